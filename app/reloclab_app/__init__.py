@@ -1,0 +1,1 @@
+"""The Relocation Lab window."""

@@ -1,0 +1,1 @@
+"""The worlds that an agent learns in."""

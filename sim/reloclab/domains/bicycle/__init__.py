@@ -1,0 +1,1 @@
+"""The bicycle of Randløv and Alstrøm (1998), in a lane."""

@@ -1,0 +1,1 @@
+"""Grid worlds: the paper's Maze and Wick's sandbox."""

@@ -1,0 +1,80 @@
+"""A grid world: tiles and rules."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from reloclab.domains.domain import Domain
+from reloclab.domains.grid.outcomes import Outcomes, tabulate
+from reloclab.domains.grid.rules import Rules
+from reloclab.domains.grid.tiles import Tile, Tiles, check_size, parse_tiles
+from reloclab.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class GridWorld(Domain):
+    """A map with its rules. It may be unfinished. State (memory · height + y) · width + x is the tile at (x, y)."""
+
+    tiles: Tiles
+    rules: Rules = field(default_factory=Rules)
+
+    kind = "grid"
+    default_alpha = 0.7
+    measures = ("return", "negative_steps")
+
+    def __post_init__(self) -> None:
+        tiles = np.array(self.tiles, np.uint8, order="C")
+        check_size(tiles.shape[1], tiles.shape[0])
+        if tiles.max() > max(Tile):
+            raise InputError(f"unknown tile number {tiles.max()}")
+        tiles.flags.writeable = False
+        object.__setattr__(self, "tiles", tiles)
+
+    @classmethod
+    def from_text(cls, tiles: str, **rules: object) -> Self:
+        return cls(parse_tiles(tiles), Rules.parse(rules))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, GridWorld) and self.rules == other.rules and np.array_equal(self.tiles, other.tiles)
+
+    def __hash__(self) -> int:
+        return hash((self.tiles.tobytes(), self.rules))
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Tiles, Rules]]:
+        # Leaves the cached tables behind.
+        return type(self), (self.tiles, self.rules)
+
+    @property
+    def width(self) -> int:
+        return int(self.tiles.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.tiles.shape[0])
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """Reshapes anything with an entry per state to [memory, y, x]."""
+        return len(self.rules.memories), self.height, self.width
+
+    @property
+    def discount(self) -> float:
+        return self.rules.gamma
+
+    @property
+    def state_count(self) -> int:
+        return len(self.rules.memories) * self.tiles.size
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return ("up", "right", "down", "left")
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return tabulate(self.tiles, self.rules)
+
+    def check_ready(self) -> None:
+        if not (self.tiles == Tile.START).any():
+            raise InputError(f"the map has no start tile ({Tile.START.symbol})")

@@ -1,0 +1,1 @@
+"""Experiments: their files, runs, results, statistics and figures."""

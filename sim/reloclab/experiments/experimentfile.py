@@ -1,0 +1,89 @@
+"""Experiment files."""
+
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from reloclab.domains.bicycle.world import Bicycle
+from reloclab.domains.domain import Domain
+from reloclab.domains.grid.mapfile import load_map
+from reloclab.domains.grid.rules import Rules
+from reloclab.domains.grid.tiles import format_tiles, parse_tiles
+from reloclab.domains.grid.world import GridWorld
+from reloclab.engine.method import Method
+from reloclab.errors import InputError, suggest
+from reloclab.experiments.experiment import Experiment
+from reloclab.files import fold_keys, naming, read_toml, write_text
+from reloclab.version import __version__
+from reloclab_resources import built_in
+
+FORMAT = 1
+
+
+def load_experiment(source: str | Path) -> Experiment:
+    """Open a built-in experiment by name, or an experiment file."""
+    experiments = built_in("experiments")
+    path = experiments.get(source.lower(), Path(source)) if isinstance(source, str) else source
+    with naming(path):
+        if not path.suffix and not path.exists():
+            raise InputError(f"there is no such file or built-in experiment. {suggest(path.name, experiments)}")
+        return parse_experiment(read_toml(path, FORMAT), path.parent)
+
+
+def parse_experiment(document: dict[str, Any], folder: Path = Path()) -> Experiment:
+    table = {key: value for key, value in document.items() if key not in ("format", "version", "method")}
+    with naming("domain"):
+        table["domain"] = _parse_domain(table.get("domain"), folder)
+    if not isinstance(document.get("method", []), list):
+        raise InputError("method: start each method with [[method]], in double brackets")
+    methods = []
+    for number, method in enumerate(document.get("method", []), 1):
+        with naming(f"method {number}"):
+            methods.append(Method.parse(method))
+    experiment = Experiment.parse(table | ({"methods": methods} if methods else {}))
+    experiment.conditions()
+    return experiment
+
+
+def _parse_domain(given: object, folder: Path) -> Domain:
+    if not isinstance(given, dict):
+        raise InputError("an experiment needs a [domain] table")
+    table = fold_keys(given)
+    kind = str(table.pop("kind", "grid")).strip().lower()
+    if kind == Bicycle.kind:
+        return Bicycle.parse(table)
+    if kind != GridWorld.kind:
+        raise InputError(f'kind: unknown choice "{kind}". {suggest(kind, [GridWorld.kind, Bicycle.kind])}')
+    if ("map" in table) == ("tiles" in table):
+        raise InputError('give either "map" or "tiles"')
+    if "tiles" in table:
+        with naming("tiles"):
+            tiles = parse_tiles(str(table.pop("tiles")))
+        return GridWorld(tiles, Rules.parse(table))
+    world = load_map(str(table.pop("map")), folder)
+    return GridWorld(world.tiles, world.rules.changed(**table))
+
+
+def format_experiment(experiment: Experiment) -> str:
+    """The experiment with every default filled in and its map inside."""
+    domain = experiment.domain
+    if isinstance(domain, GridWorld):
+        described = {"tiles": format_tiles(domain.tiles), **domain.rules.model_dump(exclude_none=True)}
+    else:
+        assert isinstance(domain, Bicycle)
+        described = domain.model_dump()
+    document = {
+        "format": FORMAT,
+        "version": __version__,
+        **experiment.model_dump(include={"runs", "seed", "steps", "cost"}),
+        "domain": {"kind": domain.kind, **described},
+        "learner": experiment.learner.to_table(),
+        "test": experiment.test.model_dump() | {"measure": experiment.test.measure or domain.measures[0]},
+        "method": [method.to_table() for method in experiment.methods],
+    }
+    return tomli_w.dumps(document, multiline_strings=True)
+
+
+def save_experiment(experiment: Experiment, path: str | Path) -> None:
+    write_text(Path(path), format_experiment(experiment))

@@ -1,0 +1,19 @@
+"""Learners: how values are held, updated and acted on."""
+
+from collections.abc import Mapping
+
+from reloclab.files import fold_keys, naming
+from reloclab.learning.learner import Learner
+from reloclab.learning.q_learning import QLearning
+from reloclab.settings import Registry
+
+LEARNERS = Registry[Learner](QLearning)
+
+
+def override_learner(base: Learner, table: Mapping[str, object]) -> Learner:
+    """`base` with the settings of a `[learner]` table. Another kind of learner keeps only α and ε."""
+    changes = fold_keys(dict(table))
+    with naming("kind"):
+        kind = LEARNERS.find(changes.pop("kind", base.kind))
+    kept = dict(base) if kind is type(base) else {"alpha": base.alpha, "epsilon": base.epsilon}
+    return kind.parse(kept | changes)
