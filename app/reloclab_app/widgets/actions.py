@@ -1,0 +1,33 @@
+"""Actions for menus and toolbars."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+
+from reloclab_app import theme
+
+
+def make_action(
+    parent: QObject,
+    text: str,
+    slot: Callable[..., object] | None = None,
+    icon: str = "",
+    shortcut: str | QKeySequence.StandardKey = "",
+    tip: str = "",
+    checkable: bool = False,
+) -> QAction:
+    """An action whose tooltip shows its shortcut. The slot of a checkable one is given its new state."""
+    action = QAction(text, parent)
+    action.setCheckable(checkable)
+    if icon:
+        action.setIcon(theme.icon(icon))
+    if isinstance(shortcut, str):
+        action.setShortcut(QKeySequence(shortcut))
+    else:
+        action.setShortcuts(shortcut)
+    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setToolTip((tip or action.iconText()) + (f" ({keys})" if keys else ""))
+    if slot:
+        action.triggered.connect(lambda: slot(action.isChecked()) if checkable else slot())
+    return action

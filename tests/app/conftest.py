@@ -1,0 +1,80 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from driving import Dialogs, User, focus
+from reloclab.experiments.experimentfile import load_experiment
+from reloclab_app import theme
+from reloclab_app.lab import Lab
+from reloclab_app.window import MainWindow
+
+QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+
+
+@pytest.fixture(autouse=True)
+def isolated(qapp, tmp_path_factory, monkeypatch):
+    """A fresh data folder and the light theme, and no thread left afterwards."""
+    monkeypatch.setenv("RELOCLAB_HOME", str(tmp_path_factory.mktemp("home")))
+    theme.apply("light")
+    before = set(threading.enumerate())
+    # As in the product: a collection in a worker thread would destroy widgets there.
+    gc.disable()
+    yield
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(0)
+    gc.enable()
+    for thread in set(threading.enumerate()) - before:
+        thread.join(0.5)
+        assert not thread.is_alive(), f"the thread {thread.name!r} was left running"
+
+
+@pytest.fixture(autouse=True)
+def dialogs(isolated):
+    dialogs = Dialogs()
+    yield dialogs
+    dialogs.timer.stop()
+    assert not dialogs.unexpected, "a dialog appeared that the test did not expect"
+    assert not dialogs.answers, "a dialog that the test expected did not appear"
+
+
+@pytest.fixture
+def user():
+    return User()
+
+
+@pytest.fixture
+def lab():
+    return Lab(load_experiment("room-25"), "room-25")
+
+
+@pytest.fixture
+def show(qtbot, dialogs):
+    """Shows a widget and gives it the keyboard. Afterwards it is shut down without being asked."""
+    shown = []
+
+    def show(widget, size=None):
+        shown.append(widget)
+        if size:
+            widget.resize(*size)
+        widget.show()
+        assert QTest.qWaitForWindowExposed(widget)
+        focus(widget)
+        return widget
+
+    yield show
+    for widget in shown:
+        if hasattr(widget, "shut_down"):
+            widget.shut_down()
+        widget.hide()
+        widget.deleteLater()
+
+
+@pytest.fixture
+def window(lab, show):
+    """The main window at 1280×720, before any workspace has been shown."""
+    return show(MainWindow(lab), (1280, 720))

@@ -1,0 +1,48 @@
+import threading
+
+import pytest
+
+from reloclab.errors import InputError
+from reloclab_app.tasks import Tasks
+
+
+@pytest.fixture
+def tasks():
+    tasks = Tasks()
+    yield tasks
+    tasks.shut_down()
+
+
+def test_progress_and_the_result_arrive_in_order_on_the_interface_thread(tasks, qtbot):
+    seen = []
+
+    def note(value):
+        seen.append((value, threading.current_thread() is threading.main_thread()))
+
+    tasks.start(lambda task: (task.report("half"), threading.current_thread().name)[1], note, progress=note, key="sum")
+    qtbot.waitUntil(lambda: not tasks.busy)
+    assert seen == [("half", True), ("reloclab sum", True)]
+
+
+def test_a_newer_job_with_the_same_key_silences_the_older(tasks, qtbot):
+    seen = []
+    tasks.start(lambda task: task.stop.wait(5) and "old", seen.append, key="solve")
+    tasks.start(lambda task: "new", seen.append, key="solve")
+    qtbot.waitUntil(lambda: not tasks.busy)
+    assert seen == ["new"]
+
+
+def test_bad_input_is_shown_in_a_dialog(tasks, qtbot, dialogs):
+    def work(task):
+        raise InputError("<b>x</b>: no start")
+
+    dialogs.press("OK")
+    tasks.start(work)
+    qtbot.waitUntil(lambda: dialogs.messages == ["<b>x</b>: no start"])
+
+
+def test_any_other_error_is_raised_on_the_interface_thread(tasks, qtbot):
+    with qtbot.captureExceptions() as errors:
+        tasks.start(lambda task: 1 / 0)
+        qtbot.waitUntil(lambda: not tasks.busy)
+    assert [error[0] for error in errors] == [ZeroDivisionError]
