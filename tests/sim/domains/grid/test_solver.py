@@ -1,0 +1,194 @@
+import itertools
+from collections import defaultdict
+from decimal import Decimal, localcontext
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reloclab.domains.grid.generators import generate
+from reloclab.domains.grid.mapfile import load_map
+from reloclab.domains.grid.rules import Rules
+from reloclab.domains.grid.solver import optimal_score, solve
+from reloclab.domains.grid.tiles import format_tiles
+from reloclab.domains.grid.world import GridWorld
+from reloclab.errors import Cancelled, InputError
+
+MOVES = [(0, -1), (1, 0), (0, 1), (-1, 0)]
+INF = np.inf
+
+
+def outcomes(world, state, action):
+    """The rules as the manual words them, without the outcome table: (chance, reward, next state or None, goal)."""
+    rows, rules, (memory, y, x) = format_tiles(world.tiles).split(), world.rules, state
+    p = Decimal(str(rules.slip_probability))
+
+    def move(x, y, direction):
+        to_x, to_y = x + MOVES[direction % 4][0], y + MOVES[direction % 4][1]
+        free = 0 <= to_x < world.width and 0 <= to_y < world.height and rows[to_y][to_x] != "#"
+        return (to_x, to_y, False) if free else (x, y, True)
+
+    intended = move(x, y, action)
+    if rules.slip == "diagonal":
+        slips = [intended if intended[2] else move(*intended[:2], action + turn) for turn in (1, 3)]
+    else:
+        slips = [move(x, y, action + turn) for turn in ((0, 1, 2, 3) if rules.slip == "random" else (1, 3))]
+    actives = [["A", "B"], ["B"], ["A"]][memory] if rules.hides_goal else [{"both": "AB"}.get(rules.active_goals)]
+    pays = {"A": rules.goal_a_reward, "B": rules.goal_b_reward, "X": rules.punishment_reward}
+    for (chance, (to_x, to_y, hit)), active in itertools.product(
+        [(1 - p, intended), *((p / len(slips), slip) for slip in slips)], actives
+    ):
+        tile = rows[to_y][to_x]
+        ends = tile in (active or rules.active_goals.upper()) + "X"
+        reward = sum(
+            Decimal(str(r)) for r in (rules.step_reward, rules.collision_reward * hit, ends and pays[tile] or 0)
+        )
+        remembered = " AB".index(tile) if rules.hides_goal and tile in "AB" else memory
+        yield chance / len(actives), reward, None if ends else (remembered, to_y, to_x), ends and tile != "X"
+
+
+def exact(world, states, policy=None):
+    """Policy iteration in 90 digits, with γ = 1 − 1e-30 for γ = 1. Given a policy, it only evaluates it."""
+    with localcontext(prec=90):
+        gamma = min(Decimal(str(world.discount)), 1 - Decimal("1e-30"))
+        table = {(state, action): list(outcomes(world, state, action)) for state in states for action in range(4)}
+        choices = {state: 0 if policy is None else policy[state] for state in states}
+        while True:
+            system = np.full((len(states), len(states) + 1), Decimal(0))
+            for row, state in enumerate(states):
+                system[row, row] += 1
+                for chance, reward, after, _ in table[state, choices[state]]:
+                    system[row, -1] += chance * reward
+                    if after:
+                        system[row, states.index(after)] -= gamma * chance
+            for row in range(len(states)):
+                pivot = system[row] / system[row, row]
+                system -= np.outer(system[:, row], pivot)
+                system[row] = pivot
+            values = dict(zip(states, system[:, -1], strict=True)) | {None: 0}
+            q = {key: sum(c * (r + gamma * values[after]) for c, r, after, _ in table[key]) for key in table}
+            better = {s: a for s, a in q if q[s, a] > values[s] + Decimal("1e-40") * (1 + abs(values[s]) / 10**20)}
+            if policy is not None or not better:
+                found = np.array([float(values[state]) for state in states])
+                return np.where(np.abs(found) > 1e20, np.copysign(INF, found), found), q
+            choices |= better
+
+
+@st.composite
+def worlds(draw):
+    width, height = draw(st.integers(1, 4)), draw(st.integers(1, 3))
+    symbols = draw(st.lists(st.sampled_from("....##ABX"), min_size=width * height, max_size=width * height))
+    symbols[draw(st.integers(0, len(symbols) - 1))] = "S"
+    choices = {
+        "gamma": [1, 1, 1, 0.999, 0.9, 0],
+        "step_reward": [-1, -0.04, 0, 1],
+        "collision_reward": [0, -1, -2, 1, 2],
+        "punishment_reward": [-1000, -1, 0],
+        "goal_a_reward": [1, 10, -3],
+        "goal_b_reward": [1, 5],
+        "active_goals": ["a", "b", "both", "random"],
+        "slip": ["random", "sideways", "diagonal"],
+        "slip_probability": [0, 0.2, 0.5, 1],
+    }
+    rows = "\n".join("".join(symbols[row * width :][:width]) for row in range(height))
+    return GridWorld.from_text(rows, **{name: draw(st.sampled_from(values)) for name, values in choices.items()})
+
+
+@settings(max_examples=150)
+@given(worlds())
+def test_values_actions_and_policy_agree_with_high_precision_policy_iteration(world):
+    solution = solve(world)
+    states = [tuple(state) for state in np.argwhere(~np.isnan(solution.values)).tolist()]
+    values, q = exact(world, states)
+    assert [solution.values[state] for state in states] == pytest.approx(values, rel=1e-6, abs=1e-6)
+    earned, _ = exact(world, states, solution.policy)
+    assert earned == pytest.approx(values, rel=1e-6, abs=1e-6)
+    for state, value in zip(states, values, strict=True):
+        for action in range(4 if abs(value) < INF else 0):
+            loss = (value - float(q[state, action])) / (1 + abs(value))
+            assert loss < 1e-6 if solution.actions[state] >> action & 1 else loss > 1e-13
+
+
+@given(worlds(), st.integers(1, 12), st.sampled_from([None, -2.53]))
+def test_the_optimal_score_is_the_mean_over_all_test_episodes(world, max_steps, floor):
+    world = GridWorld(world.tiles, world.rules.changed(reward_floor=floor))
+    policy = solve(world).policy
+    under_way = {((0, *np.argwhere(world.tiles == 2)[0]), 0): Decimal(1)}
+    total, negative_steps = 0, -max_steps
+    for step in range(1, max_steps + 1):
+        before, under_way = under_way, defaultdict(Decimal)
+        for (state, so_far), mass in before.items():
+            for chance, reward, after, at_goal in outcomes(world, state, policy[state]):
+                total += mass * chance * reward
+                negative_steps += mass * chance * at_goal * (max_steps - step)
+                if after and (floor is None or so_far + reward >= floor):
+                    under_way[after, so_far + reward] += mass * chance
+    assert optimal_score(world, "return", max_steps) == pytest.approx(float(total), abs=1e-9)
+    assert optimal_score(world, "negative_steps", max_steps) == pytest.approx(float(negative_steps))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("basic-world", [5.119707, 5.119707, 4.619825, 4.619825]),
+        ("random-reward", [6.681080]),
+        ("stochastic-tunnel", [1.438125]),
+        ("two-tunnel", [7.607665, 7.607665]),
+        ("russell-norvig", [0.705308]),
+        ("frozen-lake-4x4", [0.542026]),
+    ],
+)
+def test_reference_worlds(shared, name, values):
+    world = load_map(shared / "reference" / "worlds" / f"{name}.toml")
+    assert solve(world).values[0][world.tiles == 2] == pytest.approx(values, abs=1e-6)
+
+
+@pytest.mark.parametrize(("name", "score"), [("stochastic-tunnel", 3.506), ("two-tunnel", 10.530)])
+def test_reference_returns(shared, name, score):
+    world = load_map(shared / "reference" / "worlds" / f"{name}.toml")
+    assert optimal_score(world, "return", 2000) == pytest.approx(score, abs=1e-3)
+
+
+def test_the_papers_maze_has_the_value_that_quantecon_gives():
+    solution = solve(load_map("maze-50"))
+    assert solution.start_value == pytest.approx(-106.9463, abs=1e-4)
+    assert solution.actions[0, 0, 0] == 0b0110
+    assert solution.remarks == []
+
+
+@pytest.mark.parametrize(
+    ("tiles", "rules", "values", "remark"),
+    [
+        ("SA#.", {}, [0, -INF], "In 1 state the value is -inf"),
+        ("SA#.", {"gamma": 0.5}, [0, -2], "In 1 state the episode can never end"),
+        ("SA#.", {"step_reward": 0, "goal_a_reward": -1}, [0, 0], "never end"),
+        ("S.A", {"step_reward": 1e-6, "goal_a_reward": 1e12}, [INF, INF], "In 2 states the value is inf"),
+        ("S" + "." * 30 + "A", {"step_reward": 1, "slip_probability": 0.1}, [INF] * 31, "value is inf"),
+    ],
+)
+def test_endless_episodes(tiles, rules, values, remark):
+    solution = solve(GridWorld.from_text(tiles, **{"slip_probability": 0} | rules))
+    assert solution.values[~np.isnan(solution.values)].tolist() == values
+    assert remark in " ".join(solution.remarks)
+
+
+def test_a_random_walk_along_a_corridor_takes_the_textbook_time():
+    solution = solve(GridWorld.from_text("S" + "." * 999 + "A", slip_probability=1, goal_a_reward=0))
+    assert solution.start_value == pytest.approx(-2 * 1000 * 1001, rel=1e-8)
+
+
+def test_a_map_with_nowhere_to_stand_has_no_values():
+    for gamma in (1, 0.9):
+        assert np.isnan(solve(GridWorld.from_text("#A", gamma=gamma)).values).all()
+
+
+def test_random_goals_without_memory_are_refused():
+    with pytest.raises(InputError, match="without memory"):
+        solve(GridWorld.from_text("ASB", active_goals="random", memory=False))
+
+
+def test_a_solve_can_be_cancelled_midway():
+    asked = itertools.count()
+    with pytest.raises(Cancelled):
+        solve(GridWorld(generate("empty_room", 300, 300), Rules()), lambda: next(asked) == 2)
