@@ -9,13 +9,17 @@ import inspect
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, SupportsInt, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba import types
-from numba.extending import overload_method, register_jitable
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
+from numba.extending import infer_getattr, lower_builtin, register_jitable
+from numpy.typing import NDArray
 
+Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
@@ -23,7 +27,12 @@ KERNEL_SOURCES = ("compiling.py", "streams.py", "domains", "learning", "relocati
 # Without numba's runtime there is no reference counting, which would cost more than a training step. No fastmath:
 # one fused multiply-add changes a whole bicycle run.
 _INLINED = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cpython_wrapper": True}
-_method_names: set[str] = set()
+_methods: dict[tuple[type, str], type] = {}
+
+# numba widens all arithmetic to 64 bits. Narrowing it again wraps as hashes need, and doubles the vector lanes.
+uint32: Callable[[SupportsInt], int] = numba.uint32
+uint64: Callable[[SupportsInt], int] = numba.uint64
+int64: Callable[[SupportsInt], int] = numba.int64
 
 
 @cache
@@ -56,14 +65,46 @@ def inlined(function: Function) -> Function:
 def part(cls: Class) -> Class:
     """Let kernels call the methods of a NamedTuple. Its name must be unique: numba tells the types apart by name."""
     for name, member in vars(cls).items():
-        if inspect.isfunction(member) and not name.startswith("_") and name not in _method_names:
-            _method_names.add(name)
-            overload_method(types.BaseNamedTuple, name, strict=False, jit_options=_INLINED)(_method_finder(name))
+        if inspect.isfunction(member) and not name.startswith("_"):
+            _methods[cls, name] = _bind(inlined(member))
     return cls
 
 
-def _method_finder(name: str) -> Callable[..., object]:
-    def find(self: Any, *arguments: object) -> object:
-        return getattr(self.instance_class, name, None)
+def constant(array: Array) -> Array:
+    """Mark an array in a part as a setting. The writable arrays are the state of a run, and are saved with it."""
+    array.flags.writeable = False
+    return array
 
-    return find
+
+def records(count: int, /, **fields: type) -> Array:
+    """Zeroed records, for the parts' mutable fields."""
+    return np.zeros(count, np.dtype(list(fields.items()), align=True))
+
+
+def _bind(function: Callable[..., object]) -> type:
+    """A numba method that calls `function`. `overload_method` would allow only one signature for each name."""
+
+    class Method(AbstractTemplate):  # type: ignore[misc]
+        key = (function, "method")
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            callee = self.context.resolve_value_type(function)
+            return callee.get_call_type(self.context, (self.this, *arguments), keywords).as_method()
+
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        compiled = context.get_function(context.typing_context.resolve_value_type(function), signature)
+        return compiled(builder, arguments)
+
+    lower_builtin(Method.key, types.VarArg(types.Any))(call)
+    return Method
+
+
+class _PartAttributes(AttributeTemplate):  # type: ignore[misc]
+    key = types.BaseNamedTuple
+
+    def generic_resolve(self, tuple_type: Any, name: str) -> Any:
+        method = _methods.get((tuple_type.instance_class, name))
+        return method and types.BoundFunction(method, tuple_type)
+
+
+infer_getattr(_PartAttributes)

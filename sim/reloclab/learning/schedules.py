@@ -1,9 +1,11 @@
 """Rates that are constant, or decay by episode."""
 
-from typing import Annotated, Any
+import math
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Discriminator, Field, Tag
 
+from reloclab.compiling import part
 from reloclab.settings import Settings, setting
 
 
@@ -23,3 +25,21 @@ Rate = Annotated[
     Annotated[float, Field(ge=0, le=1), Tag("<constant>")] | Annotated[Schedule, Tag("<schedule>")],
     Discriminator(_form),
 ]
+
+
+@part
+class DecayingRate(NamedTuple):
+    start: float
+    end: float
+    decay: float
+
+    def in_episode(self, episode: int) -> float:
+        if self.start == self.end:
+            return self.end
+        return self.end + (self.start - self.end) * math.pow(1 - self.decay, episode)
+
+
+def compile_rate(rate: Rate) -> DecayingRate:
+    if isinstance(rate, Schedule):
+        return DecayingRate(rate.start, rate.end, rate.decay)
+    return DecayingRate(rate, rate, 0.0)

@@ -2,6 +2,11 @@
 
 from typing import ClassVar
 
+import numpy as np
+
+from reloclab.compiling import Array
+from reloclab.domains.bicycle.dynamics import BicycleDynamics
+from reloclab.domains.bicycle.physics import BicycleState
 from reloclab.domains.domain import Domain, Measure, discount_setting
 from reloclab.settings import Settings, setting
 
@@ -28,3 +33,12 @@ class Bicycle(Settings, Domain):
     @property
     def action_names(self) -> tuple[str, ...]:
         return tuple(f"T {torque} d {shift}" for torque in ("-2", "0", "+2") for shift in ("-0.02", "0", "+0.02"))
+
+    def dynamics(self) -> BicycleDynamics:
+        return BicycleDynamics(self.lane_width / 2)
+
+    def new_snapshots(self, count: int) -> Array:
+        return np.zeros((count, len(BicycleState._fields)))
+
+    def playable(self, snapshots: Array) -> Array:
+        return np.asarray(abs(BicycleState(*snapshots.T).x_front) <= self.lane_width / 2)

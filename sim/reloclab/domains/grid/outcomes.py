@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reloclab.domains.domain import CONTINUES
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tile, Tiles
 
@@ -13,7 +14,7 @@ MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))
 
 # An entry of the table is next situation << 3 | collided << 2 | ending.
 ENDING_MASK, COLLIDED, SITUATION_SHIFT = 3, 4, 3
-CONTINUES, AT_GOAL_A, AT_GOAL_B, PUNISHED = range(4)
+AT_GOAL_A, AT_GOAL_B, PUNISHED = 1, 2, 3
 
 # A slip adds one of four equally likely offsets to the action's column. Columns 0 to 3 are the plain moves, and
 # wrap round; 4 to 7 are those moves with a slide to their right, and 8 to 11 with a slide to their left.

@@ -6,7 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from reloclab.compiling import Array
 from reloclab.domains.domain import Domain
+from reloclab.domains.grid.dynamics import GridDynamics, grid_dynamics
 from reloclab.domains.grid.outcomes import Outcomes, tabulate
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tile, Tiles, check_size, parse_tiles
@@ -74,6 +76,38 @@ class GridWorld(Domain):
     @cached_property
     def outcomes(self) -> Outcomes:
         return tabulate(self.tiles, self.rules)
+
+    def dynamics(self) -> GridDynamics:
+        return grid_dynamics(self.outcomes, self.rules)
+
+    def new_snapshots(self, count: int) -> Array:
+        return np.zeros((count, 1), np.uint32)
+
+    def locate(self, snapshots: Array) -> tuple[Array, Array, Array]:
+        """The memory, y and x of one snapshot or of many."""
+        memory, y, x = np.unravel_index(snapshots[..., 0] >> self.rules.hides_goal, self.shape)
+        return memory, y, x
+
+    def active_goal(self, snapshot: Array) -> str:
+        """Which goals pay in the snapshot's episode: "a", "b" or "both"."""
+        return ("a", "b")[snapshot[0] & 1] if self.rules.hides_goal else self.rules.active_goals
+
+    def shares_states_with(self, other: Domain) -> bool:
+        return (
+            isinstance(other, GridWorld)
+            and other.shape == self.shape
+            and other.rules.hides_goal == self.rules.hides_goal
+        )
+
+    def playable(self, snapshots: Array) -> Array:
+        _, y, x = self.locate(snapshots)
+        tiles = self.tiles[y, x]
+        if self.rules.hides_goal:
+            on_active_goal = tiles == Tile.GOAL_A + (snapshots[:, 0] & 1)
+        else:
+            goals = {"a": [Tile.GOAL_A], "b": [Tile.GOAL_B]}.get(self.rules.active_goals, [Tile.GOAL_A, Tile.GOAL_B])
+            on_active_goal = np.isin(tiles, goals)
+        return ~(np.isin(tiles, [Tile.WALL, Tile.PUNISHMENT]) | np.asarray(on_active_goal, bool))
 
     def check_ready(self) -> None:
         if not (self.tiles == Tile.START).any():

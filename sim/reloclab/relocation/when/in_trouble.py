@@ -1,6 +1,11 @@
 """The paper's "In Trouble"."""
 
-from reloclab.relocation.when.trigger import Trigger
+import math
+from typing import NamedTuple
+
+from reloclab.compiling import part
+from reloclab.relocation.step import Context, Step
+from reloclab.relocation.when.trigger import RHO_LIMIT, Trigger
 from reloclab.settings import setting
 
 
@@ -12,3 +17,24 @@ class InTrouble(Trigger):
 
     mu: float = setting(0.1, "Fresh ρ", "The value of ρ at the start and after each relocation.", "μ", ge=0, le=1)
     nu: float = setting(0.1, "Sensitivity", "How much ρ grows for each unit of value lost.", "ν", ge=0, le=1e6)
+
+    def build(self, context: Context) -> "InTroubleRho":
+        switches = context.switches
+        return InTroubleRho(self.mu, self.nu, switches.value_before_update, 0.0 if switches.clip_rho else -math.inf)
+
+
+@part
+class InTroubleRho(NamedTuple):
+    mu: float
+    nu: float
+    value_before_update: bool
+    lowest: float
+
+    def fresh(self) -> float:
+        return self.mu
+
+    def update(self, rho: float, step: Step, relocated: bool) -> float:
+        if relocated:
+            return self.mu
+        value = step.before if self.value_before_update else step.after
+        return max(self.lowest, min(RHO_LIMIT, rho + self.nu * (value - step.next_best)))

@@ -1,6 +1,8 @@
 """The baseline."""
 
-from reloclab.relocation.when.trigger import Trigger
+from reloclab.relocation.step import Context
+from reloclab.relocation.when.fixed_rate import FixedRho
+from reloclab.relocation.when.trigger import Rho, Trigger
 
 
 class Never(Trigger):
@@ -8,3 +10,6 @@ class Never(Trigger):
 
     kind = "never"
     title = "Never"
+
+    def build(self, context: Context) -> Rho:
+        return FixedRho(0.0)

@@ -1,0 +1,73 @@
+"""The bicycle in its lane, and the bins through which the learner sees it."""
+
+import math
+from typing import NamedTuple
+
+from reloclab.compiling import Array, inlined, part, uint32
+from reloclab.domains.bicycle.physics import FALLEN_TILT, STRIDE, WHEELBASE, BicycleState, ride
+from reloclab.domains.domain import CONTINUES, CUT
+from reloclab.streams import uniform
+
+FELL, LEFT_LANE = 1, 2
+FAILURE_REWARD = -1000.0
+TORQUE, SHIFT, SHIFT_NOISE = 2.0, 0.02, 0.02
+NEAR_STEPS, NEARING_STEPS = 5, 30
+
+# The positive edges of each variable's bins. They are mirrored about an edge at 0.
+THETA_EDGES = (0.2, 1.0)
+THETA_DOT_EDGES = (2.0,)
+OMEGA_EDGES = (0.06, 0.15)
+OMEGA_DOT_EDGES = (0.25, 0.5)
+OMEGA_DDOT_EDGES = (2.0,)
+
+
+@part
+class BicycleDynamics(NamedTuple):
+    half_lane: float
+    reward_floor: float = -math.inf
+
+    def start(self, bits: int) -> BicycleState:
+        return BicycleState(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, WHEELBASE, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0)
+
+    def step(self, state: BicycleState, action: int, bits: int) -> tuple[BicycleState, float, int]:
+        torque, shift = controls(action)
+        state = ride(state, torque, shift + SHIFT_NOISE * (2 * uniform(bits) - 1))
+        ending = LEFT_LANE if abs(state.x_front) > self.half_lane else CONTINUES
+        return state, 0.0, uint32(FELL if abs(state.omega) > FALLEN_TILT else ending)
+
+    def final_reward(self, ending: int, key: int) -> float:
+        return FAILURE_REWARD
+
+    def succeeded(self, ending: int) -> bool:
+        return ending == CUT
+
+    def observe(self, state: BicycleState) -> int:
+        box = _append_bin(0, state.theta, THETA_EDGES)
+        box = _append_bin(box, state.theta_dot, THETA_DOT_EDGES)
+        box = _append_bin(box, state.omega, OMEGA_EDGES)
+        box = _append_bin(box, state.omega_dot, OMEGA_DOT_EDGES)
+        box = _append_bin(box, state.omega_ddot, OMEGA_DDOT_EDGES)
+        stays_near = abs(state.x_front - NEAR_STEPS * STRIDE * state.sin_psi) <= self.half_lane
+        stays_far = abs(state.x_front - NEARING_STEPS * STRIDE * state.sin_psi) <= self.half_lane
+        wall_on_right = (state.x_front >= 0) == (state.cos_psi >= 0)
+        return uint32((box * 3 + stays_near + stays_far) * 2 + wall_on_right)
+
+    def restore(self, snapshot: Array) -> BicycleState:
+        s = snapshot
+        return BicycleState(s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9], s[10], s[11], s[12])
+
+
+@inlined
+def controls(action: int) -> tuple[float, float]:
+    """The torque T and the displacement d, before noise, of an action from 0 to 8."""
+    row = int(action >= 3) + int(action >= 6)
+    return TORQUE * (row - 1), SHIFT * (action - 3 * row - 1)
+
+
+@inlined
+def _append_bin(box: int, value: float, edges: tuple[float, ...]) -> int:
+    """Add the value's bin to `box` as its last digit. A value on an edge belongs to the upper bin."""
+    box = box * (2 * len(edges) + 2) + (value >= 0)
+    for edge in edges:
+        box += (value >= -edge) + (value >= edge)
+    return box

@@ -1,0 +1,34 @@
+"""Moments that the agent can return to."""
+
+from typing import NamedTuple
+
+from reloclab.compiling import Array, inlined, part, records, uint32
+from reloclab.domains.domain import Domain, State
+from reloclab.relocation.step import Step
+
+
+@part
+class Snapshots(NamedTuple):
+    states: Array
+    moments: Array
+
+    def store(self, slot: int, step: Step) -> None:
+        """Keep the moment before the step's action."""
+        write_state(self.states[uint32(slot)], step.state)
+        moment = self.moments[uint32(slot)]
+        moment["number"], moment["return_so_far"], moment["percept"] = (
+            step.number,
+            step.return_so_far,
+            step.move.percept,
+        )
+
+
+def new_snapshots(domain: Domain, count: int) -> Snapshots:
+    """`number` is 0 in a slot that has never been used."""
+    return Snapshots(domain.new_snapshots(count), records(count, number=int, return_so_far=float, percept=int))
+
+
+@inlined
+def write_state(snapshot: Array, state: State) -> None:
+    for field in range(len(state)):
+        snapshot[field] = state[field]

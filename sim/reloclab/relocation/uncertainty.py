@@ -1,0 +1,76 @@
+"""The paper's uncertainty: the width of a 95% t interval for the gap between a state's two best actions."""
+
+import math
+from typing import NamedTuple
+
+from reloclab.compiling import Array, inlined, part, records, uint32
+from reloclab.learning.values import Values
+from reloclab.relocation.step import Step
+
+# Student's t at 0.975 for 1 to 11 degrees of freedom.
+_FIRST_QUANTILES = (
+    12.706204736, 4.302652730, 3.182446305, 2.776445105, 2.570581836, 2.446911851,
+    2.364624252, 2.306004135, 2.262157163, 2.228138852, 2.200985160,
+)  # fmt: skip
+
+
+@part
+class Uncertainty(NamedTuple):
+    samples: Array
+    """For each row and action, the values that it has had: their count, mean and sum of squared deviations."""
+
+    def note(self, values: Values, step: Step) -> None:
+        """Add the updated value to its pair's samples, in Welford's form."""
+        action = uint32(step.move.action)
+        for which in range(values.row_count()):
+            row = values.row(step.move.percept, which)
+            pair, value = self.samples[row, action], values.q[row, action]
+            count, deviation = pair["count"] + 1, value - pair["mean"]
+            mean = pair["mean"] + deviation / count
+            pair["count"], pair["mean"] = count, mean
+            pair["squares"] += deviation * (value - mean)
+
+    def score(self, values: Values, percept: int) -> float:
+        """Summed over the percept's rows: one in a table, and one for each active tile with tile coding."""
+        first, second = _two_best(values, percept)
+        total = 0.0
+        for which in range(values.row_count()):
+            row = values.row(percept, which)
+            x, y = self.samples[row, first], self.samples[row, second]
+            total += interval_width(x["count"], y["count"], x["squares"] + y["squares"])
+        return total
+
+
+def new_uncertainty(values: Values) -> Uncertainty:
+    return Uncertainty(records(values.q.size, count=float, mean=float, squares=float).reshape(values.q.shape))
+
+
+@inlined
+def interval_width(m: float, n: float, squares: float) -> float:
+    """The pooled interval for samples of sizes m and n. It is infinite until both have two values."""
+    if min(m, n) < 2:
+        return math.inf
+    freedom = m + n - 2
+    return 2 * t_quantile(freedom) * math.sqrt(squares * (m + n) / (freedom * m * n))
+
+
+@inlined
+def t_quantile(freedom: float) -> float:
+    """Student's t at 0.975, to 1e-6. Past the table it is Fisher's expansion (Abramowitz and Stegun, 26.7.5)."""
+    if freedom <= len(_FIRST_QUANTILES):
+        return _FIRST_QUANTILES[int(freedom) - 1]
+    x = 1 / freedom
+    return 1.959963985 + x * (2.372271230 + x * (2.822498616 + x * (2.555849680 + x * (1.589534053 + x * 0.7329))))
+
+
+@inlined
+def _two_best(values: Values, percept: int) -> tuple[int, int]:
+    """Among equal values, the earlier action counts as the better."""
+    first, second, first_value, second_value = 0, 0, -math.inf, -math.inf
+    for action in range(len(values.actions)):
+        value = values.value(percept, action)
+        second = first if value > first_value else action if value > second_value else second
+        second_value = max(second_value, min(value, first_value))
+        first = action if value > first_value else first
+        first_value = max(first_value, value)
+    return uint32(first), uint32(second)

@@ -1,0 +1,114 @@
+"""The paper's candidates: states of this episode whose last action is now worse than their best."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from reloclab.compiling import Array, int64, part, records, uint32
+from reloclab.learning.heap import IndexedHeap, new_heap
+from reloclab.learning.values import Values
+from reloclab.relocation.snapshots import Snapshots, new_snapshots
+from reloclab.relocation.step import Context, Step
+from reloclab.relocation.where.target import GREEDY, Jump
+from reloclab.streams import below
+
+
+class Ranking(Protocol):
+    def note(self, values: Values, step: Step) -> None: ...
+
+    def score(self, values: Values, percept: int) -> float: ...
+
+
+@part
+class Unranked(NamedTuple):
+    level: float = 0.0
+
+    def note(self, values: Values, step: Step) -> None:
+        pass
+
+    def score(self, values: Values, percept: int) -> float:
+        return self.level
+
+
+@part
+class Candidates(NamedTuple):
+    """Chooses the candidate with the highest score, the latest visited among equals.
+
+    A visit only notes that the state has changed. Scores and the heap catch up when the agent relocates, which is
+    far rarer.
+    """
+
+    ranking: Ranking
+    snapshots: Snapshots
+    heap: IndexedHeap
+    flags: Array
+    changed: Array
+    counts: Array
+    clear_on_relocation: bool
+    at_random: bool
+
+    def visit(self, values: Values, step: Step) -> int:
+        self.ranking.note(values, step)
+        slot = values.row(step.move.percept, 0)
+        self.snapshots.store(slot, step)
+        self.mark(slot, step.after < values.best(step.move.percept))
+        return 0
+
+    def mark(self, slot: int, is_candidate: bool) -> None:
+        # No branches: whether a state is a candidate is too random to predict.
+        flags, counts = self.flags[slot], self.counts[0]
+        was_candidate, was_changed = flags["candidate"], flags["changed"]
+        is_changed = was_changed | was_candidate | is_candidate
+        self.changed[counts["changed"]] = slot
+        counts["changed"] += is_changed - was_changed
+        counts["candidates"] += is_candidate - was_candidate
+        flags["candidate"], flags["changed"] = is_candidate, is_changed
+
+    def on_offer(self) -> int:
+        return int(self.counts[0]["candidates"])
+
+    def choose(self, values: Values, bits: int) -> Jump:
+        for index in range(self.counts[0]["changed"]):
+            slot = self.changed[index]
+            self.flags[slot]["changed"] = False
+            if self.flags[slot]["candidate"]:
+                moment = self.snapshots.moments[slot]
+                self.heap.put(slot, self.ranking.score(values, moment["percept"]), moment["number"])
+            else:
+                self.heap.remove(slot)
+        self.counts[0]["changed"] = 0
+
+        slot = self.heap.item(below(bits, self.heap.size()) if self.at_random else uint32(0))
+        jump = Jump(int64(slot), GREEDY, self.heap.priority(slot))
+        if self.clear_on_relocation:
+            self.end_episode()
+        return jump
+
+    def end_episode(self) -> None:
+        for index in range(self.counts[0]["changed"]):
+            flags = self.flags[self.changed[index]]
+            flags["candidate"] = flags["changed"] = False
+        for place in range(self.heap.size()):
+            self.flags[self.heap.item(place)]["candidate"] = False
+        self.heap.clear()
+        self.counts[0]["changed"] = self.counts[0]["candidates"] = 0
+
+    def drop(self, slot: int) -> None:
+        self.mark(slot, False)
+
+    def offered(self) -> Array:
+        return np.flatnonzero(self.flags["candidate"])
+
+
+def new_candidates(context: Context, ranking: Ranking, *, at_random: bool = False) -> Candidates:
+    slots = len(context.values.q)
+    return Candidates(
+        ranking=ranking,
+        snapshots=new_snapshots(context.domain, slots),
+        heap=new_heap(slots),
+        flags=records(slots, candidate=np.uint8, changed=np.uint8),
+        changed=np.zeros(slots + 1, np.uint32),
+        counts=records(1, candidates=np.uint32, changed=np.uint32),
+        clear_on_relocation=context.switches.clear_on_relocation,
+        at_random=at_random,
+    )
