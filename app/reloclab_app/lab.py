@@ -18,6 +18,8 @@ class Lab(QObject):
     """Another experiment took its place."""
     renamed = Signal()
     show_requested = Signal(str)
+    build_requested = Signal(str)
+    """Asks for a workspace to exist, without showing it."""
     replay_requested = Signal(object, int)
     status_requested = Signal(str)
     open_requested = Signal(object)

@@ -1,30 +1,25 @@
-"""Starting the window."""
+"""The entry point, which checks that a window can open before it imports Qt."""
 
 import argparse
-import sys
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
-
-from reloclab.experiments.experimentfile import load_experiment
-from reloclab_app import preferences, theme
-from reloclab_app.lab import Lab
-from reloclab_app.window import MainWindow
-
-FIRST_WORLD = "room-25"
+from reloclab.version import __version__
+from reloclab_app import system
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="reloclab-app", description="Open Relocation Lab.")
+    parser = argparse.ArgumentParser(prog="reloclab-app", description="Open the Relocation Lab window.")
     parser.add_argument("file", nargs="?", type=Path, help="a map, experiment, saved run or results folder")
+    parser.add_argument("--self-check", action="store_true", help="try each part of this installation, and report")
+    parser.add_argument("--version", action="version", version=f"Relocation Lab {__version__}")
     arguments = parser.parse_args()
-    QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
-    application = QApplication(sys.argv[:1])
-    theme.apply(preferences.recall("theme", "system"))
-    window = MainWindow(Lab(load_experiment(FIRST_WORLD), FIRST_WORLD))
-    window.show()
-    window.show_workspace("watch")
-    if arguments.file:
-        window.open_path(arguments.file)
-    return application.exec()
+    if obstacle := system.obstacle():
+        system.tell(obstacle)
+        return 1
+    if arguments.self_check:
+        from reloclab_app.self_check import self_check
+
+        return self_check()
+    from reloclab_app.application import run
+
+    return run(arguments.file)

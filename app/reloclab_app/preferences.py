@@ -22,6 +22,10 @@ def data_folder() -> Path:
     return folder
 
 
+def log_path() -> Path:
+    return data_folder() / "reloclab.log"
+
+
 def store() -> QSettings:
     return QSettings(str(data_folder() / "preferences.ini"), QSettings.Format.IniFormat)
 

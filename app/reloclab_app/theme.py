@@ -1,8 +1,9 @@
 """The light and dark looks: colours, the style sheet and icons."""
 
 from functools import cache
+from pathlib import Path
 from string import Template
-from typing import Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, cast
 
 import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
@@ -30,18 +31,19 @@ class Colours(NamedTuple):
     good: str
     warning: str
     danger: str
+    spotlight: str
 
 
 # fmt: off
 LIGHT = Colours(
     dark=False, window="#f1f3f7", panel="#fafbfd", base="#ffffff", text="#1c2330", muted="#5d6778", border="#d5dae3",
     hover="#e5e9f0", accent="#3558d6", accent_soft="#dfe6fc", on_accent="#ffffff",
-    faded="#a3abba", good="#157a4a", warning="#9a5b00", danger="#c22f3a",
+    faded="#a3abba", good="#157a4a", warning="#9a5b00", danger="#c22f3a", spotlight="#f07800",
 )
 DARK = Colours(
     dark=True, window="#14171e", panel="#1b1f28", base="#222733", text="#e4e8f0", muted="#9aa4b6", border="#363d4d",
     hover="#2c3342", accent="#86a2ff", accent_soft="#2b375c", on_accent="#10152a",
-    faded="#5d6678", good="#56cf94", warning="#f0b552", danger="#ff8088",
+    faded="#5d6678", good="#56cf94", warning="#f0b552", danger="#ff8088", spotlight="#ffb340",
 )
 # fmt: on
 
@@ -73,7 +75,15 @@ def method_colour(index: int) -> str:
 def icon(name: str, colour: IconColour = "text") -> QIcon:
     """A Material Design icon that follows the theme."""
     ink, faded = (_inks.setdefault(key, QColor(getattr(_current, key))) for key in (colour, "faded"))
-    return cast(QIcon, qtawesome.icon(name if "." in name else f"mdi6.{name}", color=ink, color_disabled=faded))
+    return cast(QIcon, _icon_font().icon(name if "." in name else f"mdi6.{name}", color=ink, color_disabled=faded))
+
+
+@cache
+def _icon_font() -> Any:
+    """One of qtawesome's dozen fonts: loading them all would slow the launch."""
+    fonts = Path(qtawesome.__file__).parent / "fonts"
+    font, names = (next(fonts.glob(f"materialdesignicons6-*.{suffix}")).name for suffix in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", font, names, str(fonts)))
 
 
 def application_icon() -> QIcon:

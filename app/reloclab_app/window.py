@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QFont
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFont
 from PySide6.QtWidgets import (
     QLabel,
     QMainWindow,
-    QMenu,
     QSizePolicy,
     QSplitter,
     QStackedWidget,
@@ -21,25 +20,23 @@ from PySide6.QtWidgets import (
 )
 
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab_app import opening, preferences, theme
+from reloclab_app import opening, preferences
+from reloclab_app.commands import Commands
+from reloclab_app.guide.panel import GuidePanel
 from reloclab_app.header import Header
 from reloclab_app.lab import Lab
 from reloclab_app.menus import MenuBar, Menus
 from reloclab_app.widgets.actions import make_action
-from reloclab_app.widgets.dialogs import PRODUCT, choose_file, choose_folder, reporting
+from reloclab_app.widgets.dialogs import PRODUCT, reporting
 from reloclab_app.workspace import Workspace
 
-# The package, icon and tooltip of each. A workspace is imported when it is first shown, to keep the launch quick.
-WORKSPACES = {
-    "map": ("editor", "pencil-ruler", "Paint a world and set its rules"),
-    "watch": ("watch", "eye-outline", "Watch an agent learn"),
-    "study": ("study", "chart-line", "Compare methods over many runs"),
-}
+# Their packages. A workspace is imported when it is first shown, to keep the launch quick.
+WORKSPACES = {"map": "editor", "watch": "watch", "study": "study"}
 MESSAGE_MILLISECONDS = 6000
 PRESENTING_TEXT_SCALE = 1.3
 
 
-class _Page(NamedTuple):
+class Page(NamedTuple):
     workspace: Workspace
     menus: Menus
     toolbar: QToolBar
@@ -50,16 +47,23 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.lab = lab
         self.current = ""
-        self._pages: dict[str, _Page] = {}
+        self._pages: dict[str, Page] = {}
         self._menu_bar = MenuBar()
         self.setMenuBar(self._menu_bar)
-        self._make_actions()
-        self.header = Header(lab, list(self._tabs.values()), self._gallery)
+        self.guide = GuidePanel(lab, self)
+        self._commands = Commands(self)
+        self.header = Header(lab, list(self._commands.tabs.values()), self._commands.gallery)
+        self._leave_presenting = make_action(
+            self, "Leave full screen", partial(lab.presenting_requested.emit, False), "", "Esc"
+        )
+        self._leave_presenting.setEnabled(False)
+        self.addAction(self._leave_presenting)
         self._stack = QStackedWidget()
         column = QVBoxLayout(body := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.header)
+        column.addWidget(self.guide)
         column.addWidget(self._stack, 1)
         self.setCentralWidget(body)
         self._status = QLabel(textFormat=Qt.TextFormat.PlainText)
@@ -67,7 +71,6 @@ class MainWindow(QMainWindow):
         self.statusBar().addWidget(self._status, 1)
         self.statusBar().setSizeGripEnabled(False)
         self.setAcceptDrops(True)
-        self.setWindowIcon(theme.application_icon())
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
         self.restoreGeometry(preferences.recall("geometry", QByteArray()))
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
@@ -76,20 +79,24 @@ class MainWindow(QMainWindow):
         lab.opened.connect(self._show_name)
         lab.renamed.connect(self._show_name)
         lab.show_requested.connect(self.show_workspace)
+        lab.build_requested.connect(self.page)
         lab.open_requested.connect(self.open_path)
         lab.status_requested.connect(self._say)
         lab.presenting_requested.connect(self._present)
         self._show_name()
-        self._menu_bar.fill(self._menus_before, self._menus_after)
+        self._menu_bar.fill(self._commands.before, self._commands.after)
 
     @property
     def workspaces(self) -> list[Workspace]:
         """Those that have been shown so far."""
         return [page.workspace for page in self._pages.values()]
 
+    def page(self, name: str) -> Page:
+        return self._pages.get(name) or self._build(name)
+
     def show_workspace(self, name: str) -> Workspace:
-        page = self._pages.get(name) or self._build(name)
-        self._tabs[name].setChecked(True)
+        page = self.page(name)
+        self._commands.tabs[name].setChecked(True)
         if name != self.current:
             if previous := self._pages.get(self.current):
                 previous.workspace.active = False
@@ -97,7 +104,7 @@ class MainWindow(QMainWindow):
             self.current = name
             self._stack.setCurrentWidget(page.workspace)
             self.header.show_toolbar(page.toolbar)
-            self._menu_bar.fill(self._menus_before, page.menus, self._menus_after)
+            self._menu_bar.fill(self._commands.before, page.menus, self._commands.after)
             page.workspace.active = True
             page.workspace.activated()
             self._show_status()
@@ -124,6 +131,8 @@ class MainWindow(QMainWindow):
         if not all(workspace.can_close() for workspace in self.workspaces):
             event.ignore()
             return
+        preferences.remember("world", str(self.lab.path.absolute()) if self.lab.path else self.lab.name)
+        preferences.remember("workspace", self.current)
         preferences.remember("geometry", self.saveGeometry())
         for name, page in self._pages.items():
             for key, splitter in _splitters(name, page.workspace).items():
@@ -136,42 +145,8 @@ class MainWindow(QMainWindow):
         while self._pages:
             self._pages.popitem()[1].workspace.shut_down()
 
-    def _make_actions(self) -> None:
-        action = partial(make_action, self)
-        self._tabs: dict[str, QAction] = {}
-        tabs, themes = QActionGroup(self), QActionGroup(self)
-        for number, (name, (_, icon, tip)) in enumerate(WORKSPACES.items(), 1):
-            tab = action(name.title(), partial(self.show_workspace, name), icon, f"Ctrl+{number}", tip)
-            tab.setObjectName(f"{name}_tab")
-            tab.setCheckable(True)
-            self._tabs[name] = tabs.addAction(tab)
-        self._gallery = action("&Gallery…", self._browse, "view-grid-outline", "Ctrl+G", "Browse the built-in worlds")
-        self._recent = QMenu("Open &recent", self)
-        self._recent.aboutToShow.connect(self._list_recent)
-        theme_menu = QMenu("&Theme", self)
-        for name in ("system", "light", "dark"):
-            choice = action(f"&{name.title()}", partial(self._set_theme, name))
-            choice.setCheckable(True)
-            choice.setChecked(name == preferences.recall("theme", "system"))
-            theme_menu.addAction(themes.addAction(choice))
-        self._leave_full_screen = action(
-            "Leave full screen", lambda: self.lab.presenting_requested.emit(False), "", "Esc"
-        )
-        self._leave_full_screen.setEnabled(False)
-        self.addAction(self._leave_full_screen)
-        self._menus_before: Menus = {
-            "File": [
-                action("&Open…", self._choose_file, "folder-open-outline", "Ctrl+O"),
-                action("Open results &folder…", self._choose_folder),
-                self._recent,
-                self._gallery,
-            ],
-            "View": list(self._tabs.values()),
-        }
-        self._menus_after: Menus = {"File": [action("&Quit", self.close, "", "Ctrl+Q")], "View": [theme_menu]}
-
-    def _build(self, name: str) -> _Page:
-        package = f"reloclab_app.{WORKSPACES[name][0]}"
+    def _build(self, name: str) -> Page:
+        package = f"reloclab_app.{WORKSPACES[name]}"
         workspace: Workspace
         if find_spec(package) and find_spec(f"{package}.workspace"):
             workspace = getattr(import_module(f"{package}.workspace"), f"{name.title()}Workspace")(self.lab)
@@ -183,38 +158,13 @@ class MainWindow(QMainWindow):
         workspace.status_changed.connect(self._show_status)
         self.lab.guards.append(workspace.can_replace_world)
         toolbar = self.header.add_toolbar(f"{name.title()} tools", workspace.toolbar())
-        self._pages[name] = _Page(workspace, workspace.menus(), toolbar)
+        self._pages[name] = Page(workspace, workspace.menus(), toolbar)
         return self._pages[name]
 
-    def _choose_file(self) -> None:
-        if path := choose_file(self, "Open", opening.FILTERS):
-            self.open_path(path)
-
-    def _choose_folder(self) -> None:
-        if path := choose_folder(self, "Open results folder"):
-            self.open_path(path)
-
-    def _browse(self) -> None:
-        gallery = import_module("reloclab_app.editor.gallery").GalleryDialog(self)
-        if gallery.exec() and gallery.chosen:
-            self.open_built_in(gallery.chosen)
-        gallery.deleteLater()
-
-    def _list_recent(self) -> None:
-        self._recent.clear()
-        for path in preferences.recent():
-            self._recent.addAction(
-                make_action(self._recent, str(path).replace("&", "&&"), partial(self.open_path, path))
-            )
-        if self._recent.isEmpty():
-            self._recent.addAction("Nothing yet").setEnabled(False)
-
-    def _set_theme(self, name: str) -> None:
-        preferences.remember("theme", name)
-        theme.apply(name)
-
     def _present(self, presenting: bool) -> None:
-        self._leave_full_screen.setEnabled(presenting)
+        self._leave_presenting.setEnabled(presenting)
+        if presenting and self.guide.tour is None:
+            self.guide.hide()
         size = QFont().pointSizeF() * PRESENTING_TEXT_SCALE
         for widget in (self._stack, self.statusBar()):
             widget.setStyleSheet(f"* {{ font-size: {size:.1f}pt; }}" if presenting else "")
@@ -225,7 +175,7 @@ class MainWindow(QMainWindow):
         self.statusBar().showMessage(text, MESSAGE_MILLISECONDS)
 
     def _show_name(self) -> None:
-        self.setWindowTitle(f"{self.lab.name.replace('[*]', '[*][*]')} – {PRODUCT}")
+        self.setWindowTitle(f"{self.lab.name.replace('[*]', '[*][*]')}[*] – {PRODUCT}")
 
     def _show_status(self) -> None:
         if page := self._pages.get(self.current):

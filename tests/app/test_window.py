@@ -14,7 +14,7 @@ def test_shortcuts_and_menus_switch_workspace_and_theme(window, user):
 def test_the_chooser_opens_a_built_in_world(window, user):
     user.pick(window.header.worlds, "paper-bicycle")
     assert isinstance(window.lab.experiment.domain, Bicycle)
-    assert window.windowTitle() == "paper-bicycle – Relocation Lab"
+    assert window.windowHandle().title() == "paper-bicycle – Relocation Lab"
 
 
 def test_a_refused_world_leaves_the_chooser_as_it_was(window, user):

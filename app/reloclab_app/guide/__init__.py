@@ -1,0 +1,1 @@
+"""First use: the welcome panel, the guided tours and the help."""

@@ -1,0 +1,105 @@
+"""The strip under the toolbar, which welcomes a new user and then leads the chosen tour."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QAbstractButton, QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+
+from reloclab.experiments.experimentfile import load_experiment
+from reloclab_app import preferences, theme
+from reloclab_app.guide.spotlight import Spotlight, find_control, reveal
+from reloclab_app.guide.tours import TOURS, Tour
+from reloclab_app.lab import Lab
+from reloclab_app.widgets.actions import make_action
+from reloclab_app.widgets.labels import label
+
+
+class GuidePanel(QFrame):
+    """It covers nothing, so every control stays in reach."""
+
+    def __init__(self, lab: Lab, window: QWidget) -> None:
+        super().__init__()
+        self.setObjectName("guide")
+        self._lab = lab
+        self.spotlight = Spotlight(window)
+        self.tour: Tour | None = None
+        self.step = 0
+        self._awaited: QAbstractButton | None = None
+
+        self.title, self.text = label(role="heading"), label()
+        words = QVBoxLayout()
+        words.setSpacing(1)
+        words.addWidget(self.title)
+        words.addWidget(self.text)
+        self.ways_in = [self._way_in(tour) for tour in TOURS]
+        self.back, self.next = QPushButton("Back"), QPushButton()
+        self.next.setProperty("role", "primary")
+        self.back.clicked.connect(lambda: self._go(self.step - 1))
+        self.next.clicked.connect(self._go_on)
+        self.close_button = QToolButton()
+        self.close_button.setDefaultAction(make_action(self, "Close", self.dismiss, "close", tip="Close this panel"))
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(14, 6, 8, 6)
+        layout.addLayout(words, 1)
+        for widget in (*self.ways_in, self.back, self.next, self.close_button):
+            layout.addWidget(widget)
+        self.welcome()
+        if preferences.recall("welcome", "") == "closed":
+            self.hide()
+
+    def welcome(self) -> None:
+        self._show(None, "Welcome to Relocation Lab", "Press Play, or take a short tour.")
+
+    def dismiss(self) -> None:
+        if self.tour is None:
+            preferences.remember("welcome", "closed")
+        self.welcome()
+        self.hide()
+
+    def start(self, tour: Tour) -> None:
+        if self._lab.open_experiment(load_experiment(tour.world), tour.world):
+            self.tour = tour
+            self._go(0)
+            self.next.setFocus()
+
+    def _way_in(self, tour: Tour) -> QPushButton:
+        button = QPushButton(theme.icon(tour.icon, "accent"), f" {tour.title}")
+        button.setIconSize(QSize(22, 22))
+        button.setToolTip(tour.summary)
+        button.setCursor(Qt.CursorShape.PointingHandCursor)
+        button.clicked.connect(partial(self.start, tour))
+        return button
+
+    def _go_on(self) -> None:
+        self._go(self.step + 1)
+
+    def _go(self, number: int) -> None:
+        tour = self.tour
+        if tour is None or number == len(tour.steps):
+            self.welcome()
+            return
+        self.step, step = number, tour.steps[number]
+        self._lab.show(step.workspace)
+        self._show(tour, f"{tour.title} · {number + 1} of {len(tour.steps)}", step.text)
+        self.back.setEnabled(number > 0)
+        self.next.setText("Next" if number + 1 < len(tour.steps) else "Finish")
+        if control := find_control(self.window(), step.control):
+            reveal(control)
+        self.spotlight.point_at(step.control)
+        if step.ends_on_click and isinstance(control, QAbstractButton):
+            self._awaited = control
+            control.clicked.connect(self._go_on)
+
+    def _show(self, tour: Tour | None, title: str, text: str) -> None:
+        if self._awaited:
+            self._awaited.clicked.disconnect(self._go_on)
+        self.tour, self._awaited = tour, None
+        self.title.setText(title)
+        self.text.setText(text)
+        for button in self.ways_in:
+            button.setVisible(tour is None)
+        for button in (self.back, self.next):
+            button.setVisible(tour is not None)
+        self.spotlight.point_at("")
+        if self.parentWidget():
+            self.show()
