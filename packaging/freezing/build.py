@@ -1,0 +1,115 @@
+"""Builds this system's packages in dist/."""
+
+import argparse
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImageReader
+
+from reloclab.version import __version__
+from reloclab_app import system
+from reloclab_resources import ROOT as RESOURCES
+
+HERE = Path(__file__).resolve().parent
+WORK = HERE.parents[1] / "build"
+DIST = HERE.parents[1] / "dist"
+FOLDER = WORK / "frozen/reloclab"
+ICON = RESOURCES / "look/icon.svg"
+STEM = f"reloclab-{__version__}"
+
+
+def call(*command: str | Path) -> None:
+    subprocess.run(command, check=True)
+
+
+def freeze() -> None:
+    reader = QImageReader(str(ICON))
+    reader.setScaledSize(QSize(512, 512))
+    if not reader.read().save(str(WORK / "icon.png")):
+        sys.exit(f"The icon could not be drawn: {reader.errorString()}")
+    places = ("--workpath", WORK, "--distpath", FOLDER.parent)
+    call(sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN", *places, HERE / "reloclab.spec")
+
+
+def fresh(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
+
+
+def make_archive() -> None:
+    def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
+        member.uid, member.gid, member.uname, member.gname = 0, 0, "root", "root"
+        return member
+
+    with tarfile.open(DIST / f"{STEM}-linux-{platform.machine()}.tar.xz", "w:xz") as archive:
+        archive.add(FOLDER, STEM, filter=owned_by_root)
+
+
+def make_deb() -> None:
+    root = fresh(WORK / "deb")
+    shutil.copytree(FOLDER, root / "opt/reloclab", symlinks=True)
+    for name, source in (
+        ("usr/share/applications/reloclab.desktop", HERE / "reloclab.desktop"),
+        ("usr/share/icons/hicolor/scalable/apps/reloclab.svg", ICON),
+        ("usr/share/icons/hicolor/512x512/apps/reloclab.png", WORK / "icon.png"),
+        ("usr/share/doc/reloclab/copyright", WORK / "licences/README.txt"),
+    ):
+        (root / name).parent.mkdir(parents=True)
+        shutil.copyfile(source, root / name)
+    (root / "usr/share/doc/reloclab/licences").symlink_to("/opt/reloclab/_internal/licences")
+    (root / "usr/bin").mkdir()
+    for program in ("reloclab", "reloclab-app"):
+        (root / "usr/bin" / program).symlink_to(f"/opt/reloclab/{program}")
+    architecture = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
+    control = Template((HERE / "control").read_text(encoding="utf-8")).substitute(
+        version=__version__,
+        architecture=architecture,
+        kibibytes=sum(path.lstat().st_size for path in root.rglob("*")) // 1024,
+        glibc=platform.libc_ver()[1],
+        packages=", ".join(system.PACKAGES),
+    )
+    (root / "DEBIAN").mkdir()
+    (root / "DEBIAN/control").write_text(control, encoding="utf-8")
+    call("dpkg-deb", "--root-owner-group", "-Zxz", "--build", root, DIST / f"reloclab_{__version__}_{architecture}.deb")
+
+
+def make_installer() -> None:
+    compiler = shutil.which("iscc") or Path(os.environ["PROGRAMFILES(X86)"], "Inno Setup 6/ISCC.exe")
+    call(compiler, f"/DVersion={__version__}", f"/DFolder={FOLDER}", f"/O{DIST}", HERE / "reloclab.iss")
+
+
+def make_dmg() -> None:
+    root = fresh(WORK / "dmg")
+    # ditto keeps the links and signatures inside the application.
+    call("ditto", FOLDER.parent / "Relocation Lab.app", root / "Relocation Lab.app")
+    (root / "Applications").symlink_to("/Applications")
+    image = DIST / f"{STEM}-macos-{platform.machine()}.dmg"
+    call("hdiutil", "create", "-volname", "Relocation Lab", "-srcfolder", root, "-format", "ULMO", "-ov", image)
+
+
+PACKAGES = {
+    "linux": {"archive": make_archive, "deb": make_deb},
+    "win32": {"installer": make_installer},
+    "darwin": {"dmg": make_dmg},
+}[sys.platform]
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="packaging/bundle", description=__doc__)
+    parser.add_argument("only", nargs="?", choices=["folder", *PACKAGES], help="build just this one")
+    only = parser.parse_args().only
+    os.umask(0o022)
+    for folder in (WORK, DIST):
+        folder.mkdir(exist_ok=True)
+    freeze()
+    for name, make in PACKAGES.items():
+        if only in (None, name):
+            make()
+    print(FOLDER if only == "folder" else DIST)
