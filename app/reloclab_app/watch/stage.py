@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QImage
 from PySide6.QtWidgets import QWidget
 
 from reloclab.engine.condition import Condition
+from reloclab.engine.episode import Trajectory
 from reloclab.engine.run import Run
 from reloclab_app.lab import Lab
 from reloclab_app.watch.frames import Frame
@@ -51,6 +52,10 @@ class Stage(QWidget):
     def view_actions(self) -> Sequence[QAction | None]:
         """The entries of the Layers menu. None is a separator."""
         return []
+
+    def shown_episode(self) -> Trajectory | None:
+        """The episode to export, if the stage has one of its own on show."""
+        return None
 
     def picture(self) -> QImage:
         return self.grab().toImage()
