@@ -1,1 +1,60 @@
-"""The command line."""
+"""The command line.
+
+Each command is a module here with `add_arguments(parser)` and `run(arguments)`. Only the one that runs is imported,
+and it imports the simulation inside `run`, so that help appears at once.
+"""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from reloclab.errors import InputError
+from reloclab.version import __version__
+
+COMMANDS = {
+    "run": "Run an experiment into a results folder, or resume it there.",
+    "solve": "Print a map's exact optimal values and actions as CSV.",
+    "convert": "Import another tool's map.",
+    "list": "Name the built-in maps and experiments.",
+}
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"reloclab: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("reloclab: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes standard output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    return 0
+
+
+def _dispatch(words: Sequence[str]) -> None:
+    parser = argparse.ArgumentParser(
+        prog="reloclab",
+        description="Relocation Lab: reinforcement learning with relocation. reloclab-app opens the window.",
+    )
+    parser.add_argument("--version", action="version", version=f"Relocation Lab {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name in words[:1]:
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(words or ["--help"])
+    arguments.run(arguments)

@@ -1,0 +1,7 @@
+"""`python -m reloclab.cli`."""
+
+import sys
+
+from reloclab.cli import main
+
+sys.exit(main())
