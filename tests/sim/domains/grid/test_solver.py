@@ -42,7 +42,7 @@ def outcomes(world, state, action):
         tile = rows[to_y][to_x]
         ends = tile in (active or rules.active_goals.upper()) + "X"
         reward = sum(
-            Decimal(str(r)) for r in (rules.step_reward, rules.collision_reward * hit, ends and pays[tile] or 0)
+            Decimal(str(r)) for r in (rules.step_reward, rules.collision_reward * hit, pays[tile] if ends else 0)
         )
         remembered = " AB".index(tile) if rules.hides_goal and tile in "AB" else memory
         yield chance / len(actives), reward, None if ends else (remembered, to_y, to_x), ends and tile != "X"

@@ -21,7 +21,7 @@ class Exits(NamedTuple):
     rewards: Floats
 
     def __or__(self, other: "Exits") -> "Exits":
-        return Exits._make(np.concatenate(pair) for pair in zip(self, other, strict=True))
+        return Exits._make(np.append(getattr(self, name), getattr(other, name)) for name in self._fields)
 
 
 class Routes(NamedTuple):

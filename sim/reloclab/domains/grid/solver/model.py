@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reloclab.domains.domain import CONTINUES
 from reloclab.domains.grid import outcomes
 from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.world import GridWorld
@@ -23,7 +24,7 @@ BITS = np.array([1, 2, 4, 8], np.uint8)
 UNSURE = 1 << outcomes.SITUATION_SHIFT
 KINDS = np.arange(2 * UNSURE)
 ENDINGS = KINDS & outcomes.ENDING_MASK
-ENDS = ENDINGS != outcomes.CONTINUES
+ENDS: NDArray[np.bool_] = ENDINGS != CONTINUES
 AT_GOAL = ENDS & (ENDINGS != outcomes.PUNISHED)
 GOES_ON = np.where(ENDS, np.where(KINDS & UNSURE, 0.5, 0.0), 1.0)
 """The chance that the episode goes on after each kind of outcome."""

@@ -1,0 +1,149 @@
+"""Maps as text: lines of symbols, cells from a spreadsheet, or a list pasted from Python."""
+
+import csv
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+
+from reloclab.domains.grid.tiles import MAX_SIDE, check_size
+from reloclab.errors import InputError
+from reloclab.formats.dialects import DIALECTS, FLOORS, SPACE, interpret, symbol_of
+from reloclab.formats.draft import Draft, Format, Source
+from reloclab.formats.pylist import unwrap
+
+Rows = list[list[str]]
+
+_MOST_REMARKS = 16
+_LONGEST_LINE = 40 * MAX_SIDE
+_NUMBERS = re.compile(r"[-+\d.eE\s]+")
+
+
+def parse(text: str, dialect: str | None = None) -> Draft:
+    rows, notes = split(text)
+    return interpret(rows, dialect, notes)
+
+
+def split(text: str) -> tuple[Rows, list[str]]:
+    """Rows of equally many cells, and notes on what was left out."""
+    lines = [line for line in unwrap(text).split("\n") if line.strip() or "\t" in line]
+    if lines and re.match(r'\s*"?sep=', lines[0], re.IGNORECASE):
+        del lines[0]
+    if len(lines) > 2 * MAX_SIDE or max(map(len, lines), default=0) > _LONGEST_LINE:
+        raise InputError(f"the map is larger than the limit of {MAX_SIDE:,} × {MAX_SIDE:,} tiles")
+    lines, remarks = _without_remarks(lines)
+    notes = [f"Left out the line {remark.strip()!r:.60}." for remark in remarks]
+    rows = _split_cells(lines, notes) or _split_characters(lines)
+    check_size(max(map(len, rows), default=0), len(rows))
+    ((usual, _),) = Counter(map(len, rows)).most_common(1)
+    for number, row in enumerate(rows, 1):
+        if len(row) != usual:
+            model = 1 + [len(row) for row in rows].index(usual)
+            raise InputError(f"row {number} has {len(row)} tiles, but row {model} has {usual}")
+    return rows, notes
+
+
+def _without_remarks(lines: list[str]) -> tuple[list[str], list[str]]:
+    """Set aside titles and comments: a few lines above or below the map, with words that no dialect can spell."""
+    filled = [number for number, line in enumerate(lines) if re.search(r"[^\s,;|]", line)]
+    above = next((n for n, number in enumerate(filled) if not _is_prose(lines[number])), len(filled))
+    below = next((n for n, number in enumerate(reversed(filled)) if not _is_prose(lines[number])), 0)
+    drawn = len({len(line.strip()) for line in lines}) == 1 and not any(" " in line.strip() for line in lines)
+    if drawn or above == len(filled) or above + below > _MOST_REMARKS:
+        return lines, []
+    first = filled[above - 1] + 1 if above else 0
+    end = filled[-below] if below else len(lines)
+    return lines[first:end], [lines[number] for number in filled if not first <= number < end]
+
+
+def _is_prose(line: str) -> bool:
+    words = [word for word in re.findall(r"[^\W\d_]{3,}", line.upper()) if word not in DIALECTS["words"].meanings]
+    letters = set("".join(words))
+    return all(len(letters - dialect.meanings.keys()) >= 2 for dialect in DIALECTS.values())
+
+
+def _split_cells(lines: list[str], notes: list[str]) -> Rows:
+    """The cells of a spreadsheet, or nothing if these lines are not one."""
+    separator = max(
+        "\t;,|", key=lambda mark: (sum(mark in line for line in lines), mark != "\t" or _has_inner_tab(lines))
+    )
+    marked = sum(separator in line for line in lines)
+    if marked * 2 < len(lines) and not all(line.lstrip().startswith('"') for line in lines):
+        return []
+    try:
+        table = csv.reader((line.strip(" ") for line in lines), delimiter=separator, skipinitialspace=True)
+        rows = [[cell.strip() for cell in row] for row in table]
+    except csv.Error as error:
+        raise InputError(f"this is not valid CSV: {error}") from None
+    rows = [row for row in rows if len(row) > 1 or any(row)]
+    filled = [[cell for cell in row if cell] for row in rows if any(row)]
+    if filled and all(len(row) == 1 and len(row[0]) > 1 for row in filled) and filled[0][0].upper() not in _WORDS:
+        return _split_characters([row[0] for row in filled])
+    if separator == "|" and any(len(cell) > 1 for row in filled for cell in row):
+        return []
+    return _without_margins(_without_labels(rows, notes), notes)
+
+
+def _has_inner_tab(lines: list[str]) -> bool:
+    return any("\t" in line.strip() for line in lines)
+
+
+def _without_labels(rows: Rows, notes: list[str]) -> Rows:
+    """Drop a header that numbers or letters the columns, and then a first column that numbers the rows."""
+    if len(rows) < 2 or not _counts_up(labels := rows[0][not rows[0][0] :]):
+        return rows
+    numbered = not rows[0][0] and [row[:1] for row in rows[1:]] in (
+        [[str(number)] for number in range(first, first + len(rows) - 1)] for first in (0, 1)
+    )
+    if not numbered and {*labels} <= DIALECTS["rlpy"].meanings.keys() and rows[1][0].isdigit():
+        return rows
+    notes.append("Left out the labels of the rows and columns." if numbered else "Left out the columns' labels.")
+    return [row[numbered:] for row in rows[1:]]
+
+
+def _counts_up(labels: Sequence[str]) -> bool:
+    letters = list("ABCDEFGHIJKLMNOPQRSTUVWXYZ")[: len(labels)]
+    numbers = [[str(number) for number in range(first, first + len(labels))] for first in (0, 1)]
+    return len(labels) > 2 and (list(labels) in numbers or list(labels[:26]) == letters)
+
+
+def _without_margins(rows: Rows, notes: list[str]) -> Rows:
+    """Blank cells are floor, unless floor has a symbol and they only surround the map or space its rows."""
+    width = max(map(len, rows), default=0)
+    if FLOORS & {symbol_of(cell) for cell in set().union(*rows)}:
+        filled = [row for row in rows if any(row)]
+        margin = min(next(column for column, cell in enumerate(row) if cell) for row in filled)
+        ends = [len(row) - next(back for back, cell in enumerate(reversed(row)) if cell) for row in filled]
+        inner = [row[margin : max(ends)] for row in filled]
+        if all(map(all, inner)):
+            if margin or len(filled) < len(rows) or max(ends) < width:
+                notes.append("Left out empty rows and columns, since floor has its own symbol here.")
+            return inner
+    return [row + [""] * (width - len(row)) for row in rows]
+
+
+def _split_characters(lines: list[str]) -> Rows:
+    lines = [line for line in lines if line.strip()]
+    words = [line.split() for line in lines]
+    vocabulary = set().union(*words)
+    numbers = all(_NUMBERS.fullmatch(word) and re.search(r"\d", word) for word in vocabulary)
+    if (numbers and any(len(row) > 1 for row in words)) or {word.upper() for word in vocabulary} <= _WORDS:
+        return words
+    squeezed = ["".join(row) for row in words]
+    spaced = all(" ".join(row) == line.strip() for row, line in zip(squeezed, lines, strict=True))
+    even = len(set(map(len, squeezed))) == 1
+    drawing = textwrap.dedent("\n".join(line.rstrip() for line in lines)).split("\n")
+    has_floor = bool(FLOORS & set("".join(vocabulary).upper()))
+    gaps = any(len(row) > 1 for row in words)
+    if not gaps or spaced or (has_floor and (even or len(set(map(len, drawing))) > 1)):
+        return [list(row) for row in squeezed]
+    width = max(map(len, drawing))
+    return [[SPACE if symbol.isspace() else symbol for symbol in line.ljust(width)] for line in drawing]
+
+
+def _read(source: Source) -> Draft:
+    return parse(source.text, source.dialect)
+
+
+_WORDS = DIALECTS["words"].meanings.keys()
+FORMAT = Format((".txt", ".csv", ".tsv"), lambda _: True, _read)

@@ -1,0 +1,194 @@
+"""Maps from the Tiled editor, as TMX or JSON. The user gives the tile numbers their meanings."""
+
+import base64
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from reloclab.domains.grid.tiles import Tile, check_size
+from reloclab.errors import InputError, suggest
+from reloclab.files import MAX_FILE_BYTES, naming
+from reloclab.formats.dialects import DIALECTS
+from reloclab.formats.draft import Draft, Format, Source
+
+Table = dict[str, Any]
+
+_TILE_NUMBER = 0x0FFFFFFF
+"""The higher bits say how the tile is flipped or rotated."""
+_START = re.compile(r'\s*(?:<[?!a-zA-Z]|\{.*?"(?:layers|tilewidth|tiledversion)")', re.DOTALL)
+
+
+class Patch(NamedTuple):
+    """A whole tile layer, or one chunk of a layer in an infinite map."""
+
+    layer: Table
+    data: Any
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+def _recognises(source: Source) -> bool:
+    return source.path.suffix.lower() in (".tmx", ".tmj") or bool(_START.match(source.text))
+
+
+def _read(source: Source) -> Draft:
+    try:
+        content = source.text.strip()
+        document = _from_xml(content) if content.startswith("<") else json.loads(content)
+        return _draft(document, source.layer)
+    except InputError:
+        raise
+    except KeyError as error:
+        raise InputError(f"this Tiled map is damaged: {error} is missing") from None
+    except (
+        *(ValueError, TypeError, AttributeError, OverflowError, RecursionError),
+        *(ElementTree.ParseError, zlib.error, zstandard.ZstdError),
+    ) as error:
+        raise InputError(f"this Tiled map is damaged: {error}") from None
+
+
+def _from_xml(content: str) -> Table:
+    """The map in the shape of Tiled's JSON."""
+    if "<!ENTITY" in content or "<!ATTLIST" in content:
+        raise InputError("the XML declares entities or attributes of its own, which Tiled never does")
+
+    def data_of(element: ElementTree.Element, encoding: str | None) -> Any:
+        if encoding is None:
+            return [tile.get("gid", 0) for tile in element.findall("tile")]
+        return element.text or ""
+
+    def convert(element: ElementTree.Element) -> Table:
+        table: Table = {**element.attrib, "type": {"layer": "tilelayer"}.get(element.tag, element.tag)}
+        table["visible"] = element.get("visible") != "0"
+        table["layers"] = [convert(child) for child in element if child.tag in ("layer", "group", "objectgroup")]
+        table["tilesets"] = [
+            {**tileset.attrib, "tiles": [tile.attrib for tile in tileset.findall("tile")]}
+            for tileset in element.findall("tileset")
+        ]
+        if (data := element.find("data")) is not None:
+            encoding = data.get("encoding")
+            table |= {**data.attrib, "data": data_of(data, encoding)}
+            table["chunks"] = [{**chunk.attrib, "data": data_of(chunk, encoding)} for chunk in data.findall("chunk")]
+        return table
+
+    return convert(ElementTree.fromstring(content))
+
+
+def _draft(document: Table, wanted: str | None) -> Draft:
+    if document.get("type", "map") != "map":
+        raise InputError(f"this is a {document['type']!r:.40}, not a Tiled map")
+    if (orientation := document.get("orientation", "orthogonal")) not in ("orthogonal", "isometric", "oblique"):
+        raise InputError(f"the map is {orientation!s:.40}, and only maps of square cells can be imported")
+    layers = list(_flatten(document["layers"], shown=True))
+    chosen, notes = _choose([layer for layer in layers if layer["type"] == "tilelayer"], wanted)
+    if any(layer["type"] == "objectgroup" for layer in layers):
+        notes.append("Object layers were left out.")
+
+    infinite = document.get("infinite") in (True, "1")
+    patches = [
+        Patch(
+            layer, part["data"], int(part.get("x", 0)), int(part.get("y", 0)), int(part["width"]), int(part["height"])
+        )
+        for layer in chosen
+        for part in (layer.get("chunks", []) if infinite else [layer])
+    ]
+    numbers, codes = np.unique(_overlay(patches, crop=infinite), return_inverse=True)
+    return Draft("Tiled", tuple(map(str, numbers.tolist())), codes, {}, _hints(document), notes=tuple(notes))
+
+
+def _flatten(layers: list[Table], shown: bool) -> Iterator[Table]:
+    for layer in layers:
+        visible = shown and layer.get("visible", True)
+        yield layer | {"visible": visible, "name": str(layer.get("name", ""))}
+        yield from _flatten(layer.get("layers", []), visible)
+
+
+def _choose(layers: list[Table], wanted: str | None) -> tuple[list[Table], list[str]]:
+    if not layers:
+        raise InputError("the map has no tile layer")
+    if wanted is not None:
+        if named := [layer for layer in layers if layer["name"].lower() == wanted.lower()]:
+            return named, []
+        raise InputError(f'there is no tile layer "{wanted}". {suggest(wanted, [layer["name"] for layer in layers])}')
+    chosen = [layer for layer in layers if layer["visible"]] or layers
+    notes = []
+    if len(chosen) > 1:
+        notes.append(f"Each cell has the topmost tile of the layers {_names(chosen)}.")
+    if len(chosen) < len(layers):
+        notes.append(f"Hidden layers were left out: {_names([layer for layer in layers if not layer['visible']])}.")
+    return chosen, notes
+
+
+def _names(layers: list[Table]) -> str:
+    return ", ".join(f'"{layer["name"]}"' for layer in layers)
+
+
+def _overlay(patches: list[Patch], crop: bool) -> NDArray[np.uint32]:
+    """The topmost tile of each cell. An infinite map is cropped to its tiles."""
+    for patch in patches:
+        check_size(patch.width, patch.height)
+    if sum(4 * patch.width * patch.height for patch in patches) > MAX_FILE_BYTES:
+        raise InputError(f"the layers are over the limit of {MAX_FILE_BYTES // 2**20} MB once unpacked")
+    placed = []
+    for patch in patches:
+        with naming(f'layer "{patch.layer["name"]}"'):
+            numbers, x, y = _decode(patch), patch.x, patch.y
+        if crop and numbers.any():
+            rows, columns = (np.flatnonzero(numbers.any(axis=axis)).tolist() for axis in (1, 0))
+            numbers, x, y = numbers[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], x + columns[0], y + rows[0]
+        if not crop or numbers.any():
+            placed.append((x, y, numbers))
+    left, top = (min((place[axis] for place in placed), default=0) for axis in (0, 1))
+    width = max((x + numbers.shape[1] - left for x, _, numbers in placed), default=0)
+    height = max((y + numbers.shape[0] - top for _, y, numbers in placed), default=0)
+    check_size(width, height)
+    grid = np.zeros((height, width), np.uint32)
+    for x, y, numbers in placed:
+        np.copyto(grid[y - top :, x - left :][: len(numbers), : numbers.shape[1]], numbers, where=numbers > 0)
+    return grid
+
+
+def _decode(patch: Patch) -> NDArray[np.uint32]:
+    count, data = patch.width * patch.height, patch.data
+    if patch.layer.get("encoding") == "base64":
+        packed = base64.b64decode("".join(data.split()), validate=True)
+        numbers = np.frombuffer(_unpack(packed, patch.layer.get("compression", ""), 4 * count + 4), "<u4")
+    else:
+        numbers = np.array(data.replace(",", " ").split() if isinstance(data, str) else data, np.uint32)
+    if numbers.shape != (count,):
+        amount = "more" if numbers.size > count else f"{numbers.size:,}"
+        raise InputError(f"it should have {patch.width} × {patch.height} tiles, but has {amount}")
+    tiles: NDArray[np.uint32] = numbers & np.uint32(_TILE_NUMBER)
+    return tiles.reshape(patch.height, patch.width)
+
+
+def _unpack(packed: bytes, compression: str, most: int) -> bytes:
+    if compression == "zstd":
+        return zstandard.ZstdDecompressor().stream_reader(packed).read(most)
+    if compression in ("zlib", "gzip"):
+        return zlib.decompressobj(zlib.MAX_WBITS + 32).decompress(packed, most)
+    if compression:
+        raise InputError(f"unknown compression {compression!r:.40}")
+    return packed
+
+
+def _hints(document: Table) -> dict[str, Tile]:
+    """An empty cell is probably floor, and a tile's class in an embedded tileset may name its meaning."""
+    hints, words = {"0": Tile.FLOOR}, DIALECTS["words"].meanings
+    for tileset in document.get("tilesets", []):
+        for tile in tileset["tiles"] if isinstance(tileset.get("tiles"), list) else []:
+            if (name := str(tile.get("class") or tile.get("type")).upper()) in words:
+                hints[str(int(tileset["firstgid"]) + int(tile["id"]))] = words[name]
+    return hints
+
+
+FORMAT = Format((".tmx", ".tmj", ".json"), _recognises, _read)
