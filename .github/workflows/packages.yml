@@ -33,7 +33,7 @@ jobs:
           reloclab list
           xvfb-run --auto-servernum reloclab-app --self-check
           tar -xf dist/*.tar.xz -C "$RUNNER_TEMP"
-          xvfb-run --auto-servernum "$RUNNER_TEMP"/reloclab-*/reloclab-app --self-check
+          xvfb-run --auto-servernum "$RUNNER_TEMP/reloclab/reloclab-app" --self-check
 
       - name: Build and check the installer
         if: runner.os == 'Windows'

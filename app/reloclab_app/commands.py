@@ -84,7 +84,7 @@ class Commands(QObject):
         return menu
 
     def _choose_file(self) -> None:
-        if path := choose_file(self._window, "Open", opening.FILTERS):
+        if path := choose_file(self._window, "Open", opening.filters()):
             self._window.open_path(path)
 
     def _choose_folder(self) -> None:

@@ -6,9 +6,15 @@ from pathlib import Path
 from reloclab.files import naming, read_text
 
 SAVED_RUN_SUFFIXES = (".npz", ".run")
-FILTERS = "Maps, experiments and runs (*.toml *.npz *.run *.txt *.csv *.map *.tmx *.tmj *.json *.png);;All files (*)"
 # Matched rather than parsed, so that a broken experiment still reaches the reader that can explain it.
 _EXPERIMENT_KEY = re.compile(r"^[ \t\[]*(domain|method|steps)\b", re.IGNORECASE | re.MULTILINE)
+
+
+def filters() -> str:
+    from reloclab.formats import SUFFIXES
+
+    patterns = " ".join(f"*{suffix}" for suffix in dict.fromkeys((".toml", *SAVED_RUN_SUFFIXES, *SUFFIXES)))
+    return f"Maps, experiments and runs ({patterns});;All files (*)"
 
 
 def workspace_for(path: Path) -> str:

@@ -6,10 +6,10 @@ import platform
 import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 from string import Template
 
+from contents import UNSTRIPPED
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -36,6 +36,9 @@ def freeze() -> None:
         sys.exit(f"The icon could not be drawn: {reader.errorString()}")
     places = ("--workpath", WORK, "--distpath", FOLDER.parent)
     call(sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN", *places, HERE / "reloclab.spec")
+    if sys.platform == "linux":
+        libraries = (path for pattern in UNSTRIPPED for path in (FOLDER / "_internal").glob(pattern))
+        call("strip", "--strip-unneeded", *libraries)
 
 
 def fresh(folder: Path) -> Path:
@@ -45,12 +48,9 @@ def fresh(folder: Path) -> Path:
 
 
 def make_archive() -> None:
-    def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        member.uid, member.gid, member.uname, member.gname = 0, 0, "root", "root"
-        return member
-
-    with tarfile.open(DIST / f"{STEM}-linux-{platform.machine()}.tar.xz", "w:xz") as archive:
-        archive.add(FOLDER, STEM, filter=owned_by_root)
+    archive = DIST / f"{STEM}-linux-{platform.machine()}.tar.xz"
+    options = ("--owner=0", "--group=0", "--sort=name", "--use-compress-program=xz -T0 --x86 --lzma2=preset=9")
+    call("tar", "--create", *options, "--file", archive, "--directory", FOLDER.parent, FOLDER.name)
 
 
 def make_deb() -> None:
@@ -78,7 +78,15 @@ def make_deb() -> None:
     )
     (root / "DEBIAN").mkdir()
     (root / "DEBIAN/control").write_text(control, encoding="utf-8")
-    call("dpkg-deb", "--root-owner-group", "-Zxz", "--build", root, DIST / f"reloclab_{__version__}_{architecture}.deb")
+    call(
+        "dpkg-deb",
+        "--root-owner-group",
+        "-Zxz",
+        "-z9",
+        "--build",
+        root,
+        DIST / f"reloclab_{__version__}_{architecture}.deb",
+    )
 
 
 def make_installer() -> None:

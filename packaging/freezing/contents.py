@@ -6,13 +6,13 @@ from pathlib import PurePath
 
 UNUSED_MODULES = [
     *("_pytest", "hypothesis", "mypy", "pytest", "setuptools", "pkg_resources", "pip"),
-    *("curses", "readline", "sqlite3", "tkinter", "IPython", "pandas"),
+    *("curses", "readline", "sqlite3", "tkinter", "IPython", "pandas", "zstandard"),
     *("PIL._avif", "PIL.AvifImagePlugin", "PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtDataVisualization"),
 ]
 _UNUSED_FILES = re.compile(
     r"PySide6/(Qt/)?translations/"
     r"|plugins/(egldeviceintegrations|generic|networkinformation|tls)/"
-    r"|libq(eglfs|linuxfb|minimalegl|vkkhrdisplay|vnc|gtk3|tvirtualkeyboardplugin|pdf|tiff|webp)\.so"
+    r"|libq(eglfs|linuxfb|minimalegl|vkkhrdisplay|vnc|gtk3|tvirtualkeyboardplugin|pdf|tiff|webp|tga|wbmp|icns)\.so"
     r"|Qt6(EglFS|EglFs|Network|Qml|Quick|VirtualKeyboard|Pdf)"
     r"|qtawesome/fonts/(?!materialdesignicons6)"
     r"|matplotlib/mpl-data/(sample_data|images)/"
@@ -23,6 +23,9 @@ _UNUSED_FILES = re.compile(
 _CARRIED_SYSTEM_LIBRARIES = re.compile(
     r"lib(python|bz2|crypto|expat|ffi|lzma|ssl|uuid|xcb-(cursor|icccm|image|keysyms|render-util|util|xkb)|xkbcommon)"
 )
+
+# These ship with their debugging symbols. Stripping the others gains little, and can break those that were patched.
+UNSTRIPPED = ("libpython*", "python3*/lib-dynload/*", "llvmlite/**/*.so", "kiwisolver/*.so", "fontTools/**/*.so")
 
 
 def is_system_library(source: str) -> bool:
