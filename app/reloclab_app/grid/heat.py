@@ -157,4 +157,4 @@ def _colours(scale: str) -> Pixels:
 @cache
 def _darkness(scale: str) -> NDArray[np.bool_]:
     argb = _colours(scale)
-    return np.less(0.3 * (argb >> 16 & 255) + 0.59 * (argb >> 8 & 255) + 0.11 * (argb & 255), 125)
+    return np.asarray(0.3 * (argb >> 16 & 255) + 0.59 * (argb >> 8 & 255) + 0.11 * (argb & 255) < 125)

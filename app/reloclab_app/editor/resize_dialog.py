@@ -1,0 +1,74 @@
+"""A new size for the map, and which part of it stays put."""
+
+import numpy as np
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QToolButton, QWidget
+
+from reloclab.domains.grid.tiles import Tile, Tiles
+from reloclab_app import theme
+from reloclab_app.editor.marks import outline
+from reloclab_app.editor.preview_dialog import MapSize, PreviewDialog
+from reloclab_app.editor.shapes import Region, anchored_corner, resized
+from reloclab_app.grid.layer import Layer
+from reloclab_app.grid.view import View
+from reloclab_app.widgets.forms import SettingsForm, row
+from reloclab_app.widgets.labels import label
+
+_ANCHORS = {
+    "Top left": "arrow-top-left",
+    "Top": "arrow-up",
+    "Top right": "arrow-top-right",
+    "Left": "arrow-left",
+    "Middle": "circle-small",
+    "Right": "arrow-right",
+    "Bottom left": "arrow-bottom-left",
+    "Bottom": "arrow-down",
+    "Bottom right": "arrow-bottom-right",
+}
+
+
+class _OldEdge(Layer):
+    region: Region
+
+    def paint(self, painter: QPainter, view: View) -> None:
+        outline(painter, view, self.region)
+
+
+class ResizeDialog(PreviewDialog):
+    def __init__(self, parent: QWidget, tiles: Tiles) -> None:
+        super().__init__(parent, "Resize map", "Resize")
+        self._tiles, self._edge = tiles, _OldEdge()
+        self.preview.layers.append(self._edge)
+        self.form = SettingsForm(MapSize(width=tiles.shape[1], height=tiles.shape[0]))
+        self.anchors = QButtonGroup(self)
+        grid = QGridLayout(pad := QWidget())
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(2)
+        for number, (name, icon) in enumerate(_ANCHORS.items()):
+            button = QToolButton(icon=theme.icon(icon), toolTip=name, accessibleName=name)
+            button.setCheckable(True)
+            button.setChecked(number == 0)
+            self.anchors.addButton(button, number)
+            grid.addWidget(button, number // 3, number % 3)
+        self.loss = label(role="error")
+        self.column.addWidget(self.form)
+        self.column.addWidget(row("Anchor", "The part of the map that stays in place.", pad))
+        self.column.addWidget(label("The outline is the present map. New tiles are floor.", "muted"))
+        self.column.addWidget(self.loss)
+        self.column.addStretch()
+        self.form.edited.connect(self._refresh)
+        self.anchors.idToggled.connect(self._refresh)
+        self.form.field("width").setFocus()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        size, (down, across) = self.form.value, divmod(self.anchors.checkedId(), 3)
+        tiles = resized(self._tiles, size.width, size.height, (across, down))
+        self._edge.region = Region.of(
+            self._tiles, anchored_corner(self._tiles, size.width, size.height, (across, down))
+        )
+        self.preview.set_tiles(tiles)
+        lost = {tile: np.count_nonzero(self._tiles == tile) - np.count_nonzero(tiles == tile) for tile in Tile if tile}
+        parts = [f"{count:,} × {tile.label}" for tile, count in lost.items() if count]
+        self.loss.setText(f"This cuts off {', '.join(parts)}.")
+        self.loss.setVisible(bool(parts))

@@ -1,0 +1,90 @@
+"""A grid's rules, with what they add up to."""
+
+from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
+
+from reloclab.domains.grid.rules import Rules
+from reloclab.domains.grid.tiles import Tile
+from reloclab_app.editor.document import MapDocument
+from reloclab_app.editor.slip_diagram import SlipDiagram
+from reloclab_app.grid.colours import LIGHT
+from reloclab_app.grid.tile_art import tile_pixmap
+from reloclab_app.widgets.forms import SettingsForm
+from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.section import Section, SidePanel
+
+_REWARDS = ("step_reward", "collision_reward", "goal_a_reward", "goal_b_reward", "punishment_reward")
+_MOVES = ("slip", "slip_probability")
+_ENDINGS = (Tile.GOAL_A, Tile.GOAL_B, Tile.PUNISHMENT)
+
+
+class RulesPanel(SidePanel):
+    def __init__(self, document: MapDocument) -> None:
+        self._document = document
+        self.forms = [
+            SettingsForm(Rules(), only=_REWARDS),
+            SettingsForm(Rules(), only=_MOVES),
+            SettingsForm(Rules(), without=_REWARDS + _MOVES),
+        ]
+        self.payments = {tile: label(role="muted") for tile in _ENDINGS}
+        self.diagram = SlipDiagram()
+        rewards, moves, rest = self.forms
+        super().__init__(
+            Section("Rewards", _column(rewards, self._payment_table())),
+            Section("Moves", _column(moves, self.diagram)),
+            Section("Episodes and goals", rest),
+        )
+        self.setObjectName("rules")
+        for form in self.forms:
+            form.edited.connect(self._edit)
+        document.changed.connect(self._refresh)
+        self._shown: Rules | None = None
+        self._refresh()
+
+    def _payment_table(self) -> QWidget:
+        table = QGridLayout(holder := QWidget())
+        table.setContentsMargins(0, 0, 0, 0)
+        table.setSpacing(4)
+        table.setColumnStretch(1, 1)
+        for number, (tile, payment) in enumerate(self.payments.items()):
+            icon = QLabel(scaledContents=True, pixmap=tile_pixmap(tile, LIGHT))
+            icon.setFixedSize(16, 16)
+            table.addWidget(icon, number, 0)
+            table.addWidget(payment, number, 1)
+        holder.setToolTip("What the last step really pays: the step reward plus the tile's own.")
+        return holder
+
+    def _edit(self, rules: Rules) -> None:
+        self._document.edit_rules(rules)
+
+    def _refresh(self) -> None:
+        if not self._document.is_grid or self._document.world.rules == self._shown:
+            return
+        self._shown = rules = self._document.world.rules
+        for form in self.forms:
+            form.set_value(rules)
+        self.forms[-1].rows["memory"].setEnabled(rules.hides_goal)
+        for tile, payment in self.payments.items():
+            payment.setText(describe_payment(rules, tile))
+        self.diagram.set_rules(rules)
+
+
+def describe_payment(rules: Rules, tile: Tile) -> str:
+    reward, noise, active = {
+        Tile.GOAL_A: (rules.goal_a_reward, rules.goal_a_sd, rules.active_goals != "b"),
+        Tile.GOAL_B: (rules.goal_b_reward, rules.goal_b_sd, rules.active_goals != "a"),
+        Tile.PUNISHMENT: (rules.punishment_reward, 0, True),
+    }[tile]
+    if not active:
+        return f"{tile.label} is inactive: plain floor"
+    step = rules.step_reward
+    text = f"{tile.label} pays {step:,g} {'-+'[reward >= 0]} {abs(reward):,g}"
+    text += f" = {step + reward:,g}" + (f" ± {noise:,g}" if noise else "")
+    return text.replace("-", "−") + (" when active" if rules.hides_goal and tile != Tile.PUNISHMENT else "")
+
+
+def _column(*widgets: QWidget) -> QWidget:
+    column = QVBoxLayout(holder := QWidget())
+    column.setContentsMargins(0, 0, 0, 0)
+    for widget in widgets:
+        column.addWidget(widget)
+    return holder

@@ -1,0 +1,39 @@
+"""Working the Map workspace in tiles rather than pixels."""
+
+from PySide6.QtTest import QTest
+
+from reloclab.domains.grid.tiles import format_tiles
+from reloclab.domains.grid.world import GridWorld
+
+
+class Mapper:
+    def __init__(self, window, user):
+        self.window, self.user, self.lab = window, user, window.lab
+        self.workspace = window.show_workspace("map")
+        self.grid, self.canvas, self.document = self.workspace.grid, self.workspace.canvas, self.workspace.document
+        QTest.qWait(0)
+
+    def begin(self, rows, **rules):
+        """Open a map whose rows are separated by spaces."""
+        world = GridWorld.from_text("\n".join(rows.split()), **rules)
+        assert self.lab.open_experiment(self.lab.experiment.changed(domain=world), "sketch")
+
+    @property
+    def rows(self):
+        """The map that the other workspaces see."""
+        return " ".join(format_tiles(self.lab.experiment.domain.tiles).split())
+
+    def press(self, *keys):
+        for key in keys:
+            self.user.press(key, self.canvas)
+
+    def drag(self, *cells, **how):
+        self.user.drag(self.canvas, [self.canvas.view.centre(*cell) for cell in cells], **how)
+
+    def point_at(self, cell):
+        self.user.move(self.canvas, self.canvas.view.centre(*cell))
+
+    def colour_at(self, x, y):
+        """The colour on screen at a point in tiles, where (0, 0) is the middle of the first."""
+        position = self.canvas.view.centre(x, y) * self.canvas.devicePixelRatioF()
+        return self.canvas.grab().toImage().pixelColor(position.toPoint()).name()
