@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from reloclab.domains.grid.checks import Problem, check_map
+from reloclab.domains.grid.solver import solve
 from reloclab.domains.grid.world import GridWorld
 from reloclab.errors import InputError
 from reloclab_app.editor.document import MapDocument
 from reloclab_app.tasks import Task, Tasks
-
-if TYPE_CHECKING:
-    from reloclab.domains.grid.checks import Problem
 
 # A large map waits for a pause in the painting, since its solution takes seconds.
 _LARGE_MAP = 200 * 200
@@ -30,6 +29,10 @@ class Answer:
     actions: NDArray[np.uint8]
     start_value: float
     remarks: tuple[str, ...]
+
+
+_Findings = tuple[list[Problem], Answer | None, str]
+"""The problems, and an answer or the reason why there is none."""
 
 
 class Analysis(QObject):
@@ -90,13 +93,13 @@ class Analysis(QObject):
         world = GridWorld(self._document.tiles, self._document.world.rules)
         self.tasks.start(partial(_analyse, world, self.solves), self._finish, progress=self._show_early_problems)
 
-    def _show_early_problems(self, problems: "list[Problem]") -> None:
+    def _show_early_problems(self, problems: list[Problem]) -> None:
         # A clean layout says nothing yet about the best policy, whose last verdict stands meanwhile.
         if problems:
             self.problems = problems
             self.changed.emit()
 
-    def _finish(self, result: "tuple[list[Problem], Answer | None, str]") -> None:
+    def _finish(self, result: _Findings) -> None:
         self.problems, answer, self.refusal = result
         self.up_to_date = True
         self._set_answer(answer)
@@ -107,12 +110,9 @@ class Analysis(QObject):
         self.answered.emit()
 
 
-def _analyse(world: GridWorld, solves: bool, task: Task) -> "tuple[list[Problem], Answer | None, str]":
-    # Imported here, off the interface thread. Fill needs ndimage, and would stall on importing it.
+def _analyse(world: GridWorld, solves: bool, task: Task) -> _Findings:
+    # Fill needs this, and would stall the interface on importing it.
     import scipy.ndimage  # noqa: F401
-
-    from reloclab.domains.grid.checks import check_map
-    from reloclab.domains.grid.solver import solve
 
     problems = check_map(world)
     if not solves:

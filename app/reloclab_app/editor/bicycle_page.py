@@ -25,7 +25,7 @@ class BicyclePage(QWidget):
         super().__init__()
         self._document = document
         self.form, self.lane = SettingsForm(Bicycle()), LaneDrawing()
-        self.back = QPushButton(theme.icon("grid"), "Back to the grid", objectName="back_to_grid")
+        self.back = QPushButton(theme.icon("grid"), "Back to the grid")
         new = QPushButton(theme.icon("file-plus-outline"), "New map…")
         panel = SidePanel(
             label("The Bicycle", "heading"),

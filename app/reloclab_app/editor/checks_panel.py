@@ -1,20 +1,17 @@
 """What is wrong with the map, with a way to the tile."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
+from reloclab.domains.grid.checks import Problem
 from reloclab_app import theme
 from reloclab_app.editor.analysis import Analysis
 from reloclab_app.editor.marks import ProblemLayer
 from reloclab_app.grid.canvas import GridCanvas
 from reloclab_app.grid.view import Cell
 from reloclab_app.widgets.labels import label
-
-if TYPE_CHECKING:
-    from reloclab.domains.grid.checks import Problem
 
 _READABLE_SCALE = 16
 

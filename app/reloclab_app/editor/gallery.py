@@ -39,7 +39,8 @@ class GalleryDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Gallery")
         self.chosen = ""
-        self.cards = QListWidget(accessibleName="Built-in worlds")
+        self.cards = QListWidget()
+        self.cards.setAccessibleName("Built-in worlds")
         self.cards.setFlow(QListWidget.Flow.LeftToRight)
         self.cards.setWrapping(True)
         self.cards.setResizeMode(QListWidget.ResizeMode.Adjust)

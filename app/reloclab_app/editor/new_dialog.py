@@ -24,7 +24,8 @@ class _Recipe(MapSize):
 class NewMapDialog(PreviewDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "New map", "Create")
-        self.kinds = QListWidget(accessibleName="Kind of map")
+        self.kinds = QListWidget()
+        self.kinds.setAccessibleName("Kind of map")
         self.kinds.addItems([generator.title for generator in GENERATORS.values()] + ["Blank"])
         self.form = SettingsForm(_Recipe())
         self.shuffle = QPushButton(theme.icon("dice-5-outline"), "Another seed", autoDefault=False)

@@ -45,7 +45,10 @@ class ResizeDialog(PreviewDialog):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
         for number, (name, icon) in enumerate(_ANCHORS.items()):
-            button = QToolButton(icon=theme.icon(icon), toolTip=name, accessibleName=name)
+            button = QToolButton()
+            button.setIcon(theme.icon(icon))
+            button.setToolTip(name)
+            button.setAccessibleName(name)
             button.setCheckable(True)
             button.setChecked(number == 0)
             self.anchors.addButton(button, number)

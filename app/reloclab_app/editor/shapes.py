@@ -57,7 +57,7 @@ class Region(NamedTuple):
 
 
 def line(start: Cell, end: Cell) -> Iterator[Cell]:
-    """Cells that share sides, not only corners: a painted path can be walked, and a wall has no gap to slide through."""
+    """Cells that share sides, not only corners: a path can be walked, and a wall has no gap to slide through."""
     (x, y), across, down = start, abs(end[0] - start[0]), abs(end[1] - start[1])
     step_x, step_y, lead = (1 if end[0] > x else -1), (1 if end[1] > y else -1), down - across
     yield x, y

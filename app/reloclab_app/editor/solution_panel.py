@@ -29,7 +29,7 @@ class SolutionPanel(QWidget):
         self.memory = Chooser({"Nothing": 0, "Visited A": 1, "Visited B": 2})
         self._memory_row = row("Memory", "Which inactive goal the agent has already visited.", self.memory)
         self.summary, self.progress = label(), label(role="muted")
-        self.button = QPushButton(objectName="solve")
+        self.button = QPushButton()
         self._switches = QHBoxLayout()
         self.layer_actions = [
             self._switch(self.heat, "Values", "V", "Colour each tile by the most that can be expected from it"),
@@ -74,7 +74,9 @@ class SolutionPanel(QWidget):
         action = make_action(self, f"Optimal &{title.lower()}", None, "", key, tip, checkable=True)
         action.setObjectName(f"show_{title.lower()}")
         action.setChecked(True)
-        box = QCheckBox(title, checked=True, toolTip=action.toolTip())
+        box = QCheckBox(title)
+        box.setChecked(True)
+        box.setToolTip(action.toolTip())
         box.toggled.connect(action.setChecked)
         action.toggled.connect(box.setChecked)
         action.toggled.connect(show)

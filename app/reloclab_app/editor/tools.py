@@ -199,4 +199,4 @@ class Select(Tool):
             self.selection.move_to((self._grabbed.x + x - start_x, self._grabbed.y + y - start_y), finished)
 
 
-TOOLS = (Brush, Eraser, Line, Rectangle, FilledRectangle, Fill, Picker, Select)
+TOOLS: tuple[type[Tool], ...] = (Brush, Eraser, Line, Rectangle, FilledRectangle, Fill, Picker, Select)
