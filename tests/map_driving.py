@@ -1,6 +1,9 @@
 """Working the Map workspace in tiles rather than pixels."""
 
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from reloclab.domains.grid.tiles import format_tiles
 from reloclab.domains.grid.world import GridWorld
@@ -27,8 +30,14 @@ class Mapper:
         for key in keys:
             self.user.press(key, self.canvas)
 
-    def drag(self, *cells, **how):
-        self.user.drag(self.canvas, [self.canvas.view.centre(*cell) for cell in cells], **how)
+    def drag(self, *cells, button=Qt.MouseButton.LeftButton, modifiers=Qt.KeyboardModifier.NoModifier):
+        points = [self.canvas.view.centre(*cell) for cell in cells]
+        QTest.mousePress(self.canvas, button, modifiers, points[0].toPoint())
+        for point in points[1:]:
+            # QTest's own moves carry no modifiers.
+            move = QMouseEvent(QEvent.Type.MouseMove, point, point, Qt.MouseButton.NoButton, button, modifiers)
+            QApplication.sendEvent(self.canvas, move)
+        QTest.mouseRelease(self.canvas, button, modifiers, points[-1].toPoint())
 
     def point_at(self, cell):
         self.user.move(self.canvas, self.canvas.view.centre(*cell))

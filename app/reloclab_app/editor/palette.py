@@ -18,8 +18,12 @@ _MEANINGS = (
 )
 
 
+def key_of(tile: Tile) -> str:
+    return str(tile + 1)
+
+
 class TilePalette(QWidget):
-    """A labelled list in which the keys 1 to 6 choose, or one `compact` row of icons."""
+    """A labelled list, or one `compact` row of icons."""
 
     chosen = Signal(Tile)
 
@@ -41,8 +45,7 @@ class TilePalette(QWidget):
                 layout.addWidget(button, 0, tile)
             else:
                 button.setText(f" {tile.label}")
-                button.setShortcut(str(tile + 1))
-                button.setToolTip(f"{_MEANINGS[tile]} ({tile + 1})")
+                button.setToolTip(f"{_MEANINGS[tile]} ({key_of(tile)})")
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
                 button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
                 layout.addWidget(button, tile % 3, tile // 3)

@@ -9,11 +9,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QStackedLayout
 
+from reloclab.domains.grid.tiles import Tile
 from reloclab_app.editor import clipboard
 from reloclab_app.editor.bicycle_page import BicyclePage
 from reloclab_app.editor.document import document_of
 from reloclab_app.editor.grid_page import GridPage
 from reloclab_app.editor.map_files import MapFiles
+from reloclab_app.editor.palette import key_of
 from reloclab_app.editor.tools import TOOLS, Select
 from reloclab_app.lab import Lab
 from reloclab_app.workspace import Workspace
@@ -144,6 +146,8 @@ class MapWorkspace(Workspace):
             ],
             "Tools": [
                 *(*tools, None),
+                *(on_grid(tile.label, partial(grid.tiles.choose, tile), "", key_of(tile)) for tile in Tile),
+                None,
                 on_grid("Larger brush", partial(grid.grow_brush, 1), "", "]"),
                 on_grid("Smaller brush", partial(grid.grow_brush, -1), "", "["),
             ],
