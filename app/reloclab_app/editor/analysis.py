@@ -51,6 +51,8 @@ class Analysis(QObject):
         """Why this map has no exact solution."""
         self.solves = True
         self.up_to_date = False
+        self.has_solved = False
+        """Before the first answer, the solver may have to be compiled."""
         self._running = False
         self.tasks = Tasks(self)
         self._timer = QTimer(self, singleShot=True)
@@ -102,6 +104,7 @@ class Analysis(QObject):
     def _finish(self, result: _Findings) -> None:
         self.problems, answer, self.refusal = result
         self.up_to_date = True
+        self.has_solved |= answer is not None
         self._set_answer(answer)
         self.changed.emit()
 

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from reloclab.domains.grid.tiles import Tile
 from reloclab.settings import Settings, setting
+from reloclab_app import theme
 from reloclab_app.editor.analysis import Analysis
 from reloclab_app.editor.checks_panel import ChecksPanel
 from reloclab_app.editor.document import MapDocument
@@ -32,7 +33,7 @@ class GridPage(QSplitter):
         self.analysis = Analysis(document, self)
         self.tiles = TilePalette()
         self.brush = SettingsForm(_BrushSettings())
-        self.resize_button = QPushButton()
+        self.resize_button = QPushButton(theme.icon("resize"), "")
         self.solution = SolutionPanel(self.analysis, self.canvas)
         self.checks = ChecksPanel(self.analysis, self.canvas)
         self.rules = RulesPanel(document)
@@ -58,7 +59,7 @@ class GridPage(QSplitter):
         self.canvas.cancel()
         dialog = ResizeDialog(self, self._document.tiles)
         if dialog.ask():
-            self._document.edit_tiles("Resize", dialog.preview.tiles)
+            self._document.edit_tiles("Resize", dialog.tiles)
 
     def grow_brush(self, by: int) -> None:
         self.brush.propose(lambda: _BrushSettings(size=min(max(self.canvas.pen.size + by, 1), _LARGEST_BRUSH)))
@@ -71,7 +72,7 @@ class GridPage(QSplitter):
         if region := canvas.selection.region:
             parts.append(f"{region.width} × {region.height} selected")
         elif cell and canvas.pressed_at:
-            parts.append("{0.width} × {0.height} from the press".format(Region.between(canvas.pressed_at, cell)))
+            parts.append("{0.width} × {0.height}".format(Region.between(canvas.pressed_at, cell)))
         return " · ".join(filter(None, parts)) or f"{canvas.tool.title}: {canvas.tool.tip}"
 
     def _take_tile(self, tile: Tile) -> None:
@@ -83,4 +84,4 @@ class GridPage(QSplitter):
         self.canvas.update()
 
     def _show_size(self) -> None:
-        self.resize_button.setText("{1} × {0}".format(*self.canvas.tiles.shape))
+        self.resize_button.setText("{1}×{0}".format(*self.canvas.tiles.shape))

@@ -16,6 +16,7 @@ from reloclab_app.editor import recovery
 from reloclab_app.editor.document import MapDocument
 from reloclab_app.editor.import_dialog import settle
 from reloclab_app.editor.new_dialog import NewMapDialog
+from reloclab_app.editor.preview_dialog import finish_typing
 from reloclab_app.widgets.dialogs import ask, choose_file, choose_save, reporting
 from reloclab_app.workspace import Workspace
 
@@ -89,6 +90,7 @@ class MapFiles(QObject):
         return path is not None and self._write(path)
 
     def _write(self, path: Path) -> bool:
+        finish_typing()
         with reporting(self._workspace):
             save_map(self._document.world, path)
             self._document.path = path
@@ -102,6 +104,7 @@ class MapFiles(QObject):
     def can_let_go(self) -> bool:
         """Offer to save unsaved changes. False if the user wants to stay."""
         document, lab = self._document, self._lab
+        finish_typing()
         if document.modified:
             answer = ask(self._workspace, f"Save the changes to the map “{lab.name}”?", ["Save", "Discard", "Cancel"])
             if answer == "Cancel" or (answer == "Save" and not self.save()):

@@ -4,6 +4,8 @@ import secrets
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QListWidget, QPushButton, QWidget
 
 from reloclab.domains.grid.generators import GENERATORS, generate
@@ -11,10 +13,15 @@ from reloclab.domains.grid.tiles import Tiles
 from reloclab.errors import InputError
 from reloclab.settings import setting
 from reloclab_app import theme
-from reloclab_app.editor.preview_dialog import MapSize, PreviewDialog
+from reloclab_app.editor.preview_dialog import MapSize, PreviewDialog, finish_typing
+from reloclab_app.grid.tile_art import thumbnail
 from reloclab_app.tasks import Task, Tasks
 from reloclab_app.widgets.forms import SettingsForm
 from reloclab_app.widgets.labels import label
+
+_KINDS = [*GENERATORS, None]
+"""None is a blank map."""
+_SAMPLE_PIXELS = 36
 
 
 class _Recipe(MapSize):
@@ -27,6 +34,9 @@ class NewMapDialog(PreviewDialog):
         self.kinds = QListWidget()
         self.kinds.setAccessibleName("Kind of map")
         self.kinds.addItems([generator.title for generator in GENERATORS.values()] + ["Blank"])
+        self.kinds.setIconSize(QSize(_SAMPLE_PIXELS, _SAMPLE_PIXELS))
+        for number in range(self.kinds.count()):
+            self.kinds.item(number).setSizeHint(QSize(0, _SAMPLE_PIXELS + 6))
         self.form = SettingsForm(_Recipe())
         self.shuffle = QPushButton(theme.icon("dice-5-outline"), "Another seed", autoDefault=False)
         self.description, self.problem = label(role="muted"), label(role="error")
@@ -39,6 +49,7 @@ class NewMapDialog(PreviewDialog):
         self.form.edited.connect(self._generate)
         self.shuffle.clicked.connect(self._shuffle)
         self.finished.connect(self._tasks.shut_down)
+        self._tasks.start(_make_samples, self._show_samples)
         self.kinds.setCurrentRow(0)
         self.kinds.setFocus()
 
@@ -48,9 +59,10 @@ class NewMapDialog(PreviewDialog):
 
     @property
     def _kind(self) -> str | None:
-        return [*GENERATORS, None][self.kinds.currentRow()]
+        return _KINDS[self.kinds.currentRow()]
 
     def accept(self) -> None:
+        finish_typing()
         self._accept_when_ready = True
         if self._ready:
             super().accept()
@@ -74,12 +86,21 @@ class NewMapDialog(PreviewDialog):
         if self._accept_when_ready:
             self.accept()
 
+    def _show_samples(self, samples: list[Tiles]) -> None:
+        for number, tiles in enumerate(samples):
+            picture = thumbnail(tiles, self.preview.view.colours, QSize(132, 132))
+            self.kinds.item(number).setIcon(QPixmap.fromImage(picture))
+
     def _refuse(self, error: Exception) -> None:
         if not isinstance(error, InputError):
             raise error
         self.problem.setText(str(error))
         self.problem.show()
         self.confirm.setEnabled(False)
+
+
+def _make_samples(task: Task) -> list[Tiles]:
+    return [_make(kind, _Recipe(width=11, height=11), task) for kind in _KINDS]
 
 
 def _make(kind: str | None, recipe: _Recipe, _: Task) -> Tiles:

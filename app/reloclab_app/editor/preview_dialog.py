@@ -2,11 +2,26 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QDialogButtonBox, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QDialog,
+    QDialogButtonBox,
+    QGridLayout,
+    QVBoxLayout,
+    QWidget,
+)
 
 from reloclab.domains.grid.tiles import MAX_SIDE
 from reloclab.settings import Settings, setting
 from reloclab_app.grid.canvas import GridCanvas
+
+
+def finish_typing() -> None:
+    """Apply a number that is still being typed. A shortcut, or a click on macOS, leaves the focus in its box."""
+    if isinstance(box := QApplication.focusWidget(), QAbstractSpinBox):
+        box.clearFocus()
+        box.setFocus()
 
 
 class MapSize(Settings):
@@ -27,7 +42,6 @@ class PreviewDialog(QDialog):
         self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.confirm = self._buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.confirm.setProperty("role", "primary")
-        self.confirm.setDefault(True)
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
         side = QWidget()
@@ -39,6 +53,7 @@ class PreviewDialog(QDialog):
         grid.addWidget(side, 0, 0)
         grid.addWidget(self.preview, 0, 1)
         grid.addWidget(self._buttons, 1, 0, 1, 2)
+        self.confirm.setDefault(True)
         self.resize(820, 540)
 
     def ask(self) -> bool:
@@ -46,6 +61,10 @@ class PreviewDialog(QDialog):
         accepted = self.exec()
         self.deleteLater()
         return bool(accepted)
+
+    def accept(self) -> None:
+        finish_typing()
+        super().accept()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter in a box applies its number, so that the preview can be seen before anything is made.

@@ -1,7 +1,7 @@
 """A new size for the map, and which part of it stays put."""
 
 import numpy as np
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPainterPath
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QToolButton, QWidget
 
 from reloclab.domains.grid.tiles import Tile, Tiles
@@ -9,6 +9,7 @@ from reloclab_app import theme
 from reloclab_app.editor.marks import outline
 from reloclab_app.editor.preview_dialog import MapSize, PreviewDialog
 from reloclab_app.editor.shapes import Region, anchored_corner, resized
+from reloclab_app.grid.colours import translucent
 from reloclab_app.grid.layer import Layer
 from reloclab_app.grid.view import View
 from reloclab_app.widgets.forms import SettingsForm, row
@@ -27,17 +28,21 @@ _ANCHORS = {
 }
 
 
-class _OldEdge(Layer):
+class _NewEdge(Layer):
     region: Region
 
     def paint(self, painter: QPainter, view: View) -> None:
+        outside = QPainterPath()
+        outside.addRect(view.area)
+        outside.addRect(view.rect(*self.region))
+        painter.fillPath(outside, translucent(view.colours.backdrop, 0.72))
         outline(painter, view, self.region)
 
 
 class ResizeDialog(PreviewDialog):
     def __init__(self, parent: QWidget, tiles: Tiles) -> None:
         super().__init__(parent, "Resize map", "Resize")
-        self._tiles, self._edge = tiles, _OldEdge()
+        self._old, self._edge = tiles, _NewEdge()
         self.preview.layers.append(self._edge)
         self.form = SettingsForm(MapSize(width=tiles.shape[1], height=tiles.shape[0]))
         self.anchors = QButtonGroup(self)
@@ -56,7 +61,7 @@ class ResizeDialog(PreviewDialog):
         self.loss = label(role="error")
         self.column.addWidget(self.form)
         self.column.addWidget(row("Anchor", "The part of the map that stays in place.", pad))
-        self.column.addWidget(label("The outline is the present map. New tiles are floor.", "muted"))
+        self.column.addWidget(label("The outline is the new map. New tiles are floor.", "muted"))
         self.column.addWidget(self.loss)
         self.column.addStretch()
         self.form.edited.connect(self._refresh)
@@ -65,13 +70,13 @@ class ResizeDialog(PreviewDialog):
         self._refresh()
 
     def _refresh(self) -> None:
-        size, (down, across) = self.form.value, divmod(self.anchors.checkedId(), 3)
-        tiles = resized(self._tiles, size.width, size.height, (across, down))
-        self._edge.region = Region.of(
-            self._tiles, anchored_corner(self._tiles, size.width, size.height, (across, down))
-        )
-        self.preview.set_tiles(tiles)
-        lost = {tile: np.count_nonzero(self._tiles == tile) - np.count_nonzero(tiles == tile) for tile in Tile if tile}
+        old, size, (down, across) = self._old, self.form.value, divmod(self.anchors.checkedId(), 3)
+        self.tiles = resized(old, size.width, size.height, (across, down))
+        # The preview is large enough for both the old map and the new.
+        both = max(size.width, old.shape[1]), max(size.height, old.shape[0]), (across, down)
+        self._edge.region = Region.of(self.tiles, anchored_corner(self.tiles, *both))
+        self.preview.set_tiles(resized(old, *both))
+        lost = {tile: np.count_nonzero(old == tile) - np.count_nonzero(self.tiles == tile) for tile in Tile if tile}
         parts = [f"{count:,} × {tile.label}" for tile, count in lost.items() if count]
         self.loss.setText(f"This cuts off {', '.join(parts)}.")
         self.loss.setVisible(bool(parts))

@@ -1,6 +1,8 @@
 """A grid's rules, with what they add up to."""
 
-from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractSpinBox, QGridLayout, QLabel, QVBoxLayout, QWidget
 
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tile
@@ -14,6 +16,7 @@ from reloclab_app.widgets.section import Section, SidePanel
 
 _REWARDS = ("step_reward", "collision_reward", "goal_a_reward", "goal_b_reward", "punishment_reward")
 _MOVES = ("slip", "slip_probability")
+_GOALS = ("active_goals", "memory", "goal_a_sd", "goal_b_sd")
 _ENDINGS = (Tile.GOAL_A, Tile.GOAL_B, Tile.PUNISHMENT)
 
 
@@ -23,22 +26,32 @@ class RulesPanel(SidePanel):
         self.forms = [
             SettingsForm(Rules(), only=_REWARDS),
             SettingsForm(Rules(), only=_MOVES),
-            SettingsForm(Rules(), without=_REWARDS + _MOVES),
+            SettingsForm(Rules(), only=_GOALS),
+            SettingsForm(Rules(), without=_REWARDS + _MOVES + _GOALS),
         ]
         self.payments = {tile: label(role="muted") for tile in _ENDINGS}
         self.diagram = SlipDiagram()
-        rewards, moves, rest = self.forms
+        rewards, moves, goals, rest = self.forms
         super().__init__(
             Section("Rewards", _column(rewards, self._payment_table())),
             Section("Moves", _column(moves, self.diagram)),
-            Section("Episodes and goals", rest),
+            Section("Episodes", rest),
+            Section("Goals", goals),
         )
         self.setObjectName("rules")
         for form in self.forms:
             form.edited.connect(self._edit)
+        for box in self.findChildren(QAbstractSpinBox):
+            box.installEventFilter(self)
         document.changed.connect(self._refresh)
         self._shown: Rules | None = None
         self._refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # A box would keep Undo for its own text, and the rule that was just entered could not be undone.
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            return event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
+        return super().eventFilter(watched, event)
 
     def _payment_table(self) -> QWidget:
         table = QGridLayout(holder := QWidget())
@@ -47,6 +60,7 @@ class RulesPanel(SidePanel):
         table.setColumnStretch(1, 1)
         for number, (tile, payment) in enumerate(self.payments.items()):
             icon = QLabel(scaledContents=True, pixmap=tile_pixmap(tile, LIGHT))
+            icon.setAccessibleName(tile.label)
             icon.setFixedSize(16, 16)
             table.addWidget(icon, number, 0)
             table.addWidget(payment, number, 1)
@@ -62,7 +76,7 @@ class RulesPanel(SidePanel):
         self._shown = rules = self._document.world.rules
         for form in self.forms:
             form.set_value(rules)
-        self.forms[-1].rows["memory"].setEnabled(rules.hides_goal)
+        self.forms[2].rows["memory"].setEnabled(rules.hides_goal)
         for tile, payment in self.payments.items():
             payment.setText(describe_payment(rules, tile))
         self.diagram.set_rules(rules)
@@ -75,9 +89,9 @@ def describe_payment(rules: Rules, tile: Tile) -> str:
         Tile.PUNISHMENT: (rules.punishment_reward, 0, True),
     }[tile]
     if not active:
-        return f"{tile.label} is inactive: plain floor"
+        return "Inactive, so plain floor"
     step = rules.step_reward
-    text = f"{tile.label} pays {step:,g} {'-+'[reward >= 0]} {abs(reward):,g}"
+    text = f"Really pays {step:,g} {'-+'[reward >= 0]} {abs(reward):,g}"
     text += f" = {step + reward:,g}" + (f" ± {noise:,g}" if noise else "")
     return text.replace("-", "−") + (" when active" if rules.hides_goal and tile != Tile.PUNISHMENT else "")
 

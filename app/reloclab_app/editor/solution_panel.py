@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
@@ -47,7 +48,10 @@ class SolutionPanel(QWidget):
         self.button.clicked.connect(self._toggle_solving)
         self.memory.activated.connect(self._show_answer)
         analysis.answered.connect(self._show_answer)
-        analysis.changed.connect(self._show_progress)
+        # A small map is solved too soon for a message to be more than a flicker.
+        self._patience = QTimer(self, singleShot=True, interval=250)
+        self._patience.timeout.connect(self._show_progress)
+        analysis.changed.connect(self._follow_progress)
         canvas.document.changed.connect(self._clear_repainted)
         self._show_answer()
         self._show_progress()
@@ -85,6 +89,7 @@ class SolutionPanel(QWidget):
 
     def _toggle_solving(self) -> None:
         self._analysis.set_solving(not self._analysis.solves)
+        self._show_progress()
 
     def _show_answer(self) -> None:
         answer = self._analysis.answer
@@ -108,6 +113,12 @@ class SolutionPanel(QWidget):
             np.putmask(self.heat.values, repainted, np.nan)
             np.putmask(self.arrows.actions, repainted, 0)
 
+    def _follow_progress(self) -> None:
+        if self._analysis.up_to_date:
+            self._show_progress()
+        else:
+            self._patience.start()
+
     def _show_progress(self) -> None:
         analysis = self._analysis
         if not analysis.solves:
@@ -115,7 +126,7 @@ class SolutionPanel(QWidget):
         elif analysis.up_to_date:
             self.progress.setText("Follows your edits")
         else:
-            self.progress.setText("Solving…")
+            self.progress.setText("Solving…" if analysis.has_solved else "Preparing the solver…")
         self.button.setText("Solve" if not analysis.solves else "Stop" if analysis.up_to_date else "Cancel")
 
 

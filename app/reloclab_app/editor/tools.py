@@ -150,7 +150,8 @@ class Fill(Tool):
             self.document.finish_stroke(self.title)
 
     def preview(self, painter: QPainter, view: View, cell: Cell) -> None:
-        tint(painter, view, self._patch(cell))
+        if self.document.tiles[cell[::-1]] != self.pen.tile:
+            tint(painter, view, self._patch(cell))
         show_ghost(painter, view, Region.around(cell, 1), self.pen.tile)
 
     def _patch(self, cell: Cell) -> NDArray[np.bool_]:

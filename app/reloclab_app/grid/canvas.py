@@ -52,7 +52,7 @@ class GridCanvas(QWidget):
         self._origin = QPointF()
         self._held = Qt.MouseButton.NoButton
         self._pan_from: QPointF | None = None
-        self._last_dragged: Cell | None = None
+        self._last_dragged: Cell = (0, 0)
         self.setAccessibleName("Map")
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -163,6 +163,9 @@ class GridCanvas(QWidget):
             self.pressed.emit(pointer)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._held & event.buttons():
+            # The release went elsewhere, such as to a dialog that a shortcut opened.
+            self._let_go(Pointer(self._last_dragged, self._held))
         if self._pan_from is not None:
             self.pan_by(event.position() - self._pan_from)
             self._pan_from = event.position()
@@ -173,9 +176,13 @@ class GridCanvas(QWidget):
             self.dragged.emit(pointer)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() != self._held:
+        if event.button() == self._held:
+            self._let_go(self._pointer(event))
+
+    def _let_go(self, pointer: Pointer) -> None:
+        if self._held == Qt.MouseButton.NoButton:
             return
-        pointer, panned = self._pointer(event), self._pan_from is not None
+        panned = self._pan_from is not None
         self._held, self._pan_from = Qt.MouseButton.NoButton, None
         if panned:
             self.unsetCursor()

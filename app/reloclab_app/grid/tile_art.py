@@ -88,9 +88,10 @@ def _sprites(size: int, colours: GridColours, inactive: frozenset[Tile]) -> Pixe
         painter.fillRect(QRectF(0, 0, 1, 1 / size), line)
         painter.fillRect(QRectF(0, 1 / size, 1 / size, 1), line)
         if tile == Tile.START:
-            for ink, width in ((QColor("white"), 0.2), (colour, 0.13)):
-                painter.setPen(QPen(ink, width))
-                painter.drawEllipse(_MIDDLE, 0.37, 0.37)
+            # Arrows of either ink show on the paler middle.
+            for ink, radius in ((QColor("white"), 0.5), (colour, 0.44), (colour.lighter(135), 0.3)):
+                painter.setBrush(ink)
+                painter.drawEllipse(_MIDDLE, radius, radius)
         elif tile != Tile.FLOOR:
             _draw_ending(painter, tile, colour, size)
 

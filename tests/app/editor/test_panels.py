@@ -13,13 +13,14 @@ def checks(mapper):
 
 def test_a_rule_change_shows_what_a_goal_pays_and_undoes(mapper, user):
     panel = mapper.grid.rules
-    assert panel.payments[Tile.GOAL_A].text() == "Goal A pays −1 + 1 = 0"
+    assert panel.payments[Tile.GOAL_A].text() == "Really pays −1 + 1 = 0"
     user.enter(panel.forms[0].field("step_reward"), "-0.25")
     assert mapper.lab.experiment.domain.rules.step_reward == -0.25
-    assert panel.payments[Tile.GOAL_A].text() == "Goal A pays −0.25 + 1 = 0.75"
+    assert panel.payments[Tile.GOAL_A].text() == "Really pays −0.25 + 1 = 0.75"
     user.pick(panel.forms[2].field("active_goals"), "B")
-    assert "inactive" in panel.payments[Tile.GOAL_A].text()
-    mapper.press("Ctrl+Z", "Ctrl+Z")
+    assert "Inactive" in panel.payments[Tile.GOAL_A].text()
+    mapper.press("Ctrl+Z")
+    user.press("Ctrl+Z", panel.forms[0].field("step_reward"))
     assert mapper.lab.experiment.domain.rules == Rules()
     assert panel.forms[0].field("step_reward").value() == -1
 
@@ -50,10 +51,9 @@ def test_the_solution_follows_the_painting(mapper, solved):
     assert coloured != mapper.colour_at(-0.3, 0.7) == mapper.canvas.view.colours.floor
 
 
-def test_cancel_stops_the_solver_but_not_the_checks(mapper, user, solved):
+def test_the_solver_can_be_stopped_while_the_checks_go_on(mapper, user, solved):
     mapper.begin("..A")
     panel = mapper.grid.solution
-    assert panel.button.text() == "Cancel"
     user.click(panel.button)
     solved()
     assert panel.heat.values is None

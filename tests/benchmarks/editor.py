@@ -1,0 +1,107 @@
+"""Times the editor on maps of 1,024 × 1,024 tiles, from the mouse or key event to the redrawn window.
+
+Run it with `python tests/benchmarks/editor.py`, under `xvfb-run` where there is no display. The exact solution's layers
+are showing, as they do by default, and each edit interrupts the solver at work on the one before.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QDeadlineTimer, QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from driving import User, focus
+from map_driving import Mapper
+from reloclab.domains.grid.generators import generate
+from reloclab.domains.grid.mapfile import save_map
+from reloclab.domains.grid.tiles import MAX_SIDE
+from reloclab.domains.grid.world import GridWorld
+from reloclab.experiments.experimentfile import load_experiment
+from reloclab_app import theme
+from reloclab_app.lab import Lab
+from reloclab_app.window import MainWindow
+
+KINDS = ("empty_room", "caves", "perfect_maze")
+REPEATS = 3
+TARGETS_MS = {"open": 1000, "stroke": 50, "fill": 50, "undo": 50, "redo": 50}
+
+
+def wait_until(condition):
+    loop, timer = QEventLoop(), QTimer(interval=2)
+    timer.timeout.connect(lambda: condition() and loop.quit())
+    timer.start()
+    loop.exec()
+
+
+def timed(mapper, act):
+    start = time.perf_counter()
+    act()
+    mapper.window.repaint()
+    QApplication.processEvents()
+    return 1000 * (time.perf_counter() - start)
+
+
+def measure(mapper, path):
+    def open_map():
+        mapper.window.open_path(path)
+        wait_until(lambda: mapper.lab.path == path)
+
+    times = {"open": [timed(mapper, open_map)]}
+    times["solved"] = [timed(mapper, lambda: wait_until(lambda: mapper.grid.analysis.up_to_date))]
+    floor_y, floor_x = np.argwhere(mapper.document.tiles == 0).T
+    for repeat in range(REPEATS):
+        # The middle of a pixel may lie on the next tile, so look for one that is on floor.
+        view = mapper.canvas.view
+        cells = (view.cell_at(view.centre(x, y).toPoint().toPointF()) for x, y in zip(floor_x, floor_y, strict=True))
+        floor = next(cell for cell in cells if view.contains(*cell) and not mapper.document.tiles[cell[::-1]])
+        steps = [
+            ("", mapper.press, "B", "2"),
+            ("stroke", mapper.drag, (repeat, 0), (MAX_SIDE - 1, MAX_SIDE - 1)),
+            ("", mapper.press, "Ctrl+Z", "F", "6"),
+            ("fill", mapper.drag, floor),
+            ("undo", mapper.press, "Ctrl+Z"),
+            ("redo", mapper.press, "Ctrl+Shift+Z"),
+            ("", mapper.press, "Ctrl+Z"),
+        ]
+        for name, act, *arguments in steps:
+            before, analysis = mapper.document.world, mapper.grid.analysis
+            if name:
+                wait_until(lambda analysis=analysis: analysis.tasks.busy or analysis.up_to_date)
+                pause = QDeadlineTimer(150 * repeat)
+                wait_until(pause.hasExpired)
+            taken = timed(mapper, lambda act=act, arguments=arguments: act(*arguments))
+            if name:
+                assert mapper.document.world != before, f"{name} changed nothing"
+                times.setdefault(name, []).append(taken)
+    times["save"] = [timed(mapper, lambda: mapper.press("Ctrl+S"))]
+    return {name: max(taken) for name, taken in times.items()}
+
+
+def main(folder):
+    os.environ["RELOCLAB_HOME"] = str(folder)
+    theme.apply("light")
+    window = MainWindow(Lab(load_experiment("room-25"), "room-25"))
+    window.show()
+    focus(window)
+    mapper = Mapper(window, User())
+    wait_until(lambda: mapper.grid.analysis.up_to_date)
+    results = []
+    for kind in KINDS:
+        save_map(GridWorld(generate(kind, MAX_SIDE, MAX_SIDE, seed=1)), folder / f"{kind}.toml")
+        results.append(measure(mapper, folder / f"{kind}.toml"))
+    window.shut_down()
+    print(f"{'worst, in ms':14}{''.join(f'{kind:>14}' for kind in KINDS)}{'target':>10}")
+    for name in results[0]:
+        print(f"{name:14}{''.join(f'{times[name]:14,.0f}' for times in results)}{TARGETS_MS.get(name, ''):>10}")
+
+
+if __name__ == "__main__":
+    application = QApplication([])
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
