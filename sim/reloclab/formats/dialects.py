@@ -64,9 +64,9 @@ def interpret(rows: Sequence[Sequence[str]], dialect: str | None = None, notes: 
         for title, meanings in DIALECTS.values()
     }
     presets = {title: meanings for title, meanings in readings.items() if len(meanings) == len(symbols)}
-    hints = dict(_ALSO_LIKELY)
-    for meanings in sorted(reversed(readings.values()), key=len):
-        hints |= meanings
+    hints: dict[str, Tile] = {}
+    for meanings in sorted(readings.values(), key=len, reverse=True):
+        hints = meanings | hints
 
     # A Moving AI map is known by its header, and many programs write only 0 and 1, either way round.
     fitting = [title for title in presets if title != DIALECTS["movingai"].title and set(symbols) != {"0", "1"}]
@@ -77,7 +77,7 @@ def interpret(rows: Sequence[Sequence[str]], dialect: str | None = None, notes: 
         title, settled = fitting[0], presets[fitting[0]]
     else:
         title, settled = "Text in an unknown dialect", _BEYOND_DOUBT
-    return Draft(title, symbols, codes, settled, hints, presets, tuple(notes))
+    return Draft(title, symbols, codes, settled, _ALSO_LIKELY | hints, presets, tuple(notes))
 
 
 def _find(name: str) -> Dialect:

@@ -46,6 +46,10 @@ class Draft:
     notes: tuple[str, ...] = ()
     """What was done or left out in reading, to be shown to the user."""
     rules: Rules = field(default_factory=Rules)
+    layers: tuple[str, ...] = ()
+    """The names of all the file's tile layers, whichever were read."""
+    problems: int = 0
+    """How many pairs of start and goal the file offers."""
 
     def __post_init__(self) -> None:
         if len(self.symbols) > MAX_SYMBOLS:

@@ -41,7 +41,8 @@ def _read(source: Source) -> Draft:
     with naming(f"problem {source.problem}"):
         draft = _place(problems[source.problem - 1], source.path.parent)
     note = f"The start and goal are those of problem {source.problem} of {len(problems):,}."
-    return replace(draft, notes=(*draft.notes, note, "The file's path lengths allow diagonal moves, and ours do not."))
+    notes = (*draft.notes, note, "The file's path lengths allow diagonal moves, and ours do not.")
+    return replace(draft, notes=notes, problems=len(problems))
 
 
 def _place(problem: str, folder: Path) -> Draft:

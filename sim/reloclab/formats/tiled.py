@@ -89,7 +89,8 @@ def _draft(document: Table, wanted: str | None) -> Draft:
     if (orientation := document.get("orientation", "orthogonal")) not in ("orthogonal", "isometric", "oblique"):
         raise InputError(f"the map is {orientation!s:.40}, and only maps of square cells can be imported")
     layers = list(_flatten(document["layers"], shown=True))
-    chosen, notes = _choose([layer for layer in layers if layer["type"] == "tilelayer"], wanted)
+    tile_layers = [layer for layer in layers if layer["type"] == "tilelayer"]
+    chosen, notes = _choose(tile_layers, wanted)
     if any(layer["type"] == "objectgroup" for layer in layers):
         notes.append("Object layers were left out.")
 
@@ -102,7 +103,8 @@ def _draft(document: Table, wanted: str | None) -> Draft:
         for part in (layer.get("chunks", []) if infinite else [layer])
     ]
     numbers, codes = np.unique(_overlay(patches, crop=infinite), return_inverse=True)
-    return Draft("Tiled", tuple(map(str, numbers.tolist())), codes, {}, _hints(document), notes=tuple(notes))
+    symbols, names = tuple(map(str, numbers.tolist())), tuple(layer["name"] for layer in tile_layers)
+    return Draft("Tiled", symbols, codes, {}, _hints(document), notes=tuple(notes), layers=names)
 
 
 def _flatten(layers: list[Table], shown: bool) -> Iterator[Table]:

@@ -97,7 +97,7 @@ def test_tiled_numbers_are_read_and_left_to_the_user(read, name):
 
 def test_one_tiled_layer_can_be_chosen_and_classes_suggest_meanings(read):
     draft = read("a.tmx", TILED["layers.xml"], layer="l1")
-    assert numbers(draft) == [[0, 2, 0], [2, 0, 7]]
+    assert (numbers(draft), draft.layers) == ([[0, 2, 0], [2, 0, 7]], ("L0", "L1"))
     assert draft.guesses == {"0": Tile.FLOOR, "2": Tile.WALL, "7": Tile.GOAL_A}
 
 

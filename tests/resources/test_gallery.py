@@ -1,0 +1,103 @@
+"""The built-in worlds, and the findings of Wick's article in those that follow it."""
+
+import numpy as np
+import pytest
+
+from reloclab.domains.grid.checks import check_map
+from reloclab.domains.grid.mapfile import load_map
+from reloclab.domains.grid.outcomes import MOVES
+from reloclab.domains.grid.solver import optimal_score, solve
+from reloclab.domains.grid.tiles import Tile
+from reloclab.engine.run import Run
+from reloclab.experiments.experimentfile import load_experiment
+from reloclab_resources import GALLERY, built_in, describe
+
+
+def train(name, runs, method=0):
+    trained = [Run(load_experiment(name).conditions()[method], number) for number in range(runs)]
+    for run in trained:
+        run.advance()
+    return trained
+
+
+def intended_path(run, start, memory=0):
+    """The (y, x) of the greedy policy's steps when nothing slips, until it leaves the floor or meets itself."""
+    world = run.condition.domain
+    policy, path = run.q.argmax(axis=1).reshape(world.shape)[memory], [tuple(start)]
+    while path.count(path[-1]) == 1 and (len(path) == 1 or world.tiles[path[-1]] in (Tile.FLOOR, Tile.START)):
+        (y, x), (dx, dy) = path[-1], MOVES[policy[path[-1]]]
+        free = 0 <= y + dy < world.height and 0 <= x + dx < world.width and world.tiles[y + dy, x + dx] != Tile.WALL
+        path.append((y + dy, x + dx) if free else (y, x))
+    return path
+
+
+def places(world, *tiles):
+    return np.argwhere(np.isin(world.tiles, tiles))
+
+
+def test_every_built_in_file_has_a_title_and_a_sentence():
+    assert set(GALLERY) == set(built_in("maps"))
+    for folder in ("maps", "experiments"):
+        for name in built_in(folder):
+            title, sentence = describe(folder, name)
+            assert 0 < len(title) < 40 and sentence.endswith("."), name
+
+
+@pytest.mark.parametrize(("name", "experiment"), GALLERY.items())
+def test_every_map_is_sound_and_has_its_experiment(name, experiment):
+    world = load_map(name)
+    assert load_experiment(experiment).domain == world
+    assert check_map(world, solve(world)) == []
+
+
+def test_the_classics_have_their_published_values():
+    lake = load_map("frozen-lake")
+    assert solve(lake).start_value == pytest.approx(0.542026, abs=1e-6)
+    assert solve(type(lake)(lake.tiles, lake.rules.changed(gamma=1))).start_value == pytest.approx(14 / 17, abs=1e-9)
+    assert solve(load_map("cliff-walking")).start_value == pytest.approx(-13)
+
+
+def test_alpha_1_solves_the_basic_world():
+    for run in train("basic-world", 3):
+        world = run.condition.domain
+        assert run.episodes >= 3000
+        assert run.curve["performance"][-1] == pytest.approx(optimal_score(world, "return", 500))
+        starts = world.tiles == Tile.START
+        assert run.q.max(axis=1)[starts.ravel()] == pytest.approx(solve(world).values[0][starts])
+
+
+def test_a_high_alpha_leaves_policy_loops_and_a_decaying_one_removes_them():
+    def share_with_loops(runs):
+        world = runs[0].condition.domain
+        paths = [[intended_path(run, place) for place in places(world, Tile.FLOOR, Tile.START)] for run in runs]
+        return np.mean([any(path.count(path[-1]) > 1 for path in each) for each in paths])
+
+    decaying, high = train("random-reward", 40), train("random-reward", 40, method=1)
+    assert min(run.episodes for run in decaying) >= 4000
+    assert share_with_loops(high) > 0.5
+    assert share_with_loops(decaying) <= 0.1
+
+
+def test_the_tunnels_policy_keeps_clear_of_the_punishments():
+    for run in train("stochastic-tunnel", 10):
+        world = run.condition.domain
+        path = intended_path(run, places(world, Tile.START)[0])
+        assert run.episodes >= 6000
+        assert world.tiles[path[-1]] == Tile.GOAL_A
+        # From the rows next to the punishments a slide would be fatal, so it passes them along the edge.
+        assert {y for y, x in path if Tile.PUNISHMENT in world.tiles[:, x]} in ({0}, {world.height - 1})
+        assert run.curve["success"][-10:].mean() > 0.99
+
+
+def test_the_two_tunnel_agent_tries_the_nearer_goal_and_then_the_other():
+    for run in train("two-tunnel", 3):
+        world = run.condition.domain
+        assert run.episodes >= 150_000
+        upper, lower = places(world, Tile.START)
+        for start, memory, goals in [(upper, 1, [Tile.GOAL_A, Tile.GOAL_B]), (lower, 2, [Tile.GOAL_B, Tile.GOAL_A])]:
+            first = intended_path(run, start)[-1]
+            second = first
+            for _ in range(3):  # It may walk along the inactive goal's three tiles.
+                if world.tiles[second] == goals[0]:
+                    second = intended_path(run, second, memory)[-1]
+            assert [world.tiles[first], world.tiles[second]] == goals
