@@ -1,0 +1,71 @@
+"""A slice through the bicycle's states: two variables run over their bins while the rest stand still."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reloclab.compiling import Array
+from reloclab.domains.bicycle import dynamics
+from reloclab.domains.bicycle.physics import BicycleState
+from reloclab.domains.bicycle.world import Bicycle
+
+VARIABLES = {
+    "Lean ω": "omega",
+    "Lean rate ω̇": "omega_dot",
+    "Lean acceleration ω̈": "omega_ddot",
+    "Steer θ": "theta",
+    "Steer rate θ̇": "theta_dot",
+    "Position x": "x_front",
+    "Heading ψ": "psi",
+}
+_UNITS = {"omega_dot": "rad/s", "theta_dot": "rad/s", "omega_ddot": "rad/s²", "x_front": "m"}
+_EDGES = {
+    "omega": dynamics.OMEGA_EDGES,
+    "omega_dot": dynamics.OMEGA_DOT_EDGES,
+    "omega_ddot": dynamics.OMEGA_DDOT_EDGES,
+    "theta": dynamics.THETA_EDGES,
+    "theta_dot": dynamics.THETA_DOT_EDGES,
+    "psi": (0.3, 0.8),
+}
+
+
+class Axis(NamedTuple):
+    variable: str
+    edges: Array
+    """The learner's own where it has them. It sees position and heading only through D and W."""
+
+    @classmethod
+    def of(cls, variable: str, world: Bicycle) -> "Axis":
+        positive = np.array(_EDGES.get(variable) or (0.3 * world.lane_width, 0.4 * world.lane_width))
+        return cls(variable, np.concatenate([-positive[::-1], [0], positive]))
+
+    @property
+    def label(self) -> str:
+        title = next(title for title, variable in VARIABLES.items() if variable == self.variable)
+        return f"{title} ({_UNITS.get(self.variable, 'rad')})"
+
+    @property
+    def samples(self) -> Array:
+        """A value inside each bin."""
+        outer = 1.2 * self.edges[-1]
+        return np.array([-outer, *(self.edges[:-1] + self.edges[1:]) / 2, outer])
+
+    def bin_of(self, state: BicycleState) -> int:
+        value = np.arctan2(state.sin_psi, state.cos_psi) if self.variable == "psi" else getattr(state, self.variable)
+        return int(np.searchsorted(self.edges, value, "right"))
+
+    def put(self, state: BicycleState, value: float) -> BicycleState:
+        if self.variable == "psi":
+            return state._replace(sin_psi=np.sin(value), cos_psi=np.cos(value))
+        return state._replace(**{self.variable: value})
+
+
+class Slice(NamedTuple):
+    across: Axis
+    up: Axis
+    around: BicycleState
+
+    def snapshots(self) -> Array:
+        """A row for each cell, along `across` first."""
+        rows = [self.up.put(self.around, value) for value in self.up.samples]
+        return np.array([self.across.put(row, value) for row in rows for value in self.across.samples])
