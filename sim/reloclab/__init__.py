@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from reloclab.experiments.experiment import Experiment as Experiment
     from reloclab.experiments.experimentfile import load_experiment as load_experiment
     from reloclab.experiments.experimentfile import save_experiment as save_experiment
+    from reloclab.experiments.results import Results as Results
+    from reloclab.experiments.study import open_results as open_results
+    from reloclab.experiments.study import run_experiment as run_experiment
+    from reloclab.experiments.verdicts import judge as judge
     from reloclab.learning.q_learning import QLearning as QLearning
     from reloclab.learning.schedules import Schedule as Schedule
     from reloclab.relocation.when.bored import Bored as Bored
@@ -38,6 +42,10 @@ _MODULES = {
     "Experiment": "experiments.experiment",
     "load_experiment": "experiments.experimentfile",
     "save_experiment": "experiments.experimentfile",
+    "Results": "experiments.results",
+    "open_results": "experiments.study",
+    "run_experiment": "experiments.study",
+    "judge": "experiments.verdicts",
     "QLearning": "learning.q_learning",
     "Schedule": "learning.schedules",
     "Bored": "relocation.when.bored",

@@ -11,14 +11,17 @@ from reloclab.domains.grid.mapfile import load_map
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import format_tiles, parse_tiles
 from reloclab.domains.grid.world import GridWorld
+from reloclab.domains.gym_table import GymTable
 from reloclab.engine.method import Method
 from reloclab.errors import InputError, suggest
 from reloclab.experiments.experiment import Experiment
 from reloclab.files import fold_keys, naming, read_toml, write_text
+from reloclab.settings import Settings
 from reloclab.version import __version__
 from reloclab_resources import built_in
 
 FORMAT = 1
+OTHER_DOMAINS: dict[str, type[Bicycle | GymTable]] = {Bicycle.kind: Bicycle, GymTable.kind: GymTable}
 
 
 def load_experiment(source: str | Path) -> Experiment:
@@ -42,7 +45,7 @@ def parse_experiment(document: dict[str, Any], folder: Path = Path()) -> Experim
         with naming(f"method {number}"):
             methods.append(Method.parse(method))
     experiment = Experiment.parse(table | ({"methods": methods} if methods else {}))
-    experiment.conditions()
+    experiment.arms()
     return experiment
 
 
@@ -51,10 +54,10 @@ def _parse_domain(given: object, folder: Path) -> Domain:
         raise InputError("an experiment needs a [domain] table")
     table = fold_keys(given)
     kind = str(table.pop("kind", "grid")).strip().lower()
-    if kind == Bicycle.kind:
-        return Bicycle.parse(table)
+    if kind in OTHER_DOMAINS:
+        return OTHER_DOMAINS[kind].parse(table)
     if kind != GridWorld.kind:
-        raise InputError(f'kind: unknown choice "{kind}". {suggest(kind, [GridWorld.kind, Bicycle.kind])}')
+        raise InputError(f'kind: unknown choice "{kind}". {suggest(kind, [GridWorld.kind, *OTHER_DOMAINS])}')
     if ("map" in table) == ("tiles" in table):
         raise InputError('give either "map" or "tiles"')
     if "tiles" in table:
@@ -65,21 +68,25 @@ def _parse_domain(given: object, folder: Path) -> Domain:
     return GridWorld(world.tiles, world.rules.changed(**table))
 
 
+def domain_table(domain: Domain) -> dict[str, Any]:
+    if isinstance(domain, GridWorld):
+        return {"kind": domain.kind, "tiles": format_tiles(domain.tiles), **domain.rules.model_dump(exclude_none=True)}
+    if not isinstance(domain, Settings):
+        raise InputError(f"a {domain.kind} domain cannot be described in a file: its class must derive from Settings")
+    return {"kind": domain.kind, **domain.model_dump(exclude_none=True)}
+
+
 def format_experiment(experiment: Experiment) -> str:
     """The experiment with every default filled in and its map inside."""
     domain = experiment.domain
-    if isinstance(domain, GridWorld):
-        described = {"tiles": format_tiles(domain.tiles), **domain.rules.model_dump(exclude_none=True)}
-    else:
-        assert isinstance(domain, Bicycle)
-        described = domain.model_dump()
     document = {
         "format": FORMAT,
         "version": __version__,
-        **experiment.model_dump(include={"runs", "seed", "steps", "cost"}),
-        "domain": {"kind": domain.kind, **described},
+        **experiment.model_dump(include={"runs", "seed", "steps", "cost", "threshold"}, exclude_none=True),
+        "domain": domain_table(domain),
         "learner": experiment.learner.to_table(),
         "test": experiment.test.model_dump() | {"measure": experiment.test.measure or domain.measures[0]},
+        **({"sweep": experiment.sweep} if experiment.sweep else {}),
         "method": [method.to_table() for method in experiment.methods],
     }
     return tomli_w.dumps(document, multiline_strings=True)

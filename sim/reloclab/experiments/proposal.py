@@ -40,7 +40,9 @@ def propose_experiment(world: GridWorld, like: Experiment | None = None) -> Expe
     if like is None:
         return Experiment.parse({"domain": world, "methods": paper_methods(), "steps": steps, "test": test})
     costs = [like.cost, *(method.cost or 0 for method in like.methods)]
-    return like.changed(domain=world, steps=max(steps, math.floor(max(costs)) + 1), test=test)
+    steps = max(steps, math.floor(max(costs)) + 1)
+    proposal = like.changed(domain=world, steps=steps, test=test, threshold=None)
+    return proposal if isinstance(like.domain, GridWorld) else proposal.changed(sweep={})
 
 
 def paper_methods() -> Sequence[Method]:
