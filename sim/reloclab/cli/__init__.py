@@ -17,6 +17,7 @@ from reloclab.version import __version__
 COMMANDS = {
     "run": "Run an experiment into a results folder, or resume it there.",
     "export": "Draw a figure from results, or write their mean curves for a spreadsheet.",
+    "reproduce": "Rerun the paper: draw its figures and judge its claims.",
     "solve": "Print a map's exact optimal values and actions as CSV.",
     "convert": "Import another tool's map.",
     "list": "Name the built-in maps and experiments.",

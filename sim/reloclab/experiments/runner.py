@@ -45,12 +45,12 @@ def compute_missing(
 ) -> None:
     """Each run is stored as it ends. All arms advance together, so that their curves fill in side by side."""
     done, total = results.stored_runs, results.total_runs
-    report(Progress("Starting", done, total, done / total, None, results))
+    report(Progress("Connecting" if scheduler else "Running", done, total, done / total, None, results))
     if done == total:
         return
     missing, pending = _missing(results), dict[Future[Array], tuple[str, int]]()
     ended: SimpleQueue[Future[Array]] = SimpleQueue()
-    pace, reported, queue_length = _Pace(), 0.0, 0
+    pace, reported, queue_length = Pace(), 0.0, 0
     with closing(start_workers(results, count, scheduler)) as workers:
         while done < total:
             if cancelled():
@@ -77,7 +77,7 @@ def _missing(results: Results) -> Iterator[tuple[str, int, Condition]]:
         yield from ((key, number, condition) for key, condition in conditions.items() if not results.has(key, number))
 
 
-class _Pace:
+class Pace:
     """The time left at the pace of the last half minute or so, which soon leaves compilation behind."""
 
     def __init__(self) -> None:

@@ -68,11 +68,13 @@ class Threads:
         self.queue_length = 4 * count
         self._executor = ThreadPoolExecutor(count, thread_name_prefix="reloclab-run")
         self._shares: dict[object, float] = {}
-        self._closed = self._began = False
+        self._preparing_since: dict[object, float] = {}
+        self._closed = False
 
     @property
     def stage(self) -> str:
-        return "Running" if self._began else "Preparing (compiling, if this is the first time)"
+        slow = any(time.monotonic() > since + 1 for since in self._preparing_since.copy().values())
+        return "Preparing (the first use of a method compiles it)" if slow else "Running"
 
     @property
     def under_way(self) -> float:
@@ -83,9 +85,11 @@ class Threads:
 
     def _compute(self, condition: Condition, number: int) -> Array:
         ticket = object()
+        self._preparing_since[ticket] = time.monotonic()
 
         def carry_on(run: Run) -> bool:
-            self._began, self._shares[ticket] = True, min(1, run.clock / condition.steps)
+            self._preparing_since.pop(ticket, None)
+            self._shares[ticket] = min(1, run.clock / condition.steps)
             return not self._closed
 
         try:

@@ -1,0 +1,1 @@
+"""Reproducing Mihalkova and Mooney's paper: its experiments, figures and claims."""

@@ -1,0 +1,80 @@
+"""The paper's experiments, for one domain under one set of switches."""
+
+from typing import NamedTuple
+
+from reloclab.engine.method import Method
+from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.results import RATE_STEPS, Results
+from reloclab.experiments.statistics import Floats
+from reloclab.relocation.readings import Switches
+
+BASELINE, IN_TROUBLE, BORED = "Baseline", "In Trouble", "Bored"
+EAGER_IN_TROUBLE, EAGER_BORED = "In Trouble (ν = 0.5, μ = 0.4)", "Bored (φ = 10)"
+DOMAINS = {"Maze": "paper-maze", "Bicycle": "paper-bicycle"}
+COSTS = (0, 1, 5, 10)
+SENSITIVITY = {"nu": (0.1, 0.2, 0.3, 0.4, 0.5), "mu": (0.1, 0.2, 0.3, 0.4), "phi": (10, 15, 20, 25)}
+SMOOTHING_STEPS = 50_000
+"""The paper's 100 checkpoints of 500 steps."""
+ARRIVAL_THRESHOLD = -200
+
+
+def main_experiment(base: Experiment, switches: Switches) -> Experiment:
+    methods = [Method(name=BASELINE), _in_trouble(IN_TROUBLE, switches), _bored(BORED, switches)]
+    return base.changed(methods=methods, sweep={"cost": COSTS})
+
+
+def eager_experiment(base: Experiment, switches: Switches) -> Experiment:
+    """The sensitivity study's other extremes, with all the runs, since claims rest on them."""
+    methods = [
+        _in_trouble(EAGER_IN_TROUBLE, switches).changed(nu=0.5, mu=0.4),
+        _bored(EAGER_BORED, switches).changed(phi=10),
+    ]
+    return base.changed(methods=methods)
+
+
+def sensitivity_experiment(base: Experiment, switches: Switches, runs: int) -> Experiment:
+    methods = [_in_trouble(IN_TROUBLE, switches), _bored(BORED, switches)]
+    return base.changed(methods=methods, sweep=SENSITIVITY, runs=runs)
+
+
+def _in_trouble(name: str, switches: Switches) -> Method:
+    return Method.parse({"name": name, "when": "in_trouble", "mu": 0.1, "nu": 0.1, **switches._asdict()})
+
+
+def _bored(name: str, switches: Switches) -> Method:
+    """Only the first switch affects Bored, so its runs are shared among the settings of the other two."""
+    reading = "fitted" if switches.clear_on_relocation else "literal"
+    return Method.parse({"name": name, "when": "bored", "phi": 25, "reading": reading})
+
+
+def smoothing_window(results: Results) -> int:
+    return max(1, SMOOTHING_STEPS // results.experiment.test.every)
+
+
+def per_run(results: Results, arm: int, statistic: str) -> Floats:
+    """One of the study's scores, `arrival` (NaN if never), `relocation_rate` or `high_rho_share`."""
+    if statistic == "arrival":
+        return results.arrivals(arm, ARRIVAL_THRESHOLD, smoothing_window(results))
+    if statistic == "relocation_rate":
+        return results.scores(arm, "relocations") * RATE_STEPS / results.experiment.steps
+    if statistic == "high_rho_share":
+        return results.scores(arm, "high_rho_steps") / results.scores(arm, "actions")
+    return results.scores(arm, statistic)
+
+
+class Trials(NamedTuple):
+    """The results that the claims need from one domain."""
+
+    main: Results
+    eager: Results
+
+    def find(self, method: str, cost: float = 0) -> tuple[Results, int]:
+        return next(
+            (results, index)
+            for results in self
+            for index, arm in enumerate(results.arms)
+            if arm.name == method and arm.condition.effective_cost == cost
+        )
+
+    def scores(self, method: str, statistic: str, cost: float = 0) -> Floats:
+        return per_run(*self.find(method, cost), statistic)

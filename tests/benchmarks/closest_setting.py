@@ -1,0 +1,114 @@
+"""Which setting, among those that the paper leaves open, gives most of its 14 claims?
+
+    python tests/benchmarks/closest_setting.py FOLDER [--runs 20] [--confirm 140]
+
+It tries every combination of the three switches with each maze and each lane below, testing every 10,000 steps.
+The best is then judged again on fresh seeds, since the best of many is partly lucky. Runs are kept in FOLDER.
+"""
+
+import argparse
+from collections import Counter
+from itertools import product
+from pathlib import Path
+
+from reloclab import Bicycle, GridWorld, load_experiment
+from reloclab.domains.grid.generators import generate
+from reloclab.experiments.folder import locking
+from reloclab.experiments.paper.claims import judge_claims
+from reloclab.experiments.paper.design import Trials, eager_experiment, main_experiment
+from reloclab.experiments.results import Results
+from reloclab.experiments.runner import compute_missing
+from reloclab.experiments.workers import never
+from reloclab.relocation.readings import Switches
+
+MAZES = {
+    "open": {},
+    "four rooms": {"domain": GridWorld(generate("four_rooms", 50, 50, 1))},
+    "braided maze": {"domain": GridWorld(generate("braided_maze", 49, 49, 1))},
+    "open, 4M steps": {"steps": 4_000_000},
+}
+LANES = {
+    "4 m": {},
+    "2 m": {"domain": Bicycle(lane_width=2)},
+    "8 m": {"domain": Bicycle(lane_width=8)},
+    "4 m, 4M steps": {"steps": 4_000_000},
+}
+SWITCHES = [Switches(*on) for on in product((False, True), repeat=3)]
+
+
+def trials(store, workers, name, switches, **changes):
+    paper = load_experiment(name)
+    base = paper.changed(test=paper.test.changed(every=10_000), **changes)
+    studies = []
+    for design in (main_experiment, eager_experiment):
+        studies.append(Results(design(base, switches), store))
+        compute_missing(studies[-1], workers, None, lambda progress: None, never)
+    return Trials(*studies)
+
+
+def findings(maze, bicycle):
+    return judge_claims({"Maze": maze, "Bicycle": bicycle}, "", maze.main.experiment.steps)
+
+
+def holding(found):
+    return [finding.claim for finding in found if finding.verdict == "holds"]
+
+
+def merit(found):
+    verdicts = Counter(finding.verdict for finding in found)
+    return verdicts["holds"], verdicts["partly"], -verdicts["fails"]
+
+
+def title(setting):
+    switches, maze, lane = setting
+    on = ", ".join(name for name, on in switches._asdict().items() if on) or "no switch"
+    return f"{on} | {maze} | {lane}"
+
+
+def search(store, arguments):
+    found = {}
+    for switches in SWITCHES:
+        mazes, lanes = (
+            {
+                name: trials(store, arguments.workers, paper, switches, runs=arguments.runs, **table[name])
+                for name in table
+            }
+            for paper, table in (("paper-maze", MAZES), ("paper-bicycle", LANES))
+        )
+        found |= {(switches, maze, lane): findings(mazes[maze], lanes[lane]) for maze, lane in product(mazes, lanes)}
+    return found
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--confirm", type=int, default=140, help="the fresh runs of the best setting")
+    parser.add_argument("--workers", type=int)
+    arguments = parser.parse_args()
+    with locking(arguments.folder) as store:
+        found = search(store, arguments)
+        ranked = sorted(found, key=lambda setting: merit(found[setting]), reverse=True)
+        print(f"The best maze and lane for each set of switches, with {arguments.runs} runs:")
+        for switches in SWITCHES:
+            best = next(setting for setting in ranked if setting[0] == switches)
+            print(
+                f"  {title(best)} | holds: {holding(found[best])} | by default: {holding(found[switches, 'open', '4 m'])}"
+            )
+        print(f"\nOf {len(found)} settings, those in which each claim holds:")
+        for claim in range(1, 15):
+            settings = [setting for setting in found if claim in holding(found[setting])]
+            mazes, lanes = (dict(Counter(setting[place] for setting in settings)) for place in (1, 2))
+            print(f"  {claim:2} {len(settings):3} {mazes} {lanes}")
+        switches, maze, lane = ranked[0]
+        print(f"\nThe best, {title(ranked[0])}, on {arguments.confirm} fresh runs:", flush=True)
+        fresh = [
+            trials(store, arguments.workers, paper, switches, runs=arguments.confirm, seed=1, **changes)
+            for paper, changes in (("paper-maze", MAZES[maze]), ("paper-bicycle", LANES[lane]))
+        ]
+        for finding in findings(*fresh):
+            print(f"  {finding.claim:2} {finding.verdict}: {finding.evidence}")
+
+
+if __name__ == "__main__":
+    main()
