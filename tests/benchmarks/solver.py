@@ -50,10 +50,14 @@ def quantecon_at_its_best(world, values):
     """The fastest of its methods that comes within 1e-6 of the values."""
     problem, states = discrete_dp(world)
     epsilon = 1e-7 / (1 - problem.beta) if world.discount == 1 else 1e-6
-    methods = [("vi", {}), *(("mpi", {"k": k}) for k in (5, 20, 50)), *([("pi", {})] if len(states) < 10_000 else [])]
+    methods = [
+        ("vi", {}),
+        *(("mpi", {"k": k}) for k in (5, 20, 50)),
+        *([("pi", {"max_iter": 60})] if len(states) < 10_000 else []),
+    ]
     found = []
     for method, options in methods:
-        arguments = {"v_init": np.zeros(len(states) + 1), "epsilon": epsilon, "max_iter": 5000, **options}
+        arguments = {"v_init": np.zeros(len(states) + 1), "epsilon": epsilon, "max_iter": 3000, **options}
         seconds, result = timed(lambda: problem.solve(method, **arguments), 3)  # noqa: B023
         if np.allclose(result.v[:-1] - result.v[-1], values.ravel()[states], rtol=1e-6, atol=1e-6):
             found.append((seconds, f"{method} {options.get('k', '')}"))

@@ -84,8 +84,9 @@ def test_the_tunnels_policy_keeps_clear_of_the_punishments():
         path = intended_path(run, places(world, Tile.START)[0])
         assert run.episodes >= 6000
         assert world.tiles[path[-1]] == Tile.GOAL_A
-        # From the rows next to the punishments a slide would be fatal, so it passes them along the edge.
-        assert {y for y, x in path if Tile.PUNISHMENT in world.tiles[:, x]} in ({0}, {world.height - 1})
+        across = np.diff(path, axis=0)[:, ::-1]
+        slides = np.concatenate([path[1:] + across, path[1:] - across])
+        assert not {*map(tuple, slides)} & {*map(tuple, places(world, Tile.PUNISHMENT))}
         assert run.curve["success"][-10:].mean() > 0.99
 
 

@@ -1,12 +1,15 @@
 import pickle
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from reloclab.domains.grid.world import GridWorld
 from reloclab.domains.gym_table import GymTable
 from reloclab.engine.episode import Episode
 from reloclab.errors import InputError
+from reloclab.experiments.experimentfile import load_experiment, save_experiment
+from reloclab.experiments.study import run_experiment
 
 gymnasium = pytest.importorskip("gymnasium")
 
@@ -62,6 +65,32 @@ def test_a_table_domain_steps_as_its_table_says(name):
     for chance, state, reward, _ in env.P[env.reset()[0]][1]:
         expected[state, reward] += chance
     assert dict(seen) == pytest.approx(dict(expected), abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("domain", "least", "most"),
+    [
+        ('id = "CliffWalking-v1"', -13, -13),
+        ('id = "FrozenLake-v1"\noptions = { desc = ["SFH", "FFG"], is_slippery = false }', 1, 1),
+        ('id = "{taxi}"', 7.5, 8.4),  # Its best policy earns 7.93 on average.
+    ],
+)
+def test_a_study_learns_in_a_table_domain(tmp_path, domain, least, most):
+    taxi = next(name for name in gymnasium.registry if name.startswith("Taxi"))
+    (tmp_path / "a.toml").write_text(
+        f'runs = 2\nsteps = 300_000\n[domain]\nkind = "gymnasium"\n{domain.replace("{taxi}", taxi)}\n'
+        "[learner]\nalpha = 0.5\n[test]\nevery = 100_000\nepisodes = 500\nmax_steps = 200\n"
+    )
+    experiment = load_experiment(tmp_path / "a.toml")
+    save_experiment(experiment, tmp_path / "b.toml")
+    assert (
+        load_experiment(tmp_path / "b.toml").domain
+        == experiment.domain
+        == pickle.loads(pickle.dumps(experiment.domain))
+    )
+    results = run_experiment(experiment, workers=1)
+    assert least <= results.curves(0, "performance")[:, -1].mean() <= most
+    assert np.all(results.curves(0, "success")[:, -1] == 1)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """What the symbols of text maps mean in each tool."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from reloclab.formats.draft import Draft
 BLANK, SPACE = "blank", "space"
 """The symbols of an empty cell, and of a space that is a tile."""
 
-_NUMBER = re.compile(r"[-+]?\d{1,9}[.,]\d{0,30}(E[-+]\d\d)?")
+_NUMBER = re.compile(r"[-+]?\d{1,9}([.,]\d{0,30})?(E[-+]\d\d)?")
 
 
 class Dialect(NamedTuple):
@@ -44,7 +45,7 @@ _ALSO_LIKELY = {SPACE: Tile.FLOOR, "_": Tile.FLOOR, "E": Tile.GOAL_A, "P": Tile.
 
 def symbol_of(cell: str) -> str:
     """One spelling for each symbol: capitals, and 1 for 1.0."""
-    cell = cell.strip()
+    cell = unicodedata.normalize("NFKC", cell).strip()
     if cell.lower() in ("", BLANK, SPACE):
         return cell.lower() or BLANK
     cell = cell.upper()

@@ -11,10 +11,11 @@ from reloclab.errors import InputError
 from reloclab.formats.dialects import DIALECTS, FLOORS, SPACE, interpret, symbol_of
 from reloclab.formats.draft import Draft, Format, Source
 from reloclab.formats.pylist import unwrap
+from reloclab.formats.remarks import without_remarks
 
 Rows = list[list[str]]
 
-_MOST_REMARKS = 16
+_WORDS = DIALECTS["words"].meanings.keys()
 _LONGEST_LINE = 40 * MAX_SIDE
 _NUMBERS = re.compile(r"[-+\d.eE\s]+")
 
@@ -26,13 +27,13 @@ def parse(text: str, dialect: str | None = None) -> Draft:
 
 def split(text: str) -> tuple[Rows, list[str]]:
     """Rows of equally many cells, and notes on what was left out."""
-    lines = [line for line in unwrap(text).split("\n") if line.strip() or "\t" in line]
+    lines = [line for line in unwrap(text).split("\n") if (line.strip() or "\t" in line) and not line.startswith("```")]
     if lines and re.match(r'\s*"?sep=', lines[0], re.IGNORECASE):
         del lines[0]
     if len(lines) > 2 * MAX_SIDE or max(map(len, lines), default=0) > _LONGEST_LINE:
         raise InputError(f"the map is larger than the limit of {MAX_SIDE:,} × {MAX_SIDE:,} tiles")
-    lines, remarks = _without_remarks(lines)
-    notes = [f"Left out the line {remark.strip()!r:.60}." for remark in remarks]
+    notes: list[str] = []
+    lines = without_remarks(lines, notes)
     rows = _split_cells(lines, notes) or _split_characters(lines)
     check_size(max(map(len, rows), default=0), len(rows))
     ((usual, _),) = Counter(map(len, rows)).most_common(1)
@@ -41,25 +42,6 @@ def split(text: str) -> tuple[Rows, list[str]]:
             model = 1 + [len(row) for row in rows].index(usual)
             raise InputError(f"row {number} has {len(row)} tiles, but row {model} has {usual}")
     return rows, notes
-
-
-def _without_remarks(lines: list[str]) -> tuple[list[str], list[str]]:
-    """Set aside titles and comments: a few lines above or below the map, with words that no dialect can spell."""
-    filled = [number for number, line in enumerate(lines) if re.search(r"[^\s,;|]", line)]
-    above = next((n for n, number in enumerate(filled) if not _is_prose(lines[number])), len(filled))
-    below = next((n for n, number in enumerate(reversed(filled)) if not _is_prose(lines[number])), 0)
-    drawn = len({len(line.strip()) for line in lines}) == 1 and not any(" " in line.strip() for line in lines)
-    if drawn or above == len(filled) or above + below > _MOST_REMARKS:
-        return lines, []
-    first = filled[above - 1] + 1 if above else 0
-    end = filled[-below] if below else len(lines)
-    return lines[first:end], [lines[number] for number in filled if not first <= number < end]
-
-
-def _is_prose(line: str) -> bool:
-    words = [word for word in re.findall(r"[^\W\d_]{3,}", line.upper()) if word not in DIALECTS["words"].meanings]
-    letters = set("".join(words))
-    return all(len(letters - dialect.meanings.keys()) >= 2 for dialect in DIALECTS.values())
 
 
 def _split_cells(lines: list[str], notes: list[str]) -> Rows:
@@ -119,7 +101,10 @@ def _without_margins(rows: Rows, notes: list[str]) -> Rows:
             if margin or len(filled) < len(rows) or max(ends) < width:
                 notes.append("Left out empty rows and columns, since floor has its own symbol here.")
             return inner
-    return [row + [""] * (width - len(row)) for row in rows]
+    rows = [row + [""] * (width - len(row)) for row in rows]
+    if rows and not (any(rows[-1]) and any(row[-1] for row in rows)):
+        notes.append("The last row or column is blank, and was kept as floor.")
+    return rows
 
 
 def _split_characters(lines: list[str]) -> Rows:
@@ -127,14 +112,15 @@ def _split_characters(lines: list[str]) -> Rows:
     words = [line.split() for line in lines]
     vocabulary = set().union(*words)
     numbers = all(_NUMBERS.fullmatch(word) and re.search(r"\d", word) for word in vocabulary)
-    if (numbers and any(len(row) > 1 for row in words)) or {word.upper() for word in vocabulary} <= _WORDS:
+    gaps, capitals = any(len(row) > 1 for row in words), {word.upper() for word in vocabulary}
+    table = len(set(map(len, words))) == 1 and capitals & FLOORS and any(max(map(len, row)) == 1 for row in words)
+    if (gaps and (numbers or table)) or capitals <= _WORDS:
         return words
     squeezed = ["".join(row) for row in words]
     spaced = all(" ".join(row) == line.strip() for row, line in zip(squeezed, lines, strict=True))
     even = len(set(map(len, squeezed))) == 1
     drawing = textwrap.dedent("\n".join(line.rstrip() for line in lines)).split("\n")
     has_floor = bool(FLOORS & set("".join(vocabulary).upper()))
-    gaps = any(len(row) > 1 for row in words)
     if not gaps or spaced or (has_floor and (even or len(set(map(len, drawing))) > 1)):
         return [list(row) for row in squeezed]
     width = max(map(len, drawing))
@@ -145,5 +131,4 @@ def _read(source: Source) -> Draft:
     return parse(source.text, source.dialect)
 
 
-_WORDS = DIALECTS["words"].meanings.keys()
 FORMAT = Format((".txt", ".csv", ".tsv"), lambda _: True, _read)

@@ -22,7 +22,7 @@ Table = dict[str, Any]
 
 _TILE_NUMBER = 0x0FFFFFFF
 """The higher bits say how the tile is flipped or rotated."""
-_START = re.compile(r'\s*(?:<[?!a-zA-Z]|\{.*?"(?:layers|tilewidth|tiledversion)")', re.DOTALL)
+_START = re.compile(r'\s*(?:<[?!a-zA-Z]|\{.*?"layers")', re.DOTALL)
 
 
 class Patch(NamedTuple):
@@ -37,7 +37,7 @@ class Patch(NamedTuple):
 
 
 def _recognises(source: Source) -> bool:
-    return source.path.suffix.lower() in (".tmx", ".tmj") or bool(_START.match(source.text))
+    return bool(_START.match(source.text)) or '"tilewidth"' in source.text
 
 
 def _read(source: Source) -> Draft:

@@ -89,6 +89,8 @@ def test_encodings_and_line_ends(read, encoding, newline):
         ("0,1,2,3\n0,0,0,4\n", ".#SA ...X"),
         ("Start,,wall\n,pit,Goal\n", "S.# .XA"),
         ("S\n.\nA\n", "S . A"),
+        ("Week one,,\n,,\nS,,\n,,\n,,A\n", "S.. ... ..A"),
+        ("```\n2E+00,0E+00\n```\n", "S."),
     ],
 )
 def test_other_forms(read, text, tiles):
@@ -104,6 +106,8 @@ def test_other_forms(read, text, tiles):
         ("+-+-+\n|S  |\n+-+ +\n", "+ - S | space"),
         ("-1,17\n17,2\n", "2 -1 17"),
         ("..@\nS.G\n", "@ G S"),
+        ("oops,0,0\n0,0,3\n", "0 3 OOPS"),
+        ("2 0 0\n0 0 3\n0 0 inf\n", "0 2 3 INF"),
     ],
 )
 def test_doubtful_symbols_are_asked_about_and_never_guessed(read, text, questions):

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from reloclab.compiling import inlined, kernel
 from reloclab.domains.grid.solver.graph import Routes
+from reloclab.domains.grid.solver.linear import solve_linear, stop_if
 from reloclab.domains.grid.solver.model import GOES_ON, ActionSets, Floats, Model, Policy, States
-from reloclab.errors import Cancelled
 
 ENORMOUS = 1e200
 """Stands for infinity in kernels, where it must survive being multiplied by a chance of 0."""
@@ -22,11 +22,6 @@ _SETTLED, _TIED = 1e-14, 1e-10
 _LEAK = 2.0**-52
 """Keeps the linear system regular when an episode could last longer than floating point can count."""
 _UPDATES_BETWEEN_CHECKS = 2_000_000
-
-
-def stop_if(cancelled: Callable[[], bool]) -> None:
-    if cancelled():
-        raise Cancelled
 
 
 class Iteration:
@@ -61,7 +56,6 @@ class Iteration:
     def evaluate(self, discount: float) -> Floats:
         """The current policy's values, by sparse LU."""
         from scipy.sparse import csr_array, diags_array
-        from scipy.sparse.linalg import splu
 
         stop_if(self._cancelled)
         count = len(self.policy)
@@ -75,11 +69,7 @@ class Iteration:
         matrix = csr_array((moves[rows, columns], (rows, self._successors[rows, columns])), shape=(count, count))
         system = (diags_array(np.where(leaving > 0, leaving, 1)) - matrix).tocsc()
         del chances, carried, moves, rows, columns, matrix
-        # Diagonal dominance makes pivoting needless.
-        factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, options={"SymmetricMode": True})
-        values: Floats = factors.solve(rewards)
-        stop_if(self._cancelled)
-        return values
+        return solve_linear(system, rewards, self._cancelled)
 
     def _sweep(self, values: Floats, discount: float, sweeps: int) -> bool:
         tables = self._successors, self._kinds, self._model.chances, self._rewards, discount * GOES_ON

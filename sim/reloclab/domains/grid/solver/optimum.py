@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from reloclab.domains.grid.solver.graph import Graph, Routes, exits_at
-from reloclab.domains.grid.solver.iteration import Iteration, stop_if
+from reloclab.domains.grid.solver.iteration import Iteration
+from reloclab.domains.grid.solver.linear import stop_if
 from reloclab.domains.grid.solver.model import ALL_ACTIONS, ActionSets, Floats, Model, Policy, action_sets
 
 LONGEST_EPISODE = 1e12
