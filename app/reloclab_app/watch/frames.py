@@ -7,6 +7,8 @@ from reloclab.compiling import Array
 from reloclab.engine.condition import Condition
 from reloclab.engine.episode import Trajectory
 
+CURVE_POINTS = 1000
+
 
 @dataclass(frozen=True)
 class RunFrame:
@@ -43,3 +45,7 @@ class Frame:
     """The watched method's `Recorder.whole_run()`."""
     story: tuple[tuple[str, str], ...]
     """Its last step in words and numbers, under headings."""
+    caption: str = ""
+    """What is going on, for someone who has not read the paper."""
+    close_up: bool = False
+    """Whether these are the opening's few slow steps."""

@@ -1,0 +1,163 @@
+"""How fast a race goes. Each programme is a generator that does one tick's work between yields."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import count
+from time import perf_counter
+from typing import TypeVar
+
+from reloclab.engine.condition import Condition
+from reloclab.engine.episode import Trajectory
+from reloclab.experiments.watching.narration import ending_name, jump_caption
+from reloclab.experiments.watching.race import Race
+
+Programme = Iterator[None]
+Result = TypeVar("Result")
+
+TICK = 0.025
+WHOLE_CURVE_SECONDS = 30.0
+LONGEST_GREEDY_SECONDS = 20.0
+FOLLOWABLE_SPEED = 40.0
+"""Up to this many steps a second, each action is shown."""
+LONG_JUMP = 10
+_OPENING_STEPS = (4, 14)
+_PAUSE_SECONDS = 2.5
+
+
+class Pacer:
+    def __init__(self, race: Race) -> None:
+        self.race = race
+        self.programme: Programme | None = None
+        self.speed = 0.0
+        self.caption = ""
+        self.close_up = False
+        self.greedy: list[Trajectory] = []
+        self.greedy_step = 0
+        self._greedy_episodes = count()
+        self._slice = 500.0
+
+    def begin(self, programme: Programme | None) -> None:
+        """With None it pauses, and what is on show stays."""
+        self.programme, self.speed = programme, 0.0
+
+    def return_to_training(self, caption: str = "") -> None:
+        self.greedy, self.greedy_step, self.caption, self.close_up = [], 0, caption, False
+
+    def step(self, action: int | None = None) -> None:
+        close_up = self.close_up
+        self.return_to_training()
+        self.close_up = close_up
+        self.race.step(action)
+
+    def change(self, conditions: Sequence[Condition]) -> None:
+        if self.greedy:
+            # The episode on show was played under the old conditions.
+            self.return_to_training()
+        self.race.change(conditions)
+
+    def self_paced(self, slow: float, natural: float) -> Programme:
+        """A few slow steps with a relocation, then the whole curve, then the greedy policy."""
+        run = self.race.watched
+        if run.actions < _OPENING_STEPS[1] and not self.race.finished:
+            yield from self._opening(slow)
+        self.return_to_training("Now much faster. A curve that rises sooner has learnt from fewer steps.")
+        cruise, start = run.condition.steps / WHOLE_CURVE_SECONDS, perf_counter()
+        yield from self._train(lambda: min(cruise, slow * 30 ** min(perf_counter() - start, 10)))
+        yield from self.play_greedily(natural, LONGEST_GREEDY_SECONDS)
+
+    def steadily(self, speed: float, natural: float) -> Programme:
+        self.return_to_training()
+        yield from self._train(lambda: speed)
+        yield from self.play_greedily(natural, LONGEST_GREEDY_SECONDS)
+
+    def seek(self, jump: int | None = None, ending: bool = False) -> Programme:
+        """Flat out, until a relocation of at least `jump` steps back or the end of an episode."""
+        wanted = "end of an episode" if ending else "relocation" if jump == 1 else f"jump of {jump} steps or more"
+        self.return_to_training(f"Looking for the next {wanted}…")
+        self.speed = math.inf
+        while not self._timed(partial(self.race.advance_to_event, jump=jump, ending=ending), math.inf):
+            if self.race.finished:
+                self.caption = f"The budget ran out before the next {wanted}."
+                return
+            yield
+        self.caption = self._describe_event()
+
+    def play_greedily(self, speed: float, within: float = math.inf) -> Programme:
+        """Resumes an episode that was paused. A long one is sped up to end `within` so many seconds."""
+        if self.greedy_step >= max((len(episode.actions) for episode in self.greedy), default=0):
+            number = next(self._greedy_episodes) % self.race.watched.condition.test.episodes
+            self.greedy, self.greedy_step = [run.play(number) for run in self.race.runs], 0
+        self.caption = "The greedy policy at play: always the best known action, with no learning and no relocation."
+        length = max(len(episode.actions) for episode in self.greedy)
+        self.speed, self.close_up = min(max(speed, length / within), length / TICK), False
+        first, start = self.greedy_step, perf_counter()
+        while self.greedy_step < length:
+            yield
+            if not self.greedy:
+                return
+            self.greedy_step = min(first + int((perf_counter() - start) * self.speed), length)
+        self.caption = "Played greedily, " + "; ".join(
+            f"{run.condition.method.name} {ending_name(run.condition.domain, episode.ending)} "
+            f"after {len(episode.actions):,} steps"
+            for run, episode in zip(self.race.runs, self.greedy, strict=True)
+        ) + "."
+
+    def _opening(self, speed: float) -> Programme:
+        run, (fewest, most) = self.race.watched, _OPENING_STEPS
+        method = run.condition.method
+        hint = f" Watch {method.name}: it may jump back to a place it has been." if method.relocates else ""
+        self.return_to_training(f"Learning by trial and error, one step at a time.{hint}")
+        self.speed, self.close_up = speed, True
+        for taken in range(1, most + 1):
+            yield from _wait(1 / speed)
+            before = run.relocations
+            self.race.step()
+            if run.relocations > before and taken >= fewest:
+                break
+        else:
+            # Some methods hardly ever relocate, so the search may take only a sliver of the budget.
+            limit = run.clock + run.condition.steps / 50
+            while method.relocates and run.relocations == before and run.clock < limit and not self.race.finished:
+                self._timed(partial(self.race.advance_to_event, jump=1), limit - run.clock)
+                yield
+        if run.relocations > before:
+            self.caption = self._describe_event()
+            yield from _wait(_PAUSE_SECONDS)
+
+    def _train(self, speed: Callable[[], float]) -> Programme:
+        owed, then = 1.0, perf_counter()
+        while not self.race.finished:
+            self.speed, now = speed(), perf_counter()
+            # A machine that cannot keep up builds no debt.
+            owed, then = owed + self.speed * min(max(now - then, 1e-9), 4 * TICK), now
+            if owed >= 1 and self.speed <= FOLLOWABLE_SPEED:
+                self.race.step()
+                owed %= 1
+            elif owed >= 1:
+                steps, owed = (owed, 0.0) if math.isinf(owed) else divmod(owed, 1)
+                self._timed(self.race.advance, steps)
+            yield
+
+    def _timed(self, work: Callable[[float], Result], wanted: float) -> Result:
+        """Do as many of the wanted steps as fit in a tick."""
+        run, start = self.race.watched, perf_counter()
+        clock = run.clock
+        result = work(min(wanted, self._slice))
+        fitting = (run.clock - clock) * TICK / max(perf_counter() - start, 1e-9)
+        if wanted >= self._slice or perf_counter() - start > TICK:
+            self._slice = max(1.0, self._slice / 2, min(fitting, 2 * self._slice))
+        return result
+
+    def _describe_event(self) -> str:
+        run = self.race.watched
+        step, name = run.recorder.recent()[0][-1], run.condition.method.name
+        if step["ending"]:
+            return f"{name} {ending_name(run.condition.domain, step['ending'])}, and starts a new episode."
+        return f"A relocation: {name} jumped {jump_caption(step['steps_back'])}, to try again from there."
+
+
+def _wait(seconds: float) -> Programme:
+    end = perf_counter() + seconds
+    while perf_counter() < end:
+        yield

@@ -1,0 +1,106 @@
+"""A plot under a title and a key."""
+
+import html
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QColor
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QVBoxLayout
+
+from reloclab_app import theme
+from reloclab_app.watch.frames import Frame
+from reloclab_app.watch.heading import one_line
+from reloclab_app.watch.speed import short_number
+from reloclab_app.widgets.plot import Plot
+
+
+def pale(colour: str, strength: float) -> QColor:
+    """A solid blend with the background, which draws far faster than a translucent pen."""
+    ink, ground = QColor(colour), QColor(theme.colours().base)
+    mixed = zip(
+        (ink.red(), ink.green(), ink.blue()), (ground.red(), ground.green(), ground.blue()), strict=True
+    )
+    return QColor(*(round(strength * front + (1 - strength) * back) for front, back in mixed))
+
+
+class PlotCard(QFrame):
+    def __init__(self, name: str, title: str) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setProperty("role", "card")
+        self.title = title
+        self.frame: Frame | None = None
+        self.colours: Sequence[str] = ()
+        self.plot = Plot("", "")
+        self.plot.setAccessibleName(title)
+        self.plot.setMinimumHeight(70)
+        self.plot.setMouseEnabled(False, False)
+        self.plot.disableAutoRange()
+        self.plot.getAxis("bottom").tickStrings = lambda values, *_: [short_number(value) for value in values]
+        self._key = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self._key.setProperty("role", "muted")
+        self._top = QHBoxLayout()
+        heading = one_line(title, "heading")
+        heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._top.addWidget(heading, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 4, 4, 4)
+        layout.setSpacing(0)
+        layout.addLayout(self._top)
+        layout.addWidget(self._key)
+        layout.addWidget(self.plot, 1)
+        self._labels = ("", "")
+        self._range: object = None
+        theme.signals.changed.connect(self.redraw)
+
+    def offer(self, text: str, actions: Sequence[QAction | None]) -> QMenu:
+        """Put a menu of options in the corner."""
+        menu = QMenu(text, self)
+        for action in actions:
+            if action:
+                menu.addAction(action)
+            else:
+                menu.addSeparator()
+        button = QToolButton()
+        button.setText("Show")
+        button.setAccessibleName(f"Options of the plot “{self.title}”")
+        button.setMenu(menu)
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._top.addWidget(button)
+        return menu
+
+    def redraw(self) -> None:
+        self.plot.setVisible(self.frame is not None)
+        if self.frame is None:
+            self.set_key([("", "", "Waiting for a run.")])
+        elif not self.isHidden():
+            self.draw(self.frame)
+
+    def draw(self, frame: Frame) -> None:
+        raise NotImplementedError
+
+    def add_line(self, layer: int = 0, antialias: bool = True) -> pg.PlotCurveItem:
+        line = pg.PlotCurveItem(antialias=antialias)
+        line.setZValue(layer)
+        self.plot.addItem(line, ignoreBounds=True)
+        return line
+
+    def set_key(self, entries: Sequence[tuple[str, str, str]]) -> None:
+        """Each entry is a sign, its colour and its meaning."""
+        parts = [
+            f'<nobr><span style="color:{colour}">{sign}</span> {html.escape(meaning)}</nobr>' if sign else meaning
+            for sign, colour, meaning in entries
+        ]
+        self._key.setText(" &nbsp; ".join(parts))
+
+    def set_axes(self, x_label: str, y_label: str, x: tuple[float, float], y: tuple[float, float]) -> None:
+        # Either makes the axes lay themselves out again, which costs more than the lines.
+        if (x_label, y_label) != self._labels:
+            self._labels = x_label, y_label
+            self.plot.set_labels(x_label, y_label)
+        if (x, y) != self._range:
+            self._range = x, y
+            margin = 0.06 * (y[1] - y[0]) or 0.06 * abs(y[0]) or 0.5
+            self.plot.setRange(xRange=x, yRange=(y[0] - margin, y[1] + margin), padding=0)

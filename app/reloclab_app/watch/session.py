@@ -1,0 +1,174 @@
+"""What Watch is showing: its own copy of the experiment, and which of the methods are running."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from reloclab.engine.condition import Condition
+from reloclab.errors import InputError
+from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.watching.race import Race, can_carry_on, experiment_of, extended
+from reloclab_app import theme
+from reloclab_app.lab import Lab
+
+SHARED_SETTINGS = ("methods", "learner", "cost", "steps", "test", "seed")
+
+
+class Session(QObject):
+    """Edits made here stay here. Only the world is shared with the lab as it changes."""
+
+    restarted = Signal(object)
+    """Carries a function that makes the new race."""
+    altered = Signal()
+    """The race is to carry on under the present `conditions`."""
+    changed = Signal()
+    """Something that the controls show has changed."""
+
+    def __init__(self, lab: Lab) -> None:
+        super().__init__()
+        self.lab = lab
+        self.experiment = self._seen = lab.experiment
+        self.chosen = _first_race(self.experiment)
+        """The names of the watched method, and of its rival if it has one."""
+        self.conditions: list[Condition] = []
+        """Those of the race under way."""
+        self.number = 0
+        self.origin = ""
+        """Where the run came from, if not from the lab's experiment."""
+        self.problem = ""
+        """Why nothing can run."""
+        self.begun = False
+        self._lab_settings_changed = False
+
+    @property
+    def colours(self) -> list[str]:
+        return [self.colour_of(name) for name in self.chosen]
+
+    def colour_of(self, name: str) -> str:
+        """As in Study, where the lab has all of these methods."""
+        own, labs = _names(self.experiment), _names(self.lab.experiment)
+        return theme.method_colour((labs if set(own) <= set(labs) else own).index(name))
+
+    def open_world(self) -> None:
+        self.experiment = self._seen = self.lab.experiment
+        self.chosen, self.number, self.origin = _first_race(self.experiment), 0, ""
+        self._lab_settings_changed = False
+        self.restart()
+
+    def follow_lab(self) -> None:
+        """An edit of the world applies at once. Other settings wait for a run in progress to be started again."""
+        seen, now = self._seen, self.lab.experiment
+        self._seen = now
+        settings_changed = any(getattr(seen, name) != getattr(now, name) for name in SHARED_SETTINGS)
+        self._lab_settings_changed |= settings_changed and not self.origin
+        if now.domain != seen.domain and self.experiment.domain != seen.domain:
+            self.open_world()
+        elif now.domain != seen.domain or (self._lab_settings_changed and not self.begun):
+            self.edit(domain=now.domain)
+
+    def edit(self, **changes: object) -> None:
+        """Change the settings, in mid-run if what has been learnt still applies."""
+        self.experiment = self.experiment.changed(**changes)
+        conditions = self._conditions()
+        if conditions and not (self.begun and can_carry_on(self.conditions, conditions)):
+            if self.begun:
+                self.lab.say("A new run has started, because the agent's states are no longer the same.")
+            self.restart()
+            return
+        if conditions:
+            self.conditions = conditions
+            self.altered.emit()
+        self.changed.emit()
+
+    def refuse(self, problem: str) -> None:
+        self.problem, self.conditions, self.begun = problem, [], False
+        self.changed.emit()
+
+    def check(self, **changes: object) -> None:
+        """Raise `InputError` for changes under which the chosen methods could not run."""
+        _chosen_conditions(self.experiment.changed(**changes), self.chosen)
+
+    def train_further(self) -> None:
+        longer = extended(self.experiment)
+        self.edit(steps=longer.steps, test=longer.test)
+
+    def choose(self, names: Sequence[str]) -> None:
+        self.chosen = list(dict.fromkeys(names))
+        self.restart()
+
+    def reseed(self, seed: object = None) -> None:
+        """Start again with this seed, or with a new one that is short enough to note down."""
+        self._take_up_lab_settings()
+        fresh = (self.experiment.seed + 1 + secrets.randbelow(99_999)) % 100_000
+        self.experiment = self.experiment.changed(seed=fresh if seed is None else seed)
+        self.number, self.origin = 0, ""
+        self.restart()
+
+    def restart(self) -> None:
+        self._take_up_lab_settings()
+        self.conditions = self._conditions()
+        self._start(partial(Race, self.conditions, self.number))
+
+    def replay(self, condition: Condition, number: int) -> None:
+        self._adopt([condition], number, f"run {number} of the study")
+        self.restart()
+
+    def resume(self, race: Race) -> None:
+        self._adopt(race.conditions, race.watched.number, "saved run")
+        self.conditions = self._conditions()
+        self._start(lambda: race, begun=race.watched.actions > 0)
+
+    def hand_to_study(self) -> None:
+        """Give the lab the settings of this race, and show Study."""
+        settings = {name: getattr(self.experiment, name) for name in SHARED_SETTINGS}
+        if self.experiment.domain != self.lab.experiment.domain:
+            if not self.lab.open_experiment(self.experiment, self.origin):
+                return
+        elif any(getattr(self.lab.experiment, name) != value for name, value in settings.items()):
+            self._seen = self.lab.experiment.changed(**settings)
+            self.lab.set_experiment(self._seen)
+        self._lab_settings_changed = False
+        self.lab.show("study")
+
+    def _adopt(self, conditions: Sequence[Condition], number: int, origin: str) -> None:
+        self.experiment, self._seen = experiment_of(conditions), self.lab.experiment
+        self.chosen, self.number, self.origin = _names(self.experiment), number, origin
+        self._lab_settings_changed = False
+
+    def _take_up_lab_settings(self) -> None:
+        if self._lab_settings_changed:
+            self.experiment, self._lab_settings_changed = self.lab.experiment, False
+            if not set(self.chosen) <= set(_names(self.experiment)):
+                self.chosen = _first_race(self.experiment)
+
+    def _start(self, make_race: Callable[[], Race], begun: bool = False) -> None:
+        self.begun = begun
+        self.restarted.emit(make_race)
+        self.changed.emit()
+
+    def _conditions(self) -> list[Condition]:
+        """None if there is a problem."""
+        try:
+            conditions, self.problem = _chosen_conditions(self.experiment, self.chosen), ""
+        except InputError as error:
+            conditions, self.problem = [], str(error)
+        return conditions
+
+
+def _names(experiment: Experiment) -> list[str]:
+    return [method.name for method in experiment.methods]
+
+
+def _chosen_conditions(experiment: Experiment, names: Sequence[str]) -> list[Condition]:
+    methods = {method.name: method for method in experiment.methods}
+    return [experiment.condition(methods[name]) for name in names]
+
+
+def _first_race(experiment: Experiment) -> list[str]:
+    """The first method that relocates, or else the second, against the first of all."""
+    baseline, *others = experiment.methods
+    watched = next((method for method in others if method.relocates), others[0] if others else baseline)
+    pair = [baseline, watched] if baseline.relocates and not watched.relocates else [watched, baseline]
+    return list(dict.fromkeys(method.name for method in pair))

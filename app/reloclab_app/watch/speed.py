@@ -1,0 +1,88 @@
+"""The speed control: self-paced, or a slider from one step a second to flat out."""
+
+import math
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSlider, QToolButton, QWidget
+
+_NOTCHES_A_DECADE = 10
+_FLAT_OUT = 7 * _NOTCHES_A_DECADE + 1
+
+
+def short_number(number: float) -> str:
+    """Such as 250k or 1.5M."""
+    for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(number) >= size:
+            return f"{number / size:.6g}{letter}"
+    return f"{number:.6g}"
+
+
+def speed_text(speed: float) -> str:
+    if math.isinf(speed):
+        return "flat out"
+    return f"{short_number(float(f'{speed:.2g}'))} step{'' if speed == 1 else 's'}/s"
+
+
+class SpeedControl(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("speed")
+        self.auto = QToolButton()
+        self.auto.setText("Auto")
+        self.auto.setCheckable(True)
+        self.auto.setChecked(True)
+        self.auto.setAccessibleName("Automatic speed")
+        self.auto.setToolTip("A few slow steps, then the whole curve in about 30 seconds, then the greedy policy")
+        self.auto.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=_FLAT_OUT, pageStep=_NOTCHES_A_DECADE)
+        self.slider.setAccessibleName("Speed")
+        self.slider.setToolTip("Speed, from one step a second to flat out")
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.slider.setMinimumWidth(70)
+        self._label = QLabel()
+        self._label.setProperty("role", "muted")
+        self._label.setFixedWidth(self.fontMetrics().horizontalAdvance("800M steps/s") + 2)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(6)
+        for widget in (self.auto, self.slider, self._label):
+            layout.addWidget(widget)
+        self.auto.clicked.connect(self._announce)
+        self.slider.valueChanged.connect(self._take_over)
+        self._announce()
+
+    @property
+    def speed(self) -> float | None:
+        """Steps a second, or None while self-paced."""
+        if self.auto.isChecked():
+            return None
+        notch = self.slider.value()
+        return math.inf if notch == _FLAT_OUT else float(10 ** (notch / _NOTCHES_A_DECADE))
+
+    def set_speed(self, speed: float) -> None:
+        self._move_slider(speed)
+        self._take_over()
+
+    def nudge(self, decades: float) -> None:
+        self.slider.setValue(self.slider.value() + round(decades * _NOTCHES_A_DECADE))
+
+    def follow(self, speed: float) -> None:
+        """While self-paced, show the present pace, so that the slider takes over from there."""
+        if self.auto.isChecked() and speed and not self.slider.isSliderDown():
+            self._move_slider(speed)
+            self._label.setText(speed_text(speed))
+
+    def _move_slider(self, speed: float) -> None:
+        self.slider.blockSignals(True)
+        self.slider.setValue(round(min(math.log10(speed) * _NOTCHES_A_DECADE, _FLAT_OUT)))
+        self.slider.blockSignals(False)
+
+    def _take_over(self) -> None:
+        self.auto.setChecked(False)
+        self._announce()
+
+    def _announce(self) -> None:
+        self._label.setText("self-paced" if self.speed is None else speed_text(self.speed))
+        self.changed.emit()

@@ -1,0 +1,63 @@
+"""The panel “This step”: the last step's updates, with their numbers."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy
+
+from reloclab_app.watch.frames import Frame
+from reloclab_app.watch.heading import one_line
+from reloclab_app.widgets.labels import label
+
+_LINES = 4
+_BLANK = (("", "Each step's updates are written out here. Press Play, or take one step with the full stop key."),)
+
+
+class StoryPanel(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("this_step")
+        self.setAccessibleName("This step")
+        self.setProperty("role", "card")
+        self.title = one_line("This step", "heading")
+        self._rows = [(one_line(role="muted"), label()) for _ in range(_LINES)]
+        grid = QGridLayout(self)
+        grid.setContentsMargins(10, 6, 10, 4)
+        grid.setVerticalSpacing(2)
+        grid.addWidget(self.title, 0, 0, 1, 2)
+        for row, (heading, text) in enumerate(self._rows, 1):
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            grid.addWidget(heading, row, 0, Qt.AlignmentFlag.AlignTop)
+            grid.addWidget(text, row, 1)
+        grid.setColumnStretch(1, 1)
+        grid.setRowStretch(_LINES + 1, 1)
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.show_frame(None)
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+    def sizeHint(self) -> QSize:
+        # A steady height, with room for lines that wrap, keeps the stage from jumping with each step.
+        metrics = self.fontMetrics()
+        spare = 1 if self.width() > 95 * metrics.averageCharWidth() else 2
+        return QSize(300, (_LINES + 1 + spare) * (metrics.lineSpacing() + 2) + 12)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    @property
+    def text(self) -> str:
+        return "\n".join(f"{heading.text()}: {text.text()}" for heading, text in self._rows if text.text())
+
+    def show_frame(self, frame: Frame | None) -> None:
+        story, title = _BLANK, "This step"
+        if frame and frame.story:
+            run = frame.runs[0]
+            title = f"{'Last training step' if run.greedy else title} · {run.condition.method.name}"
+            title += f" · action {run.actions:,}"
+        self.title.setText(title)
+        lines = [*(frame.story if frame and frame.story else story), *[("", "")] * _LINES]
+        for labels, line in zip(self._rows, lines, strict=False):
+            for widget, text in zip(labels, line, strict=True):
+                widget.setText(text)

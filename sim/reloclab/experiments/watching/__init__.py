@@ -1,0 +1,1 @@
+"""Runs as the window watches them: racing, explained, saved and exported."""
