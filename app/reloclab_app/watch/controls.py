@@ -46,7 +46,9 @@ class Controls(QObject):
         )
         self.next_episode = action("next_episode", "Next &episode", partial(self._seek, None), "flag-checkered", "E")
         self.greedy = action("greedy", "Play the &greedy policy", self._play_greedily, "map-marker-path", "G")
-        self.further = action("further", "Train &further", self._train_further, "fast-forward", "T", "Double the budget")
+        self.further = action(
+            "further", "Train &further", self._train_further, "fast-forward", "T", "Double the budget"
+        )
         self.replay = action("replay", "Repla&y", session.restart, "replay", "R", "Start again with the same seed")
         self.new_seed = action("new_seed", "&New seed", session.reseed, "dice-5-outline", "N", "Start a different run")
         self.slower = action("slower", "Slo&wer", partial(self.speed.nudge, -0.5), "", "[")

@@ -49,7 +49,12 @@ class Exports(QObject):
         pictures = self.menu.addMenu("&Picture as PNG")
         self._add(pictures, "&World…", partial(self._write_picture, "world", None))
         views: dict[str, QWidget] = {"Learning curve": watch.plots.curve, "Training return": watch.plots.training}
-        views |= {"ε and α": watch.plots.rates, "ρ trace": watch.plots.rho, "This step": watch.story, "Everything": watch}
+        views |= {
+            "ε and α": watch.plots.rates,
+            "ρ trace": watch.plots.rho,
+            "This step": watch.story,
+            "Everything": watch,
+        }
         self._pictures = {
             self._add(pictures, f"{text}…", partial(self._write_picture, view.objectName() or "watch", view)): view
             for text, view in views.items()
@@ -82,7 +87,9 @@ class Exports(QObject):
     def _write(self, name: str, suffix: str, filters: str, write: Callable[[Race, Path], object]) -> None:
         watch = self._watch
         if (path := self._choose(name, suffix, filters)) and watch.trainer:
-            watch.trainer.send(lambda pacer: write(pacer.race, path), partial(self._saved, path), f"Saving {path.name}…")
+            watch.trainer.send(
+                lambda pacer: write(pacer.race, path), partial(self._saved, path), f"Saving {path.name}…"
+            )
 
     def _write_episode(self) -> None:
         frame = self._watch.frame

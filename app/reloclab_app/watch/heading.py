@@ -118,7 +118,7 @@ class Notice(QWidget):
     def __init__(self, offer: QAction) -> None:
         super().__init__()
         self.setObjectName("notice")
-        self.text = label()
+        self.text = label(role="heading")
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.busy = QProgressBar(maximum=0, textVisible=False)
         self.busy.setAccessibleName("Busy")
@@ -132,6 +132,9 @@ class Notice(QWidget):
         layout.addWidget(self.text, 1)
         layout.addWidget(self.offer)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def hasHeightForWidth(self) -> bool:
+        return False
 
     def sizeHint(self) -> QSize:
         return QSize(300, 2 * self.fontMetrics().lineSpacing() + 6)

@@ -21,7 +21,7 @@ LONGEST_GREEDY_SECONDS = 20.0
 FOLLOWABLE_SPEED = 40.0
 """Up to this many steps a second, each action is shown."""
 LONG_JUMP = 10
-_OPENING_STEPS = (4, 14)
+_SLOW_STEPS, _OPENING_STEPS = 6, 200
 _PAUSE_SECONDS = 2.5
 
 
@@ -36,6 +36,7 @@ class Pacer:
         self.greedy_step = 0
         self._greedy_episodes = count()
         self._slice = 500.0
+        self._opened = False
 
     def begin(self, programme: Programme | None) -> None:
         """With None it pauses, and what is on show stays."""
@@ -59,7 +60,7 @@ class Pacer:
     def self_paced(self, slow: float, natural: float) -> Programme:
         """A few slow steps with a relocation, then the whole curve, then the greedy policy."""
         run = self.race.watched
-        if run.actions < _OPENING_STEPS[1] and not self.race.finished:
+        if run.actions < _OPENING_STEPS and not self._opened and not self.race.finished:
             yield from self._opening(slow)
         self.return_to_training("Now much faster. A curve that rises sooner has learnt from fewer steps.")
         cruise, start = run.condition.steps / WHOLE_CURVE_SECONDS, perf_counter()
@@ -97,32 +98,38 @@ class Pacer:
             if not self.greedy:
                 return
             self.greedy_step = min(first + int((perf_counter() - start) * self.speed), length)
-        self.caption = "Played greedily, " + "; ".join(
-            f"{run.condition.method.name} {ending_name(run.condition.domain, episode.ending)} "
-            f"after {len(episode.actions):,} steps"
-            for run, episode in zip(self.race.runs, self.greedy, strict=True)
-        ) + "."
+        self.caption = (
+            "Played greedily, "
+            + "; ".join(
+                f"{run.condition.method.name} {ending_name(run.condition.domain, episode.ending)} "
+                f"after {len(episode.actions):,} steps"
+                for run, episode in zip(self.race.runs, self.greedy, strict=True)
+            )
+            + "."
+        )
 
-    def _opening(self, speed: float) -> Programme:
-        run, (fewest, most) = self.race.watched, _OPENING_STEPS
-        method = run.condition.method
-        hint = f" Watch {method.name}: it may jump back to a place it has been." if method.relocates else ""
+    def _opening(self, slow: float) -> Programme:
+        run = self.race.watched
+        method, before = run.condition.method, run.relocations
+        hint = f" Watch {method.name}: it may jump back." if method.relocates else ""
         self.return_to_training(f"Learning by trial and error, one step at a time.{hint}")
-        self.speed, self.close_up = speed, True
-        for taken in range(1, most + 1):
-            yield from _wait(1 / speed)
+        self.close_up = True
+        for taken in range(_OPENING_STEPS if method.relocates else 2 * _SLOW_STEPS):
+            # It gathers pace while no relocation comes.
+            self.speed = min(slow * 1.2 ** max(taken - _SLOW_STEPS, 0), max(slow, FOLLOWABLE_SPEED))
+            yield from _wait(1 / self.speed - TICK / 2)
             before = run.relocations
             self.race.step()
-            if run.relocations > before and taken >= fewest:
+            if run.relocations > before and taken >= _SLOW_STEPS / 2:
                 break
-        else:
-            # Some methods hardly ever relocate, so the search may take only a sliver of the budget.
-            limit = run.clock + run.condition.steps / 50
-            while method.relocates and run.relocations == before and run.clock < limit and not self.race.finished:
-                self._timed(partial(self.race.advance_to_event, jump=1), limit - run.clock)
-                yield
+        # Some methods hardly ever relocate, so the search may take only a sliver of the budget.
+        limit = run.clock + run.condition.steps / 50
+        while method.relocates and run.relocations == before and run.clock < limit and not self.race.finished:
+            self._timed(partial(self.race.advance_to_event, jump=1), limit - run.clock)
+            yield
+        self._opened = True
         if run.relocations > before:
-            self.caption = self._describe_event()
+            self.caption, self.speed = self._describe_event(), 1.0
             yield from _wait(_PAUSE_SECONDS)
 
     def _train(self, speed: Callable[[], float]) -> Programme:

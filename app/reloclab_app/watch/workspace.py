@@ -74,7 +74,7 @@ class WatchWorkspace(Workspace):
         }
 
     def toolbar(self) -> Sequence[QAction | QMenu | QWidget | None]:
-        controls, views = self.controls, [self._layers, self._settings_shown, self._presenting]
+        controls, views = self.controls, (self._layers, self._settings_shown, self._presenting)
         return [controls.play, *controls.stepping, None, controls.speed, None, *views, self.exports.menu]
 
     def activated(self) -> None:
@@ -134,7 +134,9 @@ class WatchWorkspace(Workspace):
         self._story_shown = self.action("This st&ep", self.story.setVisible, checkable=True)
         self._story_shown.setChecked(True)
         tip = "Full screen, with large text"
-        self._presenting = self.action("&Full screen", self.lab.presenting_requested.emit, "fullscreen", "F11", tip, True)
+        self._presenting = self.action(
+            "&Full screen", self.lab.presenting_requested.emit, "fullscreen", "F11", tip, True
+        )
         self._presenting.setObjectName("full_screen")
 
     def _lay_out(self) -> None:

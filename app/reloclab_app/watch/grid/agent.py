@@ -14,8 +14,8 @@ from reloclab_app.grid.layer import Layer
 from reloclab_app.grid.view import Cell, View
 from reloclab_app.watch.frames import RunFrame
 
-JUMP_COLOUR, _INK, _HALO = "#ffb81c", "#14171c", "#ffffff"
-_TRAIL_STEPS, _GREEDY_TRAIL_STEPS = 40, 300
+JUMP_COLOUR, _INK, _HALO = "#c2188f", "#14171c", "#ffffff"
+_TRAIL_STEPS, _GREEDY_TRAIL_STEPS = 24, 300
 _CAPTIONED_STEPS = 3
 """A jump keeps its caption for this many steps."""
 _WALK = 0.35
@@ -73,15 +73,14 @@ class AgentLayer(Layer):
 
     def paint(self, painter: QPainter, view: View) -> None:
         moves = self.journey.moves
-        for age, move in enumerate(reversed(moves if self.shows_trail else [])):
-            if move.memory == self._memory and (age or self.progress >= _WALK):
-                self._paint_trail(painter, view, move, 1 - age / max(len(moves), _TRAIL_STEPS))
+        if self.shows_trail:
+            self._paint_trail(painter, view, moves if self.progress == 1 else moves[:-1])
         jump = self._captioned_jump()
         # The last move is still under way while it is animated.
         flight = (self.progress - _WALK) / (1 - _WALK) if jump and jump is moves[-1] else 1.0
         if jump and flight >= 0:
             _paint_flash(painter, view, jump.end, flight)
-            _paint_arc(painter, view, jump, 1.0)
+            _paint_arc(painter, view, jump, bold=True)
         if self.journey.memory == self._memory:
             self._paint_agent(painter, view)
         if jump and flight >= 0:
@@ -91,12 +90,16 @@ class AgentLayer(Layer):
         recent = reversed(self.journey.moves[-_CAPTIONED_STEPS:] if self.followable else [])
         return next((move for move in recent if move.steps_back and move.memory == self._memory), None)
 
-    def _paint_trail(self, painter: QPainter, view: View, move: Move, freshness: float) -> None:
-        width = min(max(view.scale * 0.2, 1.5), 7) * (0.45 + 0.55 * freshness)
-        painter.setPen(_pen(translucent(self._colour, 0.25 + 0.7 * freshness), width))
-        painter.drawLine(view.centre(*move.start), view.centre(*move.landed))
-        if move.steps_back:
-            _paint_arc(painter, view, move, 0.6 * freshness)
+    def _paint_trail(self, painter: QPainter, view: View, moves: list[Move]) -> None:
+        moves = [move for move in moves if move.memory == self._memory]
+        lines = [QLineF(view.centre(*move.start), view.centre(*move.landed)) for move in moves]
+        width = min(max(view.scale * 0.2, 1.5), 5)
+        for colour, extra in ((_HALO, 2), (self._colour, 0)):
+            painter.setPen(QPen(QColor(colour), width + extra))
+            painter.drawLines(lines)
+        for move in moves:
+            if move.steps_back:
+                _paint_arc(painter, view, move, bold=False)
 
     def _paint_agent(self, painter: QPainter, view: View) -> None:
         place = view.centre(*self.journey.cell)
@@ -135,20 +138,18 @@ def _arc(view: View, jump: Move) -> QPainterPath:
     return path
 
 
-def _paint_arc(painter: QPainter, view: View, jump: Move, strength: float) -> None:
-    path = _arc(view, jump)
+def _paint_arc(painter: QPainter, view: View, jump: Move, bold: bool) -> None:
+    path, width = _arc(view, jump), 3.5 if bold else 1.5
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    if strength < 1:
-        painter.setPen(_pen(translucent(JUMP_COLOUR, strength + 0.25), 1.6))
+    for colour, extra in ((_HALO, 2), (JUMP_COLOUR, 0)):
+        painter.setPen(_pen(QColor(colour), width + extra))
         painter.drawPath(path)
+    if not bold:
         return
-    for colour, width in ((translucent(_INK, 0.7), 5.5), (QColor(JUMP_COLOUR), 3.2)):
-        painter.setPen(_pen(colour, width))
-        painter.drawPath(path)
     painter.save()
     painter.translate(path.pointAtPercent(0.62))
     painter.rotate(-path.angleAtPercent(0.62))
-    painter.setPen(_pen(translucent(_INK, 0.7), 1.2))
+    painter.setPen(_pen(QColor(_HALO), 1.2))
     painter.setBrush(QColor(JUMP_COLOUR))
     painter.drawPolygon(QPolygonF([QPointF(8, 0), QPointF(-5, -7), QPointF(-5, 7)]))
     painter.restore()
@@ -159,7 +160,7 @@ def _paint_flash(painter: QPainter, view: View, cell: Cell, progress: float) -> 
     burst = math.sin(math.pi * progress)
     radius = min(max(view.scale, 14), 60) * (0.75 + 1.3 * burst)
     painter.setPen(_pen(QColor(JUMP_COLOUR), 2))
-    painter.setBrush(translucent(JUMP_COLOUR, 0.35 + 0.2 * burst))
+    painter.setBrush(translucent(JUMP_COLOUR, 0.25 + 0.2 * burst))
     painter.drawEllipse(view.centre(*cell), radius, radius)
 
 
@@ -174,8 +175,8 @@ def _paint_caption(painter: QPainter, view: View, jump: Move) -> None:
     pill.moveCenter(QPointF(arc.center().x(), arc.bottom() + clearance if below else arc.top() - clearance))
     pill.moveLeft(max(min(pill.left(), view.area.right() - pill.width() - 3), 3))
     pill.moveTop(max(min(pill.top(), view.area.bottom() - pill.height() - 3), 3))
-    painter.setPen(_pen(translucent(_INK, 0.6), 1))
+    painter.setPen(_pen(QColor(_HALO), 1.5))
     painter.setBrush(QColor(JUMP_COLOUR))
     painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
-    painter.setPen(QColor(_INK))
+    painter.setPen(QColor(_HALO))
     painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,5 +1,6 @@
 """Which layers are on show, and the probe that copies just those."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,10 +26,18 @@ VALUES = Shading("&Values", "Value", "unvisited", "viridis", "The best Q-value o
 TRIANGLES = Shading("&Q triangles", "Q", "unvisited", "viridis", "The Q-value of each action, on that side of the tile")
 VISITS = Shading("V&isits", "Visits", "unvisited", "cividis", "How many actions have been taken on each tile")
 UNCERTAINTY = Shading(
-    "&Uncertainty", "Uncertainty", "no samples", "magma", "How unsure the agent is which of its two best actions is better"
+    "&Uncertainty",
+    "Uncertainty",
+    "no samples",
+    "magma",
+    "How unsure the agent is which of its two best actions is better",
 )
-TARGETS = Shading("&Relocation targets", "Jumps to here", "none", "plasma", "How often the agent has jumped to each tile")
-ERROR = Shading("&Error against optimal", "|V − V*|", "unvisited", "inferno", "How far each value is from the exact one")
+TARGETS = Shading(
+    "&Relocation targets", "Jumps to here", "none", "plasma", "How often the agent has jumped to each tile"
+)
+ERROR = Shading(
+    "&Error against optimal", "|V − V*|", "unvisited", "inferno", "How far each value is from the exact one"
+)
 PLAIN = Shading("&No colours", "", "", "viridis", "Only the tiles")
 SHADINGS = (VALUES, TRIANGLES, VISITS, UNCERTAINTY, TARGETS, ERROR, PLAIN)
 
@@ -76,11 +85,14 @@ class Choices:
     def _numbers(self, maps: GridMaps, solution: Solution | None) -> Array | None:
         if self.shading is ERROR:
             return maps.errors(solution.values) if solution else None
-        readers = {VISITS: maps.visits, UNCERTAINTY: maps.uncertainties, TARGETS: maps.arrivals, PLAIN: lambda: None}
-        return readers.get(self.shading, maps.values)()
+        readers = {VISITS: maps.visits, UNCERTAINTY: maps.uncertainties, TARGETS: maps.arrivals}
+        return None if self.shading is PLAIN else readers.get(self.shading, maps.values)()
 
 
 def _limits(numbers: Array | None) -> tuple[float, float] | None:
+    """Rounded outwards to a hundredth or so of their span, so that the legend is short and steady."""
     if numbers is None or not len(finite := numbers[np.isfinite(numbers)]):
         return None
-    return float(finite.min()), float(finite.max())
+    low, high = float(finite.min()), float(finite.max())
+    unit = 10.0 ** (math.floor(math.log10(max(high - low, 1e-12))) - 1)
+    return (low, high) if low == high else (math.floor(low / unit + 1e-9) * unit, math.ceil(high / unit - 1e-9) * unit)

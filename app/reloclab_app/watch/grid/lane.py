@@ -88,7 +88,9 @@ class Lane(QWidget):
             self.tally.setText(f"greedy step {min(frame.greedy_step, len(run.greedy.actions)):,}")
         else:
             jumps = f"{run.relocations:,} relocation{'' if run.relocations == 1 else 's'}"
-            self.tally.setText(f"episode {run.episodes:,} · {jumps if run.condition.method.relocates else 'never relocates'}")
+            self.tally.setText(
+                f"episode {run.episodes:,} · {jumps if run.condition.method.relocates else 'never relocates'}"
+            )
 
 
 def _inactive(world: GridWorld, memory: str, run: RunFrame, frame: Frame) -> frozenset[Tile]:

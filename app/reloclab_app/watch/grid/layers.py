@@ -11,7 +11,7 @@ from reloclab_app.grid.heat import HeatLayer
 from reloclab_app.grid.layer import Layer, Pixels, as_image, fill_cells, make_sprites, stamp_cells
 from reloclab_app.grid.view import View
 
-CANDIDATE_COLOUR, LOOP_COLOUR = "#ff9d2e", "#ff3d6e"
+CANDIDATE_COLOUR, LOOP_COLOUR = "#ffa733", "#e11d2e"
 
 
 class ShadingLayer(HeatLayer):

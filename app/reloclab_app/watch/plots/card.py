@@ -18,9 +18,7 @@ from reloclab_app.widgets.plot import Plot
 def pale(colour: str, strength: float) -> QColor:
     """A solid blend with the background, which draws far faster than a translucent pen."""
     ink, ground = QColor(colour), QColor(theme.colours().base)
-    mixed = zip(
-        (ink.red(), ink.green(), ink.blue()), (ground.red(), ground.green(), ground.blue()), strict=True
-    )
+    mixed = zip((ink.red(), ink.green(), ink.blue()), (ground.red(), ground.green(), ground.blue()), strict=True)
     return QColor(*(round(strength * front + (1 - strength) * back) for front, back in mixed))
 
 
@@ -103,4 +101,5 @@ class PlotCard(QFrame):
         if (x, y) != self._range:
             self._range = x, y
             margin = 0.06 * (y[1] - y[0]) or 0.06 * abs(y[0]) or 0.5
-            self.plot.setRange(xRange=x, yRange=(y[0] - margin, y[1] + margin), padding=0)
+            side = 0.02 * (x[1] - x[0])
+            self.plot.setRange(xRange=(x[0] - side, x[1] + side), yRange=(y[0] - margin, y[1] + margin), padding=0)

@@ -28,7 +28,9 @@ class PlotColumn(QWidget):
         self._solved: object = None
         self.curve = CurveCard("curve_plot", "Learning curve: higher is better", {"performance": ""})
         self.training = CurveCard("training_plot", "Training return", {"training_return": ""}, "Mean return")
-        self.rates = CurveCard("rates_plot", "Exploration ε and learning rate α", {"epsilon": "ε", "alpha": "α"}, "Rate")
+        self.rates = CurveCard(
+            "rates_plot", "Exploration ε and learning rate α", {"epsilon": "ε", "alpha": "α"}, "Rate"
+        )
         self.rho = RhoCard()
         self.cards: list[PlotCard] = [self.curve, self.training, self.rates, self.rho]
         layout = QVBoxLayout(self)

@@ -60,6 +60,9 @@ class CurveCard(PlotCard):
             key.append(("╌", good, f"optimal {self.optimal:,.4g}".replace("-", "−")))
         self.set_key(key + ([("│", theme.colours().warning, "modified")] if frame.marks else []))
         condition = frame.runs[0].condition
+        if len(extremes) < 2 and not self._y_label:
+            most = condition.test.max_steps
+            extremes += {"negative_steps": [-most, 0], "successful_steps": [0, most]}.get(condition.measure, [0])
         end = _round_up(max(run.episodes for run in frame.runs)) if self.by_episode else condition.steps
         self.set_axes(
             "Episodes" if self.by_episode else "Charged steps",

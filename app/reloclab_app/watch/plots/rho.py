@@ -27,7 +27,7 @@ _SPANS = {
 }
 _LOWEST_POWER = -12
 """A log axis shows anything smaller, 0 and below included, at this power of ten."""
-_ENVELOPE_POINTS = 256
+_ENVELOPE_POINTS = 200
 
 
 class RhoCard(PlotCard):
@@ -43,7 +43,7 @@ class RhoCard(PlotCard):
         self.jumps = pg.ScatterPlotItem(symbol="t", size=9, pen=None)
         self.jumps.setZValue(3)
         self.plot.addItem(self.jumps, ignoreBounds=True)
-        self.jump_rate = self.add_line(3)
+        self.jump_rate = self.add_line(0)
 
         spans = QActionGroup(self)
         for text, span in _SPANS.items():
@@ -73,7 +73,7 @@ class RhoCard(PlotCard):
         x, rho, low, high, idle = self._draw_envelope(frame) if whole else self._draw_steps(run.steps[-span:])
 
         colours, colour = theme.colours(), self.colours[0]
-        self.rho.setData(x, self._scaled(rho), pen=pg.mkPen(colour, width=2 if len(x) <= _FEW_STEPS else 1))
+        self.rho.setData(x, self._scaled(rho), pen=pg.mkPen(colour, width=2 if len(x) <= _ENVELOPE_POINTS else 1))
         self.chance.setData(x, self._scaled(rho / (1 + cost)), pen=pg.mkPen(theme.method_colour(5)))
         self.chance.setVisible(cost > 0)
         for item in (self.band, self.jump_rate):
@@ -88,9 +88,9 @@ class RhoCard(PlotCard):
         if self.plot.getAxis("left").logMode != self.log.isChecked():
             self.plot.getAxis("left").setLogMode(self.log.isChecked())
         if self.log.isChecked():
-            heights = (min(math.floor(self._scaled(np.array(low))), -1), 0.0)
+            heights = (min(math.floor(self._scaled(np.array(low))), -1.0), 0.0)
         else:
-            heights = (-(2.0 ** math.ceil(math.log2(-low))) if low < 0 else 0.0, 0.5 if high <= 0.5 else 1.0)
+            heights = (-(2.0 ** math.ceil(math.log2(-low))) if low < 0 else 0.0, max(math.ceil(4 * high), 1) / 4)
         first = max(run.actions - span, 0)
         widths = (0, max(run.condition.steps, run.actions)) if whole else (first, first + max(span, _FEW_STEPS))
         self.set_axes("Actions taken", "ρ (log)" if self.log.isChecked() else "ρ", widths, heights)

@@ -23,7 +23,9 @@ class GridMaps:
         # A tile may have been painted over since the agent stood on it.
         tiles = world.tiles.take(visited, mode="wrap")
         ends = [Tile.WALL, Tile.PUNISHMENT]
-        ends += [goal for goal in (Tile.GOAL_A, Tile.GOAL_B) if world.rules.active_goals in ("both", goal.symbol.lower())]
+        ends += [
+            goal for goal in (Tile.GOAL_A, Tile.GOAL_B) if world.rules.active_goals in ("both", goal.symbol.lower())
+        ]
         self._states = visited[~np.isin(np.arange(len(Tile)), ends)[tiles]]
         self._q = np.ascontiguousarray(run.q.take(self._states, axis=0).T)
         self._best = self._q.max(axis=0)
@@ -86,7 +88,9 @@ class GridMaps:
         state, recorder = int(np.ravel_multi_index((memory, y, x), self._world.shape)), self._run.recorder
         parts = [f"({x}, {y})"]
         if state in self._states:
-            parts.append("Q " + " ".join(f"{arrow}{number(q)}" for arrow, q in zip("↑→↓←", self._run.q[state], strict=True)))
+            parts.append(
+                "Q " + " ".join(f"{arrow}{number(q)}" for arrow, q in zip("↑→↓←", self._run.q[state], strict=True))
+            )
             parts.append(f"visits {recorder.visits[state]:,}")
             if (widths := probes.uncertainties(self._run)) is not None and not np.isnan(widths[state]):
                 parts.append(f"uncertainty {number(widths[state])}")

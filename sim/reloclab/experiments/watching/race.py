@@ -115,7 +115,7 @@ def _settings(condition: Condition) -> dict[str, str]:
         named[role] = choice.title
         for name, field in type(choice).model_fields.items():
             extra = field.json_schema_extra
-            named[str(isinstance(extra, dict) and extra.get("symbol") or name)] = getattr(choice, name)
+            named[str((isinstance(extra, dict) and extra.get("symbol")) or name)] = getattr(choice, name)
     if method.relocates:
         named |= method.switches._asdict() if method.reading_name == "mixed" else {"reading": method.reading_name}
     return {name: f"{value:.12g}" if isinstance(value, float) else str(value) for name, value in named.items()}

@@ -4,7 +4,7 @@ import math
 import tomllib
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
@@ -105,7 +105,16 @@ def _unpacking() -> Iterator[None]:
     except InputError:
         raise
     # What zipfile, zlib and NumPy raise for damaged bytes.
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, TypeError, SyntaxError, TokenError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        ValueError,
+        TypeError,
+        SyntaxError,
+        TokenError,
+    ) as error:
         raise InputError(f"{_DAMAGED} ({error!s:.100})") from None
 
 
@@ -172,7 +181,7 @@ def _restore(run: Run, archive: zipfile.ZipFile, folder: str) -> list[str]:
 
 
 def _copy(saved: Array, own: Array, leniently: bool) -> bool:
-    """Whether it fits. Records are matched by their fields' names; `leniently`, newer fields keep their fresh values."""
+    """Whether it fits. Fields are matched by name; `leniently`, newer ones keep their fresh values."""
     if saved.shape != own.shape or bool(saved.dtype.names) != bool(own.dtype.names):
         return False
     if own.dtype.names and saved.dtype.names:
