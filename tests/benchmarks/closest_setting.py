@@ -92,9 +92,8 @@ def main():
         print(f"The best maze and lane for each set of switches, with {arguments.runs} runs:")
         for switches in SWITCHES:
             best = next(setting for setting in ranked if setting[0] == switches)
-            print(
-                f"  {title(best)} | holds: {holding(found[best])} | by default: {holding(found[switches, 'open', '4 m'])}"
-            )
+            default = found[switches, "open", "4 m"]
+            print(f"  {title(best)} | holds: {holding(found[best])} | open and 4 m: {holding(default)}")
         print(f"\nOf {len(found)} settings, those in which each claim holds:")
         for claim in range(1, 15):
             settings = [setting for setting in found if claim in holding(found[setting])]

@@ -41,5 +41,5 @@ def _heat_map(results: Results, statistic: str, title: str, x: str, y: str, indi
     samples = [counted_scores(results, index, statistic) for index in arms.ravel().tolist()]
     values = np.reshape([sample.mean() if len(sample) else np.nan for sample in samples], arms.shape)
     settings = settings_of(results.arms[indices[0]].condition)
-    x_label, y_label = (f"{settings[n].title} {settings[n].symbol}".strip() if n in settings else n for n in (x, y))
+    x_label, y_label = (settings[name].label if name in settings else name for name in (x, y))
     return HeatMap(title, x_label, y_label, x_values, y_values, values, arms, results.statistics[statistic])

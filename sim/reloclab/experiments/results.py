@@ -146,7 +146,7 @@ class Results:
             return pointwise_signs(self.moments(arm), self.moments(reference))
 
     def moments(self, arm: int | str, quantity: str = "performance", window: int = 1) -> Moments:
-        entry = (self.keys[self.index(arm)], quantity, window // 2)
+        entry = (self.keys[self.index(arm)], quantity, window)
         with self._lock:
             # The least recently used comes first, and makes room.
             moments = self._moments.pop(entry) if entry in self._moments else Moments(len(self.steps))

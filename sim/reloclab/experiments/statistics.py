@@ -12,7 +12,7 @@ Z_CRITICAL = 1.959963984540054
 
 
 def smooth(curve: ArrayLike, window: int) -> Floats:
-    """The mean of each point and the `window // 2` on either side of it, leaving out NaN.
+    """A centred moving mean that leaves out NaN. In an even window, the two outermost points count half.
 
     Towards the ends the window narrows on both sides, since a lopsided one would pull a rising curve up or down.
     """
@@ -20,14 +20,18 @@ def smooth(curve: ArrayLike, window: int) -> Floats:
     if window < 2:
         return values
     places = np.arange(len(values))
-    reach = np.minimum(np.minimum(places, places[::-1]), window // 2)
+    room = np.minimum(places, places[::-1])
+    reaches = [np.minimum(room, reach) for reach in {window // 2, (window - 1) // 2}]
+
+    def window_sums(terms: ArrayLike) -> Floats:
+        running = np.concatenate(([0.0], np.cumsum(terms)))
+        return np.asarray(sum(running[places + reach + 1] - running[places - reach] for reach in reaches))
+
     known = ~np.isnan(values)
     # Sums of the distance from one of the values keep a flat curve exactly flat.
     origin = values[known.argmax()] if known.any() else 0.0
-    sums, counts = (np.concatenate(([0], np.cumsum(terms))) for terms in (np.where(known, values - origin, 0), known))
-    after, before = places + reach + 1, places - reach
     with np.errstate(invalid="ignore"):
-        return np.asarray(origin + (sums[after] - sums[before]) / (counts[after] - counts[before]))
+        return np.asarray(origin + window_sums(np.where(known, values - origin, 0)) / window_sums(known))
 
 
 def suitable_window(checkpoints: int) -> int:

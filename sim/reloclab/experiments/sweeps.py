@@ -33,6 +33,10 @@ class Sweepable(NamedTuple):
     """Empty for a number."""
     owner: Literal["method", "learner", "domain"]
 
+    @property
+    def label(self) -> str:
+        return f"{self.title} ({self.symbol})" if self.symbol else self.title
+
 
 @dataclass(frozen=True)
 class Arm:

@@ -74,5 +74,5 @@ def draw_sensitivity(studies: Mapping[ByDomainAndReading, Results], path: Path) 
     with drawing(path, style) as figure:
         for ((domain, reading), results), axes in zip(studies.items(), figure.subplots(2, 2).flat, strict=True):
             heat_map = heat_maps(results)[0]
-            title = f"{domain}: {heat_map.title} ({reading}), {results.experiment.runs} runs"
+            title = f"{domain}: {heat_map.title} ({reading}), n = {results.experiment.runs}"
             draw_heat_map(figure, axes, heat_map._replace(title=title), style)

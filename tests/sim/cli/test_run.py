@@ -1,0 +1,107 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from reloclab import load_experiment, save_experiment
+from reloclab.cli import COMMANDS, main
+from reloclab_resources import built_in
+from studies import read_rows, results_proper, small_experiment
+
+
+def start(*words, **options):
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    return subprocess.Popen([sys.executable, *map(str, words)], env=environment, stderr=subprocess.PIPE, **options)
+
+
+@pytest.fixture
+def file(tmp_path):
+    save_experiment(small_experiment(), tmp_path / "e.toml")
+    return tmp_path / "e.toml"
+
+
+def test_list_names_everything_built_in(capsys):
+    assert main(["list"]) == 0
+    assert {*built_in("maps"), *built_in("experiments")} <= set(capsys.readouterr().out.split())
+
+
+def test_help_imports_nothing_heavy():
+    modules = ", ".join(f"reloclab.cli.{name}" for name in COMMANDS)
+    check = f"import sys, {modules}; assert not {{'numpy', 'pydantic', 'rich'}} & set(sys.modules)"
+    assert start("-c", check).communicate()[1] == b""
+
+
+def test_a_closed_pipe_is_quiet():
+    process = start("-m", "reloclab.cli", "list", stdout=subprocess.PIPE)
+    process.stdout.close()
+    assert process.communicate()[1] == b""
+
+
+def test_run_on_another_map_then_export(file, tmp_path, capsys):
+    (tmp_path / "m.toml").write_text('tiles = "S..A"\n[rules]\nslip_probability = 0')
+    out = tmp_path / "out"
+    assert main(["run", str(file), "--out", str(out), "--runs", "2", "--seed", "7", "--map", f"{tmp_path}/m.toml"]) == 0
+    assert capsys.readouterr().out.startswith("Baseline is the reference")
+    saved = load_experiment(out / "experiment.toml")
+    assert (saved.runs, saved.seed, saved.steps, saved.domain.rules.slip_probability) == (2, 7, 1050, 0)
+    assert main(["export", str(out), str(tmp_path / "s.csv")]) == 0
+    assert read_rows(tmp_path / "s.csv")[-1] == {"step": "1050", "Baseline": "-3", "In Trouble": "-3"}
+    assert main(["export", str(out), str(out / "curves.csv")]) == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("runs = 4", "rusn = 4", 'unknown key "rusn". Did you mean "runs"?'),
+        ("mu = 0.1", "mu = nan", "method 2: "),
+        ("format = 1", "format = 2", "Update Relocation Lab"),
+        ("S....", "S...", "row 2 has 5 tiles"),
+        ("S....", ".....", "no start"),
+        ('"In Trouble"', '"Baseline"', "names must differ"),
+        ("cost = 0.0", "cost = 1050", "cost: "),
+        ("[test]", "[test", "not valid TOML"),
+    ],
+)
+def test_bad_files_exit_with_2_and_write_nothing(file, tmp_path, capsys, old, new, message):
+    file.write_text(file.read_text().replace(old, new))
+    assert main(["run", str(file), "--out", str(tmp_path / "out")]) == 2
+    error = capsys.readouterr().err
+    assert str(file) in error
+    assert message in error
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["paper-maz"], 'Did you mean "paper-maze"'),
+        (["room-25", "--runs", "0"], "runs: "),
+        (["room-25", "--workers", "0"], "workers: "),
+        (["paper-bicycle", "--map", "room-25"], "on a grid"),
+    ],
+)
+def test_bad_options_exit_with_2(tmp_path, capsys, words, message):
+    assert main(["run", *words, "--out", str(tmp_path / "out")]) == 2
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+def test_an_interrupt_and_a_kill_resume_to_the_same_bytes(tmp_path):
+    save_experiment(small_experiment(runs=30, steps=400_000, test={"every": 100_000}), tmp_path / "e.toml")
+    command = ["run", str(tmp_path / "e.toml"), "--out"]
+    assert main([*command, str(tmp_path / "whole")]) == 0
+    for stop, runs, code in [(signal.SIGINT, 3, 130), (signal.SIGKILL, 12, -signal.SIGKILL)]:
+        process = start(
+            *("-m", "reloclab.cli", *command, tmp_path / "cut", "--workers", "1"),
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        while len(list(tmp_path.glob("cut/*/*/[0-9]*.npy"))) < runs and process.poll() is None:
+            time.sleep(0.005)
+        process.send_signal(stop)
+        assert b"Traceback" not in process.communicate()[1]
+        assert process.returncode == code
+    assert main([*command, str(tmp_path / "cut")]) == 0
+    assert results_proper(tmp_path / "cut") == results_proper(tmp_path / "whole")

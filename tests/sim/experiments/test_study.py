@@ -1,0 +1,171 @@
+import errno
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from reloclab import GridWorld, InputError, Run, load_experiment, open_results, run_experiment
+from reloclab.domains.grid.generators import generate
+from reloclab.errors import Cancelled
+from reloclab.experiments import workers
+from reloclab.experiments.estimate import estimate
+from reloclab.experiments.folder import locking
+from reloclab.experiments.proposal import propose_experiment
+from reloclab.experiments.study import save_results
+from studies import TROUBLE, results_proper, small_experiment
+
+EXPERIMENT = small_experiment(sweep={"mu": [0.1, 0.3]})
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    run_experiment(EXPERIMENT, folder, workers=1)
+    return folder
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "copy")
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    runs, compute = [], workers.compute_run
+
+    def counting(condition, number, carry_on):
+        runs.append((condition.method.name, number))
+        return compute(condition, number, carry_on)
+
+    monkeypatch.setattr(workers, "compute_run", counting)
+    return runs
+
+
+def test_the_tables_hold_the_runs_own_numbers(finished):
+    curves, summary, runs = (pd.read_csv(finished / f"{name}.csv") for name in ("curves", "summary", "runs"))
+    assert ",".join(curves).startswith("method,run,step,performance,actions,relocations,episodes,success,training_ret")
+    assert list(summary) == ["method", "step", "runs", "mean", "ci_low", "ci_high", "mu"]
+    assert curves["run"].tolist() == np.tile(np.repeat(range(4), 11), 3).tolist()
+    assert curves["mu"].isna().tolist() == [True] * 44 + [False] * 88
+    run = Run(EXPERIMENT.arms()[2].condition, 3)
+    run.advance()
+    for name in list(curves)[2:-1]:
+        np.testing.assert_allclose(curves[name][-11:], run.curve[name])
+    assert runs.iloc[-1][["mean", "relocations"]].tolist() == pytest.approx(
+        [run.curve["performance"].mean(), run.relocations]
+    )
+    values = curves.query("mu == 0.3 and step == 100")["performance"]
+    expected = stats.t.interval(0.95, 3, values.mean(), values.sem())
+    assert summary.iloc[22][["ci_low", "ci_high"]].tolist() == pytest.approx(expected)
+
+
+def test_the_saved_experiment_gives_the_same_bytes_with_more_workers(finished, tmp_path):
+    run_experiment(load_experiment(finished / "experiment.toml"), tmp_path, workers=3)
+    assert results_proper(tmp_path) == results_proper(finished)
+
+
+def test_a_cancel_a_full_disk_and_a_locked_file_lose_nothing(finished, tmp_path, monkeypatch, computed):
+    with pytest.raises(Cancelled):
+        run_experiment(EXPERIMENT, tmp_path, cancelled=lambda: len(list(tmp_path.rglob("*.npy"))) >= 4)
+    assert open_results(tmp_path).stored_runs == 4
+    replace = Path.replace
+    for name, error in [("3.npy", errno.ENOSPC), ("summary.csv", errno.EACCES)]:
+
+        def failing(scratch, path, name=name, error=error):
+            if path.name == name:
+                raise OSError(error, "refused")
+            return replace(scratch, path)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, "replace", failing)
+            with pytest.raises(InputError, match=f"{name}: refused. The finished runs are kept"):
+                run_experiment(EXPERIMENT, tmp_path)
+    computed.clear()
+    next(tmp_path.rglob("2.npy")).write_bytes(b"\x93NUMPY")
+    (tmp_path / f".{'a' * 32}.part.csv").write_text("left by a kill")
+    run_experiment(EXPERIMENT, tmp_path)
+    assert [number for _, number in computed] == [2]
+    assert results_proper(tmp_path) == results_proper(finished)
+
+
+def test_more_runs_or_another_method_compute_only_what_is_missing(copy, computed):
+    larger = EXPERIMENT.changed(runs=5, methods=[*EXPERIMENT.methods, {"name": "Slow", "learner": {"alpha": 0.1}}])
+    assert estimate(larger, copy).runs_left == 8
+    assert run_experiment(larger, copy).complete
+    assert sorted(computed) == [("Baseline", 4), *[("In Trouble", 4)] * 2, *[("Slow", run) for run in range(5)]]
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"seed": 1}, "seed is 0, not 1"),
+        ({"learner": {"epsilon": 0.2}}, "learner.epsilon is 0.1, not 0.2"),
+        ({"domain": GridWorld.from_text("SA")}, "domain.tiles differ"),
+        ({"methods": [TROUBLE]}, 'it has "Baseline"'),
+    ],
+)
+def test_a_different_experiment_is_refused(finished, copy, changes, cause):
+    for _ in ("with its stored runs", "without them"):
+        with pytest.raises(InputError, match=f"different experiment: .*{cause}"):
+            run_experiment(EXPERIMENT.changed(**changes), copy)
+        shutil.rmtree(copy / "stored-runs", ignore_errors=True)
+    assert results_proper(copy) == results_proper(finished)
+
+
+def test_a_busy_folder_and_a_users_own_files_are_refused(copy, tmp_path):
+    with locking(copy), pytest.raises(InputError, match="in use"):
+        run_experiment(EXPERIMENT, copy)
+    (tmp_path / "runs.csv").write_text("mine")
+    for folder, message in [(tmp_path, "would overwrite its runs.csv"), (tmp_path / "runs.csv", "not a folder")]:
+        with pytest.raises(InputError, match=message):
+            run_experiment(EXPERIMENT, folder)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["copy", "runs.csv"]
+
+
+def test_another_releases_results_open_but_do_not_resume(copy):
+    index = copy / "stored-runs" / "index.json"
+    index.write_text(index.read_text().replace('"version": "', '"version": "old '))
+    assert open_results(copy).complete
+    with pytest.raises(InputError, match="release old"):
+        run_experiment(EXPERIMENT, copy)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [({"steps": 10**12, "test": {"every": 1}}, "TB of memory"), ({"steps": 10**8, "runs": 10**6}, "TB on disk")],
+)
+def test_what_will_not_fit_is_refused_with_its_size(tmp_path, changes, message):
+    with pytest.raises(InputError, match=message):
+        run_experiment(small_experiment(**changes), tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_study_without_a_folder_reports_progress_and_can_be_saved(finished, tmp_path):
+    reports = []
+    results = run_experiment(EXPERIMENT, progress=reports.append)
+    assert (reports[0].done, reports[0].total, reports[0].results) == (0, 12, results)
+    assert results.band("In Trouble (μ = 0.3)", "relocation_rate").mean[-1] > 0
+    save_results(results, tmp_path)
+    assert results_proper(tmp_path) == results_proper(finished)
+    scratch = results.store.folder
+    del results, reports
+    assert not scratch.exists()
+
+
+def test_a_cancel_does_not_wait_for_a_long_run():
+    reports = []
+    endless = small_experiment(steps=10**12, test={"every": 10**12})
+    with pytest.raises(Cancelled):
+        run_experiment(endless, progress=reports.append, cancelled=lambda: reports[-1].fraction > 0)
+
+
+@pytest.mark.parametrize(("kind", "side"), [("empty_room", 6), ("four_rooms", 30), ("braided_maze", 15)])
+def test_a_proposed_budget_shows_the_learning(kind, side):
+    world = GridWorld(generate(kind, side, side, 0))
+    results = run_experiment(propose_experiment(world, small_experiment(methods=[{"name": "Baseline"}])))
+    first, optimum = results.band(0).mean[0], results.optimal_score()
+    assert first < 3 * optimum
+    assert results.scores(0, "late").mean() > optimum + 0.2 * (first - optimum)
