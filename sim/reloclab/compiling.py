@@ -62,6 +62,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(**_INLINED)(function))
 
 
+def compiled(function: Function) -> Function:
+    """Like `inlined`, for a long loop that runs faster with the processor's registers to itself."""
+    return cast(Function, register_jitable(**_INLINED | {"forceinline": False})(function))
+
+
 def part(cls: Class) -> Class:
     """Let kernels call the methods of a NamedTuple. Its name must be unique: numba tells the types apart by name."""
     for name, member in vars(cls).items():
@@ -108,3 +113,9 @@ class _PartAttributes(AttributeTemplate):  # type: ignore[misc]
 
 
 infer_getattr(_PartAttributes)
+
+
+@inlined
+def index31(index: SupportsInt) -> int:
+    """An index that the compiler knows to fit 31 bits, as the processor's narrow vector look-ups need."""
+    return uint32(uint32(index) & 0x7FFFFFFF)

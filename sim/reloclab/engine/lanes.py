@@ -14,7 +14,7 @@ from numba.np.arrayobj import make_array, populate_array
 
 from reloclab.compiling import Array
 
-LANES = 32
+LANES = 64
 BLOCK = 16
 """Lanes advance in whole blocks, so that the compiler knows the loop's length."""
 

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from reloclab.compiling import Array, inlined, int64
+from reloclab.compiling import Array, compiled, inlined, int64
 from reloclab.domains.domain import CONTINUES, CUT, Dynamics, State
 from reloclab.engine.progress import Plan, charges
 from reloclab.engine.recorder import Decision, Recorder
-from reloclab.engine.testing import run_test
+from reloclab.engine.testing import Tester, run_tests
 from reloclab.learning.learner import Rule, Transition
 from reloclab.learning.values import Values
 from reloclab.relocation.snapshots import write_state
@@ -28,6 +28,7 @@ def advance(
     trigger: Rho,
     target: Destinations | None,
     recorder: Recorder | None,
+    tester: Tester,
     plan: Plan,
     progress: Array,
     snapshot: Array,
@@ -38,23 +39,30 @@ def advance(
     """Train until the charged clock reaches `until`, testing at each checkpoint on the way."""
     run = progress[0]
     if restart:
-        key = draw(plan.training_key, -1 - run["episodes"])
+        key = draw(plan.key, -1 - run["episodes"])
         state, action = start_episode(domain, values, rule, target, plan, run, key)
         run["action"], run["rho"], run["episode_return"] = action, trigger.fresh(), 0.0
         write_state(snapshot, state)
-    paused = False
-    while run["tested_at"] < plan.steps:
+    paused, waiting = False, 0
+    while True:
         checkpoint = min((run["tested_at"] // plan.test_every + 1) * plan.test_every, plan.steps)
         clock = run["actions"] + charges(run, plan.cost)
-        if clock >= checkpoint:
-            record_test(domain, values, plan, run, curve[run["tests"]], checkpoint)
-        elif paused or clock >= until:
-            break
-        else:
+        due = run["tested_at"] < checkpoint <= clock
+        done = not due and (paused or clock >= min(until, plan.steps))
+        if due:
+            record_checkpoint(run, curve[run["tests"]], checkpoint)
+            values.freeze(tester.policies[waiting * tester.policy_size : (waiting + 1) * tester.policy_size])
+            waiting += 1
+        elif not done:
             paused = train(domain, values, rule, trigger, target, recorder, plan, run, snapshot, min(checkpoint, until))
+        if waiting == tester.batch or (waiting and done):
+            run_tests(domain, values, tester, curve[run["tests"] - waiting : run["tests"]])
+            waiting = 0
+        if done:
+            return
 
 
-@inlined
+@compiled
 def train(
     domain: Dynamics,
     values: Values,
@@ -71,7 +79,7 @@ def train(
     state, action, rho, earned = domain.restore(snapshot), run["action"], run["rho"], run["episode_return"]
     percept, actions, charged, paused = values.perceive(domain, state), run["actions"], charges(run, plan.cost), False
     while actions + charged < until and not paused:
-        key = draw(plan.training_key, actions)
+        key = draw(plan.key, actions)
         step_bits, action_bits = halves(key)
         alpha, epsilon = run["alpha"], run["epsilon"]
         actions += 1
@@ -150,8 +158,7 @@ def start_episode(
 
 
 @inlined
-def record_test(domain: Dynamics, values: Values, plan: Plan, run: np.void, row: np.void, checkpoint: int) -> None:
-    row["performance"], row["success"] = run_test(domain, values, plan.test, draw(plan.testing_key, checkpoint))
+def record_checkpoint(run: np.void, row: np.void, checkpoint: int) -> None:
     row["training_return"] = run["ended_returns"] / run["ended_episodes"] if run["ended_episodes"] else math.nan
     row["step"], row["alpha"], row["epsilon"] = checkpoint, run["alpha"], run["epsilon"]
     row["actions"], row["relocations"], row["episodes"] = run["actions"], run["relocations"], run["episodes"]

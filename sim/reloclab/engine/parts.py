@@ -11,7 +11,7 @@ from reloclab.domains.domain import Dynamics
 from reloclab.engine.condition import Condition
 from reloclab.engine.progress import Plan, new_curve, new_progress
 from reloclab.engine.recorder import Recorder, new_recorder
-from reloclab.engine.testing import MEASURES, GreedyTest
+from reloclab.engine.testing import MEASURES, Tester
 from reloclab.learning.learner import Rule
 from reloclab.learning.schedules import compile_rate
 from reloclab.learning.values import Values
@@ -30,6 +30,7 @@ class Parts(NamedTuple):
     trigger: Rho
     target: Destinations | None
     recorder: Recorder | None
+    tester: Tester
     plan: Plan
     progress: Array
     snapshot: Array
@@ -40,15 +41,17 @@ def build_parts(condition: Condition, number: int, watched: bool) -> Parts:
     domain, method, learner, test = condition.domain, condition.method, condition.effective_learner, condition.test
     values = learner.build_values(domain)
     context = Context(domain, values, method.switches, condition.effective_cost)
+    training_key, testing_key = run_keys(condition.seed, number)
     plan = Plan(
         compile_rate(learner.alpha),
         compile_rate(learner.epsilon),
         condition.effective_cost,
         condition.steps,
         test.every,
-        GreedyTest(test.episodes, test.max_steps, MEASURES[condition.measure]),
-        *run_keys(condition.seed, number),
+        training_key,
     )
+    batch, policies = values.room_for_policies()
+    scores = np.zeros(batch * test.episodes)
     return Parts(
         domain=domain.dynamics(),
         values=values,
@@ -56,6 +59,16 @@ def build_parts(condition: Condition, number: int, watched: bool) -> Parts:
         trigger=method.when.build(context),
         target=method.where.build(context) if method.relocates else None,
         recorder=new_recorder(domain) if watched else None,
+        tester=Tester(
+            test.episodes,
+            test.max_steps,
+            MEASURES[condition.measure],
+            testing_key,
+            batch,
+            len(policies) // batch,
+            policies,
+            scores,
+        ),
         plan=plan,
         progress=new_progress(),
         snapshot=domain.new_snapshots(1)[0],
@@ -71,7 +84,7 @@ def members(parts: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def state_arrays(parts: Parts) -> dict[str, Array]:
-    return {name: item for name, item in members(parts) if _is_state(item)}
+    return {name: item for name, item in members(parts) if _is_state(item) and not name.startswith("tester.")}
 
 
 def carry_over(old: Parts, new: Parts) -> Parts:

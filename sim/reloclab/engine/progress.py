@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from reloclab.compiling import Array, inlined, records
-from reloclab.engine.testing import GreedyTest
 from reloclab.learning.schedules import DecayingRate
 
 TOTALS = {"actions": int, "relocations": int, "episodes": int, "planning_updates": int, "high_rho_steps": int}
@@ -17,9 +16,7 @@ class Plan(NamedTuple):
     cost: float
     steps: int
     test_every: int
-    test: GreedyTest
-    training_key: np.uint64
-    testing_key: np.uint64
+    key: np.uint64
 
 
 def new_progress() -> Array:

@@ -65,7 +65,7 @@ class Run:
 
     def play(self, episode: int = 0) -> Trajectory:
         """A greedy episode with the present values. Right after a test, it is that test's episode of this number."""
-        key = stream_key(self.parts.plan.testing_key, self._progress["tested_at"], episode)
+        key = stream_key(self.parts.tester.key, self._progress["tested_at"], episode)
         return play_greedily(self.condition.domain, self.parts.values, key, self.condition.test.max_steps)
 
     def can_change(self, condition: Condition) -> bool:

@@ -1,12 +1,16 @@
 """Action values: what holders of them offer, and the plain table."""
 
+import math
 from functools import cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from reloclab.compiling import Array, constant, inlined, int64, part, uint32
+from reloclab.compiling import Array, constant, index31, inlined, int64, part, uint32, uint64
 from reloclab.domains.domain import Domain, Dynamics, State
+
+# Frozen policies must fit the processor's second cache, or copying them costs more than it saves.
+MOST_POLICIES, POLICY_BYTES = 32, 2**20
 
 
 class Values(Protocol):
@@ -36,6 +40,14 @@ class Values(Protocol):
 
     def add(self, percept: int, action: int, change: float) -> None: ...
 
+    def room_for_policies(self) -> tuple[int, Array]:
+        """How many greedy policies can be frozen at a time, and room for them. One needs none: it is used at once."""
+
+    def freeze(self, policy: Array) -> None: ...
+
+    def frozen_greedy(self, policies: Array, offset: int, percept: int, bits: int) -> int:
+        """Like `greedy`, for the frozen policy that starts at this offset."""
+
 
 @part
 class Table(NamedTuple):
@@ -57,20 +69,39 @@ class Table(NamedTuple):
         return uint32(percept)
 
     def value(self, percept: int, action: int) -> float:
-        return float(self.q[uint32(percept), uint32(action)])
+        return float(self.q.flat[uint32(percept * len(self.actions) + action)])
 
     def best(self, percept: int) -> float:
         return float(self.maxima[uint32(percept)])
 
     def greedy(self, percept: int, bits: int) -> int:
-        return pick_tied(self.best_actions[uint32(percept)], bits)
+        return pick_tied(self.best_actions[uint32(percept)], len(self.actions), bits)
 
     def add(self, percept: int, action: int, change: float) -> None:
-        row = self.q[uint32(percept)]
-        row[uint32(action)] += change
-        best, tied = maximum_and_ties(row, len(self.actions))
-        self.maxima[uint32(percept)] = best
-        self.best_actions[uint32(percept)] = self.tie_lists[tied]
+        # The other actions are ranked first, so that the processor need not wait for the change to do it.
+        count, rival, rivals = len(self.actions), -math.inf, 0
+        for offset in range(count - 1):
+            other = self.value(percept, uint32(action + offset + 1) % count)
+            rival = other if other > rival else rival
+        for other_action in range(count):
+            rivals |= (self.value(percept, other_action) == rival) << other_action
+        value = self.value(percept, action) + change
+        self.q.flat[uint32(percept * count + action)] = value
+        self.maxima[uint32(percept)] = value if value > rival else rival
+        tied = rivals & ~(1 << action) & -int(rival >= value) | int(value >= rival) << action
+        self.best_actions[uint32(percept)] = self.tie_lists[uint32(tied)]
+
+    def room_for_policies(self) -> tuple[int, Array]:
+        count = min(MOST_POLICIES, POLICY_BYTES // self.best_actions.nbytes)
+        return max(count, 1), np.zeros(count * len(self.q) if count > 1 else 0, self.best_actions.dtype)
+
+    def freeze(self, policy: Array) -> None:
+        for state in range(uint64(len(policy))):
+            policy[state] = self.best_actions[state]
+
+    def frozen_greedy(self, policies: Array, offset: int, percept: int, bits: int) -> int:
+        tie_lists = policies if len(policies) else self.best_actions
+        return pick_tied(tie_lists[index31(offset + percept)], len(self.actions), bits)
 
 
 def new_table(domain: Domain) -> Table:
@@ -83,26 +114,21 @@ def new_table(domain: Domain) -> Table:
 
 @cache
 def tie_lists(action_count: int) -> Array:
-    """For each set of actions as a bit mask, its size and then its members, in 4 bits each."""
-    lists = np.zeros(2**action_count, np.uint32 if action_count < 8 else np.uint64)
-    for mask in range(len(lists)):
+    """For each set of actions as a bit mask, a word that `pick_tied` can pick a member from.
+
+    With up to four actions, it has 12 places of 2 bits, which any number of members fill evenly. With more, it has
+    the number of members and then each of them, in 4 bits.
+    """
+    lists = np.zeros(2**action_count, np.uint32 if action_count <= 4 else np.uint64)
+    for mask in range(1, len(lists)):
         tied = [action for action in range(action_count) if mask >> action & 1]
-        lists[mask] = sum(number << 4 * place for place, number in enumerate([len(tied), *tied]))
+        width, places = (2, tied * (12 // len(tied))) if action_count <= 4 else (4, [len(tied), *tied])
+        lists[mask] = sum(number << width * place for place, number in enumerate(places))
     return constant(lists)
 
 
 @inlined
-def maximum_and_ties(row: Array, count: int) -> tuple[float, int]:
-    """The largest of the first `count` values, and a bit mask of those that equal it."""
-    best, tied = row[0], 0
-    for action in range(1, count):
-        best = row[action] if row[action] > best else best
-    for action in range(count):
-        tied |= (row[action] == best) << action
-    return best, uint32(tied)
-
-
-@inlined
-def pick_tied(tie_list: int, bits: int) -> int:
-    place = uint32((bits >> 8) * (tie_list & 15)) >> 24
-    return uint32(tie_list >> 4 >> 4 * place & 15)
+def pick_tied(tie_list: int, action_count: int, bits: int) -> int:
+    if action_count <= 4:
+        return uint32(tie_list >> 2 * (uint32((bits >> 8) * 12) >> 24) & 3)
+    return uint32(tie_list >> 4 >> 4 * (uint32((bits >> 8) * (tie_list & 15)) >> 24) & 15)

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+from numba.cpython.unsafe.numbers import trailing_zeros
+
 from reloclab.compiling import Array, inlined, part, records, uint32
 from reloclab.learning.values import Values
 from reloclab.relocation.step import Step
@@ -65,12 +67,14 @@ def t_quantile(freedom: float) -> float:
 
 @inlined
 def _two_best(values: Values, percept: int) -> tuple[int, int]:
-    """Among equal values, the earlier action counts as the better."""
-    first, second, first_value, second_value = 0, 0, -math.inf, -math.inf
+    """Among equal values, the earlier action counts as the better. Bit masks spare the processor wrong guesses."""
+    best, runner_up, firsts, seconds = -math.inf, -math.inf, 0, 0
     for action in range(len(values.actions)):
         value = values.value(percept, action)
-        second = first if value > first_value else action if value > second_value else second
-        second_value = max(second_value, min(value, first_value))
-        first = action if value > first_value else first
-        first_value = max(first_value, value)
-    return uint32(first), uint32(second)
+        lesser = value if value < best else best
+        best, runner_up = value if value > best else best, lesser if lesser > runner_up else runner_up
+    for action in range(len(values.actions)):
+        firsts |= (values.value(percept, action) == best) << action
+        seconds |= (values.value(percept, action) == runner_up) << action
+    first = trailing_zeros(firsts)
+    return uint32(first), uint32(trailing_zeros(seconds & ~(1 << first)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reloclab.compiling import Array, constant, part, uint32
+from reloclab.compiling import Array, constant, index31, part, uint32
 from reloclab.domains.grid.outcomes import AT_GOAL_A, AT_GOAL_B, COLLIDED, ENDING_MASK, SITUATION_SHIFT, Outcomes
 from reloclab.domains.grid.rules import Rules
 from reloclab.streams import below, normal
@@ -37,7 +37,7 @@ class GridDynamics(NamedTuple):
 
     def step(self, state: GridState, action: int, bits: int) -> tuple[GridState, float, int]:
         offset = uint32(self.slip_offsets >> (bits & 3) * 8) if uint32(bits >> 1) < self.slip_below else uint32(0)
-        outcome = self.table[uint32(state.situation * self.columns + (action + offset & self.column_mask)) & 0x7FFFFFFF]
+        outcome = self.table[index31(state.situation * self.columns + (action + offset & self.column_mask))]
         reward = self.collided_reward if outcome & COLLIDED else self.step_reward
         return GridState(uint32(outcome >> SITUATION_SHIFT)), reward, uint32(outcome & ENDING_MASK)
 
@@ -49,7 +49,7 @@ class GridDynamics(NamedTuple):
         return ending in (AT_GOAL_A, AT_GOAL_B)
 
     def observe(self, state: GridState) -> int:
-        return uint32((state.situation & 0x7FFFFFFF) >> (self.hidden_bits & 1))
+        return uint32(state.situation >> (self.hidden_bits & 1))
 
     def restore(self, snapshot: Array) -> GridState:
         return GridState(snapshot[0])

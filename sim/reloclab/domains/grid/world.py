@@ -107,7 +107,7 @@ class GridWorld(Domain):
         else:
             goals = {"a": [Tile.GOAL_A], "b": [Tile.GOAL_B]}.get(self.rules.active_goals, [Tile.GOAL_A, Tile.GOAL_B])
             on_active_goal = np.isin(tiles, goals)
-        return ~(np.isin(tiles, [Tile.WALL, Tile.PUNISHMENT]) | np.asarray(on_active_goal, bool))
+        return np.asarray(~(np.isin(tiles, [Tile.WALL, Tile.PUNISHMENT]) | on_active_goal))
 
     def check_ready(self) -> None:
         if not (self.tiles == Tile.START).any():
