@@ -27,7 +27,7 @@ def paste(canvas: PaintCanvas) -> None:
     region = canvas.selection.region
     corner = canvas.cursor_cell or (region.corner if region else canvas.view.corner)
     with reporting(canvas), naming("The clipboard"):
-        if world := settle(canvas, read_pasted(QGuiApplication.clipboard().text()), "pasted text"):
+        if world := settle(canvas, read_pasted(QGuiApplication.clipboard().text())):
             canvas.cancel()
             canvas.choose_tool(Select)
             canvas.selection.paste(world.tiles, corner)

@@ -62,7 +62,7 @@ class MapFiles(QObject):
         if isinstance(content, GridWorld):
             if self._adopt(content, path.stem, path):
                 self._document.path = path
-        elif (world := settle(self._workspace, content, path.name)) and self._adopt(world, path.stem):
+        elif (world := settle(self._workspace, content, path)) and self._adopt(world, path.stem):
             if content.questions:
                 # The user's answers are work to be saved.
                 self._document.undo_stack.resetClean()

@@ -28,8 +28,8 @@ def show_ghost(painter: QPainter, view: View, region: Region, tile: Tile) -> Non
     outline(painter, view, region)
 
 
-def tint(painter: QPainter, view: View, cells: NDArray[np.bool_]) -> None:
-    fill_cells(painter, view, cells[view.window] * pixels([translucent(view.colours.accent, 0.22)]))
+def tint(painter: QPainter, view: View, cells: NDArray[np.bool_], opacity: float = 0.22) -> None:
+    fill_cells(painter, view, cells[view.window] * pixels([translucent(view.colours.accent, opacity)]))
 
 
 def show_selection(painter: QPainter, view: View, region: Region) -> None:

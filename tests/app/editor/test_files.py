@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -143,7 +144,7 @@ def test_a_known_dialect_is_imported_without_a_question(mapper, user, dialogs, t
 def test_unknown_symbols_are_asked_about_with_a_preview(mapper, user, dialogs, tmp_path):
     def answer(dialog):
         for symbol, meaning in {"%": "Wall", "~": "Punishment", "?": "Floor"}.items():
-            user.pick(dialog.meanings[symbol], meaning)
+            user.pick(dialog.symbols.choosers[symbol], meaning)
         assert dialog.preview.tiles.tolist() == [[1, 0, 0], [0, 5, 1]]
         user.click(dialog.confirm)
 
@@ -151,6 +152,38 @@ def test_unknown_symbols_are_asked_about_with_a_preview(mapper, user, dialogs, t
     dialogs.handle(answer)
     mapper.window.open_path(path)
     assert mapper.rows == "#.. .X#"
+
+
+def test_one_layer_of_a_tiled_map_can_be_chosen(mapper, user, dialogs, tmp_path):
+    def answer(dialog):
+        user.pick(dialog.layers, "“ground”")
+        assert set(dialog.symbols.choosers) == {"0", "7"}
+        user.pick(dialog.symbols.choosers["7"], "Goal B")
+        user.click(dialog.confirm)
+
+    layers = [
+        {"type": "tilelayer", "name": name, "width": 3, "height": 1, "data": data}
+        for name, data in {"ground": [7, 0, 7], "roof": [2, 2, 0]}.items()
+    ]
+    (path := tmp_path / "house.tmj").write_text(json.dumps({"layers": layers}))
+    dialogs.handle(answer)
+    mapper.window.open_path(path)
+    assert mapper.rows == "B.B"
+
+
+def test_a_problem_of_a_scenario_can_be_chosen(mapper, user, dialogs, tmp_path):
+    def answer(dialog):
+        user.enter(dialog.number, 3)
+        assert "no problem 3" in dialog.problem.text()
+        assert not dialog.confirm.isEnabled()
+        user.enter(dialog.number, 2)
+        user.click(dialog.confirm)
+
+    (tmp_path / "hall.map").write_text("type octile\nheight 1\nwidth 4\nmap\n...@\n")
+    (path := tmp_path / "hall.scen").write_text("version 1\n0 hall.map 4 1 0 0 1 0 1\n0 hall.map 4 1 2 0 0 0 2\n")
+    dialogs.handle(answer)
+    mapper.window.open_path(path)
+    assert mapper.rows == "A.S#"
 
 
 def test_the_gallery_shows_every_world_and_opens_one(mapper, user, dialogs, qtbot):
