@@ -1,7 +1,5 @@
 """The built-in worlds, each with a picture and what it teaches."""
 
-from functools import partial
-
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
 from PySide6.QtWidgets import (
@@ -25,11 +23,12 @@ from reloclab_app.editor.lane import lane_thumbnail
 from reloclab_app.grid.colours import colours_for
 from reloclab_app.grid.tile_art import thumbnail
 from reloclab_app.tasks import Task, Tasks
-from reloclab_resources import GALLERY, built_in, describe
+from reloclab_resources import GALLERY, describe
 
 _EXPERIMENT, _SENTENCE = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.AccessibleDescriptionRole
 _PICTURE = QSize(132, 124)
 _CARD = QSize(388, 144)
+_BICYCLE = "The paper's second domain: stay upright and inside a lane, by steering and by shifting the rider's weight."
 
 
 class GalleryDialog(QDialog):
@@ -56,19 +55,16 @@ class GalleryDialog(QDialog):
         column.addWidget(buttons)
         self.resize(self.screen().availableSize().boundedTo(QSize(3 * _CARD.width() + 48, 4 * _CARD.height() + 76)))
 
-        maps = [name for name in GALLERY if name in built_in("maps")]
-        for name in maps:
-            self._add(GALLERY[name], *describe("maps", name))
-        bicycle = self._add(
-            "paper-bicycle", "The Bicycle", "Balance and steer down a lane, feeling only coarse bins of lean and turn."
-        )
+        for name, experiment in GALLERY.items():
+            self._add(experiment, *describe("maps", name))
+        bicycle = self._add("paper-bicycle", "The Bicycle", _BICYCLE)
         bicycle.setData(Qt.ItemDataRole.DecorationRole, lane_thumbnail(Bicycle(), _PICTURE * self.devicePixelRatioF()))
         self.cards.setCurrentRow(0)
         self.cards.itemActivated.connect(self.accept)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self._tasks = Tasks(self)
-        self._tasks.start(partial(_load, maps), progress=self._show_picture)
+        self._tasks.start(_load, progress=self._show_picture)
         self.finished.connect(self._tasks.shut_down)
 
     def accept(self) -> None:
@@ -86,8 +82,8 @@ class GalleryDialog(QDialog):
         self.cards.item(loaded[0]).setData(Qt.ItemDataRole.DecorationRole, picture)
 
 
-def _load(maps: list[str], task: Task) -> None:
-    for number, name in enumerate(maps):
+def _load(task: Task) -> None:
+    for number, name in enumerate(GALLERY):
         task.check()
         task.report((number, load_map(name).tiles))
 

@@ -98,6 +98,7 @@ class ImportDialog(PreviewDialog):
         self.symbols.edited.connect(self._refresh)
         self.symbols.pointed.connect(self._point_out)
         self._list_slot.addWidget(self.symbols)
+        self.symbols.show()
         self._refresh()
 
     def _point_out(self, symbols: list[str]) -> None:

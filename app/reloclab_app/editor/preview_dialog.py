@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 from reloclab.domains.grid.tiles import MAX_SIDE
 from reloclab.settings import Settings, setting
 from reloclab_app.grid.canvas import GridCanvas
+from reloclab_app.widgets.forms import Form
 
 
 def finish_typing() -> None:
@@ -35,6 +36,7 @@ class PreviewDialog(QDialog):
     def __init__(self, parent: QWidget, title: str, verb: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
+        self._seen_refusals: list[str] = []
         self.preview = GridCanvas()
         self.preview.drag_pans = True
         self.preview.setAccessibleName("Preview")
@@ -64,7 +66,12 @@ class PreviewDialog(QDialog):
 
     def accept(self) -> None:
         finish_typing()
-        super().accept()
+        # The click that confirms may be what had a number refused. Stay once, so that the reason is seen.
+        refusals = [form.problem.text() for form in self.findChildren(Form) if form.problem.isVisible()]
+        if refusals and refusals != self._seen_refusals:
+            self._seen_refusals = refusals
+        elif self.confirm.isEnabled():
+            super().accept()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter in a box applies its number, so that the preview can be seen before anything is made.

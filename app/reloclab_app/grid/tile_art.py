@@ -54,22 +54,23 @@ def tile_pixmap(tile: Tile, colours: GridColours, size: int = 64) -> QPixmap:
 def thumbnail(tiles: Tiles, colours: GridColours, size: QSize) -> QImage:
     """The whole map, centred in a clear image."""
     rows, columns = tiles.shape
-    room = size - QSize(_LANDMARK_SIZE, _LANDMARK_SIZE)
-    scale = min(room.width() / columns, room.height() / rows, 64)
-    scale = math.floor(scale) if scale >= 2 else scale
-    origin = QPointF((size.width() - columns * scale) // 2, (size.height() - rows * scale) // 2)
-    image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+    scale = min((size.width() - _LANDMARK_SIZE) / columns, (size.height() - _LANDMARK_SIZE) / rows)
+    # Drawn larger and then shrunk, tiles of a few pixels keep their icons and lines.
+    larger = 3 if scale >= 3 else 1
+    scale = math.floor(scale * larger) if larger > 1 else scale
+    image = QImage(size * larger, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(0)
+    origin = QPointF((image.width() - columns * scale) // 2, (image.height() - rows * scale) // 2)
     view = View(columns, rows, origin, scale, QRectF(image.rect()), 1.0, colours)
     with QPainter(image) as painter:
-        paint_floor(painter, view)
+        paint_floor(painter, view, border=larger)
         paint_tiles(painter, view, tiles, (0, 0))
-    return image
+    return image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
 
 
-def paint_floor(painter: QPainter, view: View) -> None:
+def paint_floor(painter: QPainter, view: View, border: int = 1) -> None:
     whole = view.rect(0, 0, view.columns, view.rows)
-    painter.fillRect(whole.adjusted(-1, -1, 1, 1) & view.area, QColor(view.colours.border))
+    painter.fillRect(whole.adjusted(-border, -border, border, border) & view.area, QColor(view.colours.border))
     painter.fillRect(whole & view.area, QColor(view.colours.floor))
 
 

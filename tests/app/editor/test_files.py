@@ -16,7 +16,7 @@ from reloclab.experiments.experimentfile import load_experiment, save_experiment
 from reloclab_app import preferences
 from reloclab_app.editor import recovery
 from reloclab_app.editor.document import document_of
-from reloclab_resources import GALLERY, built_in
+from reloclab_resources import GALLERY
 
 CRASH = """
 import os
@@ -189,7 +189,7 @@ def test_a_problem_of_a_scenario_can_be_chosen(mapper, user, dialogs, tmp_path):
 def test_the_gallery_shows_every_world_and_opens_one(mapper, user, dialogs, qtbot):
     def answer(dialog):
         cards = [dialog.cards.item(number) for number in range(dialog.cards.count())]
-        assert len(cards) == len(GALLERY.keys() & built_in("maps")) + 1
+        assert len(cards) == len(GALLERY) + 1
         qtbot.waitUntil(lambda: all(card.data(Qt.ItemDataRole.DecorationRole) for card in cards), timeout=20_000)
         assert all(card.data(Qt.ItemDataRole.AccessibleDescriptionRole).endswith(".") for card in cards)
         user.click(dialog.cards.viewport(), dialog.cards.visualItemRect(cards[1]).center())

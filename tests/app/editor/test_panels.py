@@ -98,6 +98,9 @@ def test_checks_judge_the_best_policy(mapper, solved):
 
 def test_resizing_with_an_anchor(mapper, user, dialogs):
     def answer(dialog):
+        user.enter(dialog.form.field("width"), 2000)
+        user.click(dialog.confirm)
+        assert "1024" in dialog.form.problem.text()
         user.enter(dialog.form.field("width"), 2)
         user.enter(dialog.form.field("height"), 3)
         user.click(dialog.anchors.button(8))
