@@ -87,6 +87,11 @@ class MapFiles(QObject):
 
     def save_as(self) -> bool:
         path = choose_save(self._workspace, "Save map", f"{self._lab.name}.toml", "Maps (*.toml)")
+        if path and path.suffix.lower() != ".toml":
+            # Under another suffix it would be opened as another tool's map.
+            path = path.with_name(f"{path.name}.toml")
+            if path.exists() and ask(self._workspace, f"Replace {path.name}?", ["Replace", "Cancel"]) == "Cancel":
+                return False
         return path is not None and self._write(path)
 
     def _write(self, path: Path) -> bool:

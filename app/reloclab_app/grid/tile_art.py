@@ -40,13 +40,14 @@ def paint_tiles(
 
 
 def tile_pixmap(tile: Tile, colours: GridColours, size: int = 64) -> QPixmap:
-    """A tile on its floor, for buttons and lists."""
+    """A tile for buttons and lists."""
     pixmap = QPixmap(size, size)
-    pixmap.fill(colours.floor)
+    bare = tile in (Tile.FLOOR, Tile.START)
+    pixmap.fill(colours.floor if bare else "transparent")
     with QPainter(pixmap) as painter:
         painter.drawImage(0, 0, as_image(_sprites(size, colours, frozenset())[tile]))
         painter.setPen(QPen(QColor(colours.border), size / 16))
-        if tile in (Tile.FLOOR, Tile.START):
+        if bare:
             painter.drawRect(QRectF(pixmap.rect()))
     return pixmap
 

@@ -33,11 +33,11 @@ def copies():
 
 
 def test_an_unfinished_map_is_saved_and_opened(mapper, user, dialogs, tmp_path):
-    path = tmp_path / "draft.toml"
+    path = tmp_path / "draft.v2.toml"
     mapper.begin("...", gamma=0.9)
     mapper.drag((0, 0))
     assert mapper.window.isWindowModified()
-    dialogs.choose(tmp_path / "draft")
+    dialogs.choose(tmp_path / "draft.v2")
     mapper.press("Ctrl+S")
     mapper.drag((1, 0))
     mapper.press("Ctrl+S")
@@ -47,7 +47,7 @@ def test_an_unfinished_map_is_saved_and_opened(mapper, user, dialogs, tmp_path):
     mapper.begin("S")
     dialogs.choose(path)
     user.menu(mapper.window, "File", "Open")
-    assert (mapper.rows, mapper.lab.name) == ("##.", "draft")
+    assert (mapper.rows, mapper.lab.name) == ("##.", "draft.v2")
 
 
 def test_saving_the_map_of_an_experiment_leaves_its_file_alone(mapper, dialogs, tmp_path):
