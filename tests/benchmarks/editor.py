@@ -40,11 +40,11 @@ def wait_until(condition):
 
 
 def timed(mapper, act):
-    start = time.perf_counter()
+    start = time.perf_counter(), time.thread_time()
     act()
     mapper.window.repaint()
     QApplication.processEvents()
-    return 1000 * (time.perf_counter() - start)
+    return 1000 * np.subtract((time.perf_counter(), time.thread_time()), start)
 
 
 def measure(mapper, path):
@@ -64,6 +64,7 @@ def measure(mapper, path):
             ("", mapper.press, "B", "2"),
             ("stroke", mapper.drag, (repeat, 0), (MAX_SIDE - 1, MAX_SIDE - 1)),
             ("", mapper.press, "Ctrl+Z", "F", "6"),
+            ("", mapper.point_at, (-9, 0)),
             ("fill", mapper.drag, floor),
             ("undo", mapper.press, "Ctrl+Z"),
             ("redo", mapper.press, "Ctrl+Shift+Z"),
@@ -80,7 +81,7 @@ def measure(mapper, path):
                 assert mapper.document.world != before, f"{name} changed nothing"
                 times.setdefault(name, []).append(taken)
     times["save"] = [timed(mapper, lambda: mapper.press("Ctrl+S"))]
-    return {name: max(taken) for name, taken in times.items()}
+    return {name: np.max(taken, axis=0) for name, taken in times.items()}
 
 
 def main(folder):
@@ -98,7 +99,9 @@ def main(folder):
     window.shut_down()
     print(f"{'worst, in ms':14}{''.join(f'{kind:>14}' for kind in KINDS)}{'target':>10}")
     for name in results[0]:
-        print(f"{name:14}{''.join(f'{times[name]:14,.0f}' for times in results)}{TARGETS_MS.get(name, ''):>10}")
+        cells = ("{:,.0f} ({:,.0f})".format(*times[name]) for times in results)
+        print(f"{name:14}{''.join(f'{cell:>14}' for cell in cells)}{TARGETS_MS.get(name, ''):>10}")
+    print("In brackets: the interface thread's own processor time.")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from reloclab.domains.grid.checks import Problem
@@ -27,13 +27,15 @@ class ChecksPanel(QWidget):
         self._column.setContentsMargins(0, 0, 0, 0)
         self._rows: list[QWidget] = []
         self._shown: list[Problem] | None = None
+        self._fading = QTimer(self, singleShot=True, interval=1500)
+        self._fading.timeout.connect(self._emphasise)
         analysis.changed.connect(self._follow)
         theme.signals.changed.connect(self._list)
         self._list()
 
     def _follow(self) -> None:
         if self._analysis.problems != self._shown:
-            self._shown, self.layer.emphasised = self._analysis.problems, None
+            self._shown = self._analysis.problems
             self.layer.cells = [cell for problem in self._shown or () for cell in problem.tiles]
             self._canvas.update()
             self._list()
@@ -67,5 +69,9 @@ class ChecksPanel(QWidget):
 
     def _reveal(self, cell: Cell, *_: object) -> None:
         self._canvas.reveal(*cell, _READABLE_SCALE)
+        self._emphasise(cell)
+        self._fading.start()
+
+    def _emphasise(self, cell: Cell | None = None) -> None:
         self.layer.emphasised = cell
         self._canvas.update()

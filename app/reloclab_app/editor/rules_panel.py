@@ -91,9 +91,10 @@ def describe_payment(rules: Rules, tile: Tile) -> str:
     if not active:
         return "Inactive, so plain floor"
     step = rules.step_reward
-    text = f"Really pays {step:,g} {'-+'[reward >= 0]} {abs(reward):,g}"
+    verb = "If active:" if rules.hides_goal and tile != Tile.PUNISHMENT else "Really pays"
+    text = f"{verb} {step:,g} {'-+'[reward >= 0]} {abs(reward):,g}"
     text += f" = {step + reward:,g}" + (f" ± {noise:,g}" if noise else "")
-    return text.replace("-", "−") + (" when active" if rules.hides_goal and tile != Tile.PUNISHMENT else "")
+    return text.replace("-", "−")
 
 
 def _column(*widgets: QWidget) -> QWidget:

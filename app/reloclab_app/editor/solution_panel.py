@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
+from reloclab.domains.grid.tiles import Tile
 from reloclab_app.editor.analysis import Analysis
 from reloclab_app.editor.paint_canvas import PaintCanvas
 from reloclab_app.grid.arrows import ArrowLayer
@@ -98,18 +99,19 @@ class SolutionPanel(QWidget):
         self.arrows.actions = answer.actions[self._memory].copy() if answer else None
         sentences = [self._analysis.refusal] if answer is None else list(answer.remarks)
         if answer and not math.isnan(answer.start_value):
-            sentences.insert(0, f"The start is worth {_number(answer.start_value)}.")
+            start = "average start" if np.count_nonzero(answer.world.tiles == Tile.START.value) > 1 else "start"
+            sentences.insert(0, f"The {start} is worth {_number(answer.start_value)}.")
         self.summary.setText(" ".join(sentences))
         self.summary.setVisible(any(sentences))
         self._clear_repainted()
         self._canvas.update()
 
     def _clear_repainted(self) -> None:
-        """Until the next answer, leave blank the tiles that are no longer what the last one saw."""
-        answer, document = self._analysis.answer, self._canvas.document
-        if answer and document.is_grid and answer.world.tiles.shape == document.tiles.shape:
+        """Until the next answer, take its arrows and numbers off the tiles that have been repainted."""
+        answer, tiles, view = self._analysis.answer, self._canvas.tiles, self._canvas.view
+        if answer and view.shows_sprites and answer.world.tiles.shape == tiles.shape:
             assert self.heat.values is not None and self.arrows.actions is not None
-            repainted = answer.world.tiles != document.tiles
+            repainted = answer.world.tiles != tiles
             np.putmask(self.heat.values, repainted, np.nan)
             np.putmask(self.arrows.actions, repainted, 0)
 

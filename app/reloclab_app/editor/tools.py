@@ -146,8 +146,7 @@ class Fill(Tool):
     def press(self, pointer: Pointer) -> None:
         tiles = self.document.world.tiles
         if Region.of(tiles).contains(pointer.cell):
-            self.document.show_draft(np.where(self._patch(pointer.cell), np.uint8(self.pen.tile), tiles))
-            self.document.finish_stroke(self.title)
+            self.document.edit_tiles(self.title, np.where(self._patch(pointer.cell), np.uint8(self.pen.tile), tiles))
 
     def preview(self, painter: QPainter, view: View, cell: Cell) -> None:
         if self.document.tiles[cell[::-1]] != self.pen.tile:

@@ -100,11 +100,13 @@ class GridCanvas(QWidget):
         self._place(self.view.origin + offset, self._zoom or self._fitted_zoom())
 
     def reveal(self, x: int, y: int, least_scale: float = 0) -> None:
-        """Centre a cell if it is out of sight, or smaller than `least_scale` pixels."""
+        """Bring a cell towards the middle if it is out of sight, or smaller than `least_scale` pixels."""
         view = self.view
         if view.scale < least_scale or not view.area.contains(view.rect(x, y)):
             zoom = max(self._zoom or self._fitted_zoom(), least_scale)
-            self._place(view.area.center() - QPointF(x + 0.5, y + 0.5) * self._whole_pixels(zoom), zoom)
+            scale = self._whole_pixels(zoom)
+            left = _centring(x, view.columns, scale, view.area.width())
+            self._place(QPointF(left, _centring(y, view.rows, scale, view.area.height())), zoom)
 
     def _place(self, origin: QPointF, zoom: float) -> None:
         """Move the map, keeping some of it in sight."""
@@ -214,6 +216,14 @@ class GridCanvas(QWidget):
         if cell != self.hovered_cell:
             self.hovered_cell = cell
             self.hovered.emit(cell)
+
+
+def _centring(cell: int, cells: int, scale: float, room: float) -> float:
+    """Where the map begins along one axis, to centre a cell as far as it can without wasting room."""
+    spare = room - cells * scale
+    if spare > 0:
+        return spare / 2
+    return min(max(room / 2 - (cell + 0.5) * scale, spare - _MARGIN), _MARGIN)
 
 
 def _paint_each(painter: QPainter, view: View, drawings: list[Callable[[QPainter, View], None]]) -> None:
