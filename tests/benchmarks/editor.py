@@ -90,6 +90,9 @@ def main(folder):
     window = MainWindow(Lab(load_experiment("room-25"), "room-25"))
     window.show()
     focus(window)
+    # As at launch. Watch then hears of every edit.
+    watch = window.show_workspace("watch")
+    wait_until(lambda: not watch.tasks.busy)
     mapper = Mapper(window, User())
     wait_until(lambda: mapper.grid.analysis.up_to_date)
     results = []

@@ -138,8 +138,6 @@ class MapFiles(QObject):
             self._backup.write(self._document.world, self._lab.name)
 
     def shut_down(self) -> None:
-        self._document.undo_stack.indexChanged.disconnect(self._plan_backup)
-        self._document.undo_stack.cleanChanged.disconnect(self._plan_backup)
         self._drop_backup()
 
     def _plan_backup(self) -> None:

@@ -81,6 +81,8 @@ class MapWorkspace(Workspace):
         self.files.back_up()
 
     def shut_down(self) -> None:
+        # An undo stack signals as it is destroyed.
+        self.document.undo_stack.blockSignals(True)
         self.grid.analysis.shut_down()
         self.files.shut_down()
         super().shut_down()
