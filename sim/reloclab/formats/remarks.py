@@ -13,9 +13,9 @@ def without_remarks(lines: list[str], notes: list[str]) -> list[str]:
     drawn = len({len(line.strip()) for line in lines}) == 1 and not any(" " in line.strip() for line in lines)
     if drawn or not filled:
         return lines
-    width = len(lines[filled[len(filled) // 2]].split())
+    middle = lines[filled[len(filled) // 2]]
     above, below = (
-        next((count for count, number in enumerate(inwards) if not _is_prose(lines[number], width)), len(filled))
+        next((count for count, number in enumerate(inwards) if not _is_prose(lines[number], middle)), len(filled))
         for inwards in (filled, filled[::-1])
     )
     if above == len(filled) or above + below > _MOST_REMARKS:
@@ -26,13 +26,16 @@ def without_remarks(lines: list[str], notes: list[str]) -> list[str]:
     return lines[first:end]
 
 
-def _is_prose(line: str, width: int) -> bool:
-    """Whether it has words that no dialect can spell, and is not a row of the map with a stray word in it."""
-    cells, parts = re.split(r"[,;\t]", line), line.split()
+def _is_prose(line: str, typical_row: str) -> bool:
+    """Whether it has words that the map's dialect cannot spell, and is not a row with a stray word in it."""
+    cells, parts, width = re.split(r"[,;\t]", line), line.split(), len(typical_row.split())
     if any(len(cell.strip(' "')) == 1 for cell in cells):
         return False
     if abs(len(parts) - width) <= 1 < width and 2 * sum(len(part) == 1 for part in parts) > len(parts):
         return False
     words = [word for word in re.findall(r"[^\W\d_]{3,}", line.upper()) if word not in DIALECTS["words"].meanings]
     letters = set("".join(words))
-    return all(len(letters - dialect.meanings.keys()) >= 2 for dialect in DIALECTS.values())
+    alphabets = [set(dialect.meanings) for dialect in DIALECTS.values()]
+    used = set(typical_row.upper()) & set().union(*alphabets)
+    fitting = [alphabet for alphabet in alphabets if used <= alphabet]
+    return all(len(letters - alphabet) >= 2 for alphabet in fitting or alphabets)

@@ -32,6 +32,8 @@ def split(text: str) -> tuple[Rows, list[str]]:
         del lines[0]
     if len(lines) > 2 * MAX_SIDE or max(map(len, lines), default=0) > _LONGEST_LINE:
         raise InputError(f"the map is larger than the limit of {MAX_SIDE:,} × {MAX_SIDE:,} tiles")
+    if not any(map(str.strip, lines)):
+        raise InputError("the map has no tiles")
     notes: list[str] = []
     lines = without_remarks(lines, notes)
     rows = _split_cells(lines, notes) or _split_characters(lines)

@@ -22,6 +22,7 @@ Table = dict[str, Any]
 
 _TILE_NUMBER = 0x0FFFFFFF
 """The higher bits say how the tile is flipped or rotated."""
+_MOST_TAGS = 2_500_000
 _START = re.compile(r'\s*(?:<[?!a-zA-Z]|\{.*?"layers")', re.DOTALL)
 
 
@@ -60,6 +61,9 @@ def _from_xml(content: str) -> Table:
     """The map in the shape of Tiled's JSON."""
     if "<!ENTITY" in content or "<!ATTLIST" in content:
         raise InputError("the XML declares entities or attributes of its own, which Tiled never does")
+
+    if content.count("<") > _MOST_TAGS:
+        raise InputError(f"the XML has more tags than the limit of {_MOST_TAGS:,}")
 
     def data_of(element: ElementTree.Element, encoding: str | None) -> Any:
         if encoding is None:

@@ -89,6 +89,9 @@ def test_encodings_and_line_ends(read, encoding, newline):
         ("0,1,2,3\n0,0,0,4\n", ".#SA ...X"),
         ("Start,,wall\n,pit,Goal\n", "S.# .XA"),
         ("S\n.\nA\n", "S . A"),
+        ("SFF FHG", "S.. .XA"),
+        ('desc = ["SF", "HG"]\nenv = gym.make("FrozenLake-v1", desc=desc)', "S. XA"),
+        ("Test\nS.#\n..A\n", "S.# ..A"),
         ("Week one,,\n,,\nS,,\n,,\n,,A\n", "S.. ... ..A"),
         ("```\n2E+00,0E+00\n```\n", "S."),
     ],
@@ -127,7 +130,7 @@ def test_answers_and_a_named_dialect_settle_the_questions(read):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "no tiles"),
+        (" \n\t\n", "no tiles"),
         ("SFF\nFHFH\nFFFG\n", "row 1 has 3 tiles, but row 2 has 4"),
         ("2 0 0\n0 0\n0 0 3\n", "row 2 has 2 tiles"),
         ("2,0,0\n0,0\n0,0,3\n", "row 2 has 2 tiles"),
