@@ -5,6 +5,8 @@ and it imports the simulation inside `run`, so that help appears at once.
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -26,6 +28,8 @@ BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        _trim_overheads()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -43,6 +47,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     return 0
+
+
+def _trim_overheads() -> None:
+    """Searching the libraries' objects for garbage, and starting BLAS threads that nothing uses, slow a short study."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _dispatch(words: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from reloclab.errors import InputError, suggest
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folders", metavar="DIR", type=Path, nargs="+", help="results; a figure overlays several")
-    parser.add_argument("file", metavar="FILE", type=Path, help="a .png, .svg or .pdf figure, or a .csv")
+    parser.add_argument("file", metavar="FILE", type=Path, help="a .png, .svg or .pdf figure, or a .xlsx or .csv sheet")
     parser.add_argument("--quantity", default="performance", help="such as success or relocation_rate")
     parser.add_argument("--window", metavar="N", type=int, help="the checkpoints to smooth over")
     parser.add_argument("--decimal-comma", action="store_true", help="a CSV with 0,5 and semicolons")
@@ -33,9 +33,9 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"--window: must be 1 or more, not {window}")
     if any(path.resolve() == (folder / name).resolve() for folder in arguments.folders for name in OUTPUTS):
         raise InputError(f"{path}: this is one of the results' own files. Choose another name")
-    if path.suffix.lower() == ".csv":
+    if path.suffix.lower() in (".csv", ".xlsx"):
         if len(studies) > 1:
-            raise InputError(f"{path}: a CSV holds one study")
+            raise InputError(f"{path}: a sheet holds one study")
         export_spreadsheet(studies[0], path, quantity, window or 1, arguments.decimal_comma)
     else:
         from reloclab.experiments.figures import save_curves

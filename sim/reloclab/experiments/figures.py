@@ -4,7 +4,7 @@ import math
 import textwrap
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -79,13 +79,19 @@ def save_curves(
     quantity: str = "performance",
     window: int | None = None,
     names: Sequence[str] = (),
+    hidden: Collection[int] = (),
 ) -> None:
-    """Mean curves with 95% bands. Several studies are overlaid, with their `names` in the legend."""
+    """Mean curves with 95% bands. Several studies are overlaid, with their `names` in the legend.
+
+    `hidden` numbers the curves to leave out, counting on from one study to the next.
+    """
     style, studies = style or FigureStyle(), [studies] if isinstance(studies, Results) else studies
     curves: list[Curve] = []
     for number, results in enumerate(studies):
         prefix = f"{names[number] if names else number + 1}: " if len(studies) > 1 else ""
         curves += [Curve(results, i, prefix + arm.label, len(curves) + i) for i, arm in enumerate(results.arms)]
+    if not (curves := [curve for curve in curves if curve.look not in hidden]):
+        raise InputError(f"{path}: there is no curve to draw")
     with drawing(Path(path), style) as figure:
         axes = figure.add_subplot()
         dotted = draw_curves(axes, curves, style, quantity, window)
@@ -116,6 +122,7 @@ def draw_curves(
     first_step: int = 0,
 ) -> bool:
     """Returns whether it drew rows of significance dots."""
+    opacity = min(0.18, 0.6 / len(curves))
     for results, arm, label, look in curves:
         colour, dashes = style.line(look)
         width = window or results.default_window
@@ -124,7 +131,7 @@ def draw_curves(
         stride = max(1, min(len(results.steps) // MOST_POINTS, width // 4))
         shown = np.flatnonzero((results.steps >= first_step) & ~np.isnan(band.mean))[::-stride]
         steps, marker = results.steps[shown], "o" if len(shown) == 1 else ""
-        axes.fill_between(steps, band.low[shown], band.high[shown], color=colour, alpha=0.18, linewidth=0)
+        axes.fill_between(steps, band.low[shown], band.high[shown], color=colour, alpha=opacity, linewidth=0)
         axes.plot(steps, band.mean[shown], color=colour, linestyle=dashes, linewidth=1.4, marker=marker, label=label)
     axes.set_xlim(first_step, max(curve.results.steps[-1] for curve in curves))
     axes.set_xlabel("Charged training steps")

@@ -1,11 +1,10 @@
 """A study's results. They are read from its stored runs as they are asked for, so memory does not grow with runs."""
 
+import itertools
 import math
 import threading
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +33,7 @@ STATISTICS = {
 }
 _SCORES = (*STATISTICS, "success", *TOTALS, "cpu_seconds")
 _CACHED_BANDS_PER_ARM = 6
-_QUICK_STATES, _QUICK_SECONDS = 70_000, 20
+_QUICK_STATES, _QUICK_CHECKS = 300_000, 100
 
 
 class Results:
@@ -60,6 +59,7 @@ class Results:
         self._moments: dict[tuple[str, str, int], Moments] = {}
         self._scores: dict[str, list[tuple[float, ...]]] = {key: [] for key in self.keys}
         self._arrivals: dict[tuple[str, float, int], list[float]] = {}
+        self._optimum: list[float | None] = []
 
     def add(self, key: str, number: int, record: Array) -> None:
         """Store a finished run. One thread at a time may add."""
@@ -161,7 +161,9 @@ class Results:
     def statistics(self) -> dict[str, str]:
         """The numbers, one a run, by which methods can be judged."""
         threshold = self.experiment.threshold
-        return STATISTICS | ({} if threshold is None else {"arrival": f"Steps to reach {threshold:g}"})
+        return STATISTICS | (
+            {} if threshold is None else {"arrival": f"Steps to reach {threshold:g}".replace("-", "−")}
+        )
 
     def scores(self, arm: int | str, statistic: str = "mean") -> Floats:
         """For each run, one of `statistics`, its mean `success`, a total such as `relocations`, or `cpu_seconds`."""
@@ -187,12 +189,13 @@ class Results:
     def cpu_seconds(self, arm: int | str) -> Floats:
         return self.scores(arm, "cpu_seconds")
 
-    def optimal_score(self) -> float | None:
+    def optimal_score(self, cancelled: Callable[[], bool] = lambda: False) -> float | None:
         """What the optimal policy scores, if all arms share a map that is small enough to solve at once."""
-        return self._optimal_score
+        if not self._optimum:
+            self._optimum.append(self._find_optimum(cancelled))
+        return self._optimum[0]
 
-    @cached_property
-    def _optimal_score(self) -> float | None:
+    def _find_optimum(self, cancelled: Callable[[], bool]) -> float | None:
         condition = self.arms[0].condition
         world = condition.domain
         if not isinstance(world, GridWorld) or world.state_count > _QUICK_STATES:
@@ -201,11 +204,16 @@ class Results:
             return None
         from reloclab.domains.grid.solver import optimal_score
 
-        deadline = time.thread_time() + _QUICK_SECONDS
+        checks = itertools.count()
+
+        def give_up() -> bool:
+            # Counted in the solver's own checks, not in seconds, so that the figure is the same every time.
+            return cancelled() or next(checks) > _QUICK_CHECKS
+
         with suppress(InputError, Cancelled):
-            return optimal_score(
-                world, condition.measure, condition.test.max_steps, lambda: time.thread_time() > deadline
-            )
+            return optimal_score(world, condition.measure, condition.test.max_steps, give_up)
+        if cancelled():
+            raise Cancelled
         return None
 
 

@@ -86,7 +86,7 @@ def _sentence(results: Results, index: int, statistic: str, verdict: Verdict) ->
         "no test reached the goal": f"No test of {label} or of {against} reached the goal",
         "too few runs": f"Too few runs to compare {label} with {against}",
     }[verdict.word]
-    sentence = f"{opening}: {results.statistics[statistic].lower()} {format_number(verdict.score)}"
+    sentence = f"{opening}. {results.statistics[statistic]}: {format_number(verdict.score)}"
     if not math.isnan(verdict.difference):
         sentence += f", a difference of {format_number(verdict.difference, '+')}"
     if not math.isnan(verdict.low):

@@ -1,4 +1,5 @@
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -48,6 +49,17 @@ def test_the_spreadsheet_has_a_column_for_each_method(awkward, tmp_path, comma, 
     table = pd.read_csv(tmp_path / "s.csv", **dialect)
     assert list(table) == ["step", *GUARDED]
     assert table["$a_1"].to_numpy() == pytest.approx(awkward.curves("$a_1").mean(axis=0))
+
+
+def test_a_workbook_holds_the_names_as_they_are(awkward, tmp_path):
+    export_spreadsheet(awkward, tmp_path / "s.xlsx")
+    with ZipFile(tmp_path / "s.xlsx") as workbook:
+        texts, sheet = (
+            ElementTree.parse(workbook.open(f"xl/{part}.xml")) for part in ("sharedStrings", "worksheets/sheet1")
+        )
+    assert [text.text for text in texts.findall(".//{*}t")] == ["step", *AWKWARD_NAMES]
+    assert not sheet.findall(".//{*}f")
+    assert float(sheet.findall(".//{*}v")[-1].text) == pytest.approx(awkward.band(4).mean[-1])
 
 
 def test_names_stay_text_in_figures(awkward, tmp_path):

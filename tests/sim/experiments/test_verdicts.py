@@ -13,7 +13,7 @@ def test_verdicts_in_words_with_scipys_interval():
     assert [verdict.word for verdict in verdicts] == ["reference", "better", "worse", "no clear difference"]
     expected = stats.ttest_ind(curves[1].mean(axis=1), curves[0].mean(axis=1), equal_var=False)
     assert (verdicts[1].low, verdicts[1].high) == pytest.approx(expected.confidence_interval())
-    assert verdicts[1].sentence.startswith("M1 is better than M0: mean over the curve 4.9")
+    assert verdicts[1].sentence.startswith("M1 is better than M0. Mean over the curve: 4.9")
 
 
 def test_scores_by_hand():
