@@ -1,5 +1,6 @@
 """Runs on a Dask cluster. Workers need the same release, and no shared disk: their results come back here."""
 
+import logging
 import pickle
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
@@ -23,6 +24,8 @@ class Cluster:
             from distributed import Client
         except ImportError:
             raise InputError('a scheduler needs Dask. Install it with: pip install "reloclab[dask]"') from None
+        # It would log a traceback for each failure that is reported here in a sentence.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         self._address = address
         try:
             self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
