@@ -23,7 +23,7 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError:
-            raise InputError('a scheduler needs Dask. Install it with: pip install "reloclab[dask]"') from None
+            raise InputError('a scheduler needs Dask. Install it with: pip install "dask[distributed]"') from None
         # It would log a traceback for each failure that is reported here in a sentence.
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         self._address = address

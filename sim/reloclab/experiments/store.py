@@ -78,7 +78,6 @@ class RunStore:
                 np.save(file, record)
 
     def load(self, key: str, number: int) -> Array:
-        """Raises `ValueError` or `EOFError` if the file is damaged."""
         with self.path(key, number).open("rb") as file:
             return np.lib.format.read_array(file, allow_pickle=False)
 
@@ -92,5 +91,5 @@ class RunStore:
         try:
             record = self.load(key, number)
             return all(record[name].shape == (checkpoints,) for name in (*MEASURED, *TOTALS))
-        except (OSError, ValueError, EOFError, IndexError):
+        except Exception:  # NumPy has many ways to fail on a damaged header.
             return False
