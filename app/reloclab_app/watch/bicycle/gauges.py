@@ -58,7 +58,7 @@ def paint_gauges(painter: QPainter, area: QRectF, ride: Ride, moment: int, in_fu
             _write(painter, row, _RIGHT, text, colour)
         top = box.bottom() + MARGIN / 2
     if in_full:
-        state, box = ride.state(moment), QRectF(area.left(), area.top(), 7.4 * line, 4.3 * line)
+        state, box = ride.state(moment), QRectF(area.left(), area.top(), 8.2 * line, 4.3 * line)
         _dial(painter, box, "Steer θ", state.theta, HANDLEBAR_LIMIT)
         _dial(painter, box.translated(0, box.height() + MARGIN / 2), "Lean ω", state.omega, FALLEN_TILT)
 

@@ -151,7 +151,7 @@ class Playhead:
             state = state._replace(shift=float(np.mean(recent.shift)))
         toppled = min(self.overtime / TOPPLING_SECONDS, 1) if ride.ending == FELL else 0
         jump, ghost = ride.last_jump(moment), None
-        if jump is not None:
+        if jump is not None and not toppled:
             ghost = Pose(BicycleState(*ride.landed[jump].tolist()), ride.time(jump)[0] + TIME_STEP)
         left_lane = self.arrived and ride.ending == LEFT_LANE
         half_lane = ride.world.lane_width / 2

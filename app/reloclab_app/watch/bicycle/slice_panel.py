@@ -34,6 +34,7 @@ class SlicePanel(QWidget):
         self.across, self.up = Chooser(VARIABLES), Chooser(VARIABLES)
         self.up.set_value("omega_dot")
         self.follows = QCheckBox("The rest as they are now")
+        self.follows.setChecked(True)
         self.follows.setToolTip("Otherwise the other variables are held at 0, as at the start")
         self.map = SliceMap()
         layout = QGridLayout(self)
@@ -49,7 +50,7 @@ class SlicePanel(QWidget):
             layout.addWidget(chooser, 0, column)
         layout.addWidget(self.follows, 1, 0, 1, 2)
         layout.addWidget(self.map, 2, 0, 1, 2)
-        layout.addWidget(label("Best: ◀ ▶ torque, above ◁ ▷ shift", "muted"), 3, 0, 1, 2)
+        layout.addWidget(label("Best action: ◀ ▶ torque, ◁ ▷ shift", "muted"), 3, 0, 1, 2)
         self.follows.clicked.connect(self.changed)
 
     def wanted(self, world: Bicycle, state: BicycleState) -> Slice:
@@ -94,7 +95,7 @@ class SliceMap(QWidget):
                 painter.drawText(self.rect(), _CENTRED, "Reading the values…")
                 return
             line = painter.fontMetrics().height()
-            plot = QRectF(self.rect()).adjusted(3.6 * line, 1.6 * line, -2, -2.2 * line)
+            plot = QRectF(self.rect()).adjusted(4.1 * line, 1.6 * line, -2, -2.2 * line)
             self._paint_axes(painter, plot, self.shown[0])
             self._paint_cells(painter, plot, *self.shown)
             self._paint_legend(painter, QRectF(0, 0, plot.right(), 1.3 * line))

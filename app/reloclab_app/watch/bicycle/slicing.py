@@ -11,10 +11,10 @@ from reloclab.domains.bicycle.world import Bicycle
 
 VARIABLES = {
     "Lean ω": "omega",
-    "Lean rate ω̇": "omega_dot",
-    "Lean acceleration ω̈": "omega_ddot",
+    "Lean rate": "omega_dot",
+    "Lean acceleration": "omega_ddot",
     "Steer θ": "theta",
-    "Steer rate θ̇": "theta_dot",
+    "Steer rate": "theta_dot",
     "Position x": "x_front",
     "Heading ψ": "psi",
 }
