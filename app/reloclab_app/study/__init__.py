@@ -1,0 +1,1 @@
+"""The Study workspace: setting up an experiment, running it, and reading and exporting its results."""

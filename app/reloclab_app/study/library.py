@@ -1,0 +1,82 @@
+"""Opening, overlaying and deleting results folders."""
+
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+
+from reloclab.errors import InputError
+from reloclab.experiments.study import open_results
+from reloclab_app import preferences
+from reloclab_app.study.shelf import Study
+from reloclab_app.widgets.dialogs import ask, choose_folder
+
+if TYPE_CHECKING:
+    from reloclab_app.study.workspace import StudyWorkspace
+
+UNFINISHED = "unfinished study"
+"""The preference that holds the folder of a study that was started and has not ended."""
+
+
+class Library:
+    def __init__(self, workspace: "StudyWorkspace") -> None:
+        self._workspace, self._view, self._tasks = workspace, workspace.view, workspace.tasks
+
+    @property
+    def open_folder(self) -> Path | None:
+        return self._view.studies[0].folder if self._view.studies else None
+
+    @property
+    def folder_on_show(self) -> Path | None:
+        workspace = self._workspace
+        page = workspace.pages.currentWidget()
+        return workspace.paper.folder if page is workspace.paper else self.open_folder if page is self._view else None
+
+    def open(self, folder: Path) -> None:
+        """Its experiment becomes the lab's, so that the settings on show are those of the results."""
+
+        def opened(study: Study) -> None:
+            self._workspace.lab.open_experiment(study.results.experiment, study.name)
+            self._workspace.show_studies([study])
+
+        if self._workspace.job.running:
+            raise InputError("A study is running. Stop it first, or use File > Overlay.")
+        self._tasks.start(lambda task: _read(folder), opened, key="open")
+
+    def recover(self) -> None:
+        """Show the study that was left halfway, if its folder is still there."""
+        if folder := preferences.recall(UNFINISHED, ""):
+            show = self._workspace.show_studies
+            self._tasks.start(lambda task: [_read(Path(folder))], show, lambda error: None, key="open")
+
+    def choose_overlay(self) -> None:
+        if folder := choose_folder(self._workspace, "Overlay a results folder"):
+            self.overlay(folder)
+
+    def overlay(self, folder: Path) -> None:
+        def opened(study: Study) -> None:
+            if study.folder in (shown.folder for shown in self._view.studies):
+                self._workspace.lab.say("That study is already on show")
+            else:
+                self._workspace.show_studies([*self._view.studies, study])
+
+        self._tasks.start(lambda task: _read(folder), opened)
+
+    def remove_overlays(self) -> None:
+        self._workspace.show_studies(self._view.studies[:1])
+
+    def reveal(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self.folder_on_show)))
+
+    def delete(self) -> None:
+        study = self._view.studies[0]
+        question = f'Delete "{study.name}" and its {study.results.stored_runs:,} runs? Exported copies stay.'
+        if ask(self._workspace, question, ["Delete", "Cancel"]) == "Delete":
+            self._workspace.show_studies([])
+            self._tasks.start(lambda task: shutil.rmtree(study.folder), lambda _: self._workspace.setup.estimate_soon())
+
+
+def _read(folder: Path) -> Study:
+    return Study(folder.absolute(), open_results(folder))

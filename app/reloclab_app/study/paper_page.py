@@ -1,0 +1,84 @@
+"""A reproduction of the paper: its figures, and the verdict on each claim."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QTabWidget, QVBoxLayout, QWidget
+
+from reloclab_app import theme
+from reloclab_app.study.controls import named, plain_table
+from reloclab_app.widgets.labels import label
+
+if TYPE_CHECKING:
+    from reloclab.experiments.paper.reproduce import Reproduction
+
+COLUMNS = ("", "Claim", "Reading", "Verdict", "Evidence")
+READINGS = (
+    "Literal follows the paper's text. Fitted was picked after seeing results, so its agreement with the paper is no "
+    "independent confirmation."
+)
+QUICK = "This is the quick version: with so few runs, many verdicts are unclear or may flip. "
+
+
+class Picture(QWidget):
+    def __init__(self, path: Path, title: str) -> None:
+        super().__init__()
+        self._image = QImage(str(path))
+        self.setAccessibleName(title)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        size = self.size() * self.devicePixelRatioF()
+        image = self._image.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+        place = QRectF(0, 0, image.width() / self.devicePixelRatioF(), image.height() / self.devicePixelRatioF())
+        place.moveCenter(QRectF(self.rect()).center())
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), Qt.GlobalColor.white)
+            painter.drawImage(place, image)
+
+
+class PaperPage(QTabWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        named(self, "The paper reproduced")
+        self.folder = Path()
+        self.claims, self.note = QTableWidget(0, len(COLUMNS)), label(role="muted")
+        plain_table(self.claims, "Claims")
+        self.claims.setHorizontalHeaderLabels(COLUMNS)
+        self.claims.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+        header, mode = self.claims.horizontalHeader(), QHeaderView.ResizeMode
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        for index, title in enumerate(COLUMNS):
+            header.setSectionResizeMode(
+                index, mode.Stretch if title in ("Claim", "Evidence") else mode.ResizeToContents
+            )
+        header.sectionResized.connect(self.claims.resizeRowsToContents)
+        column = QVBoxLayout(page := QWidget())
+        column.addWidget(self.claims)
+        column.addWidget(self.note)
+        self.addTab(page, "Claims")
+        theme.signals.changed.connect(self._recolour)
+
+    def show_reproduction(self, reproduction: "Reproduction", folder: Path, quick: bool) -> None:
+        self.folder = folder
+        self.note.setText(f"{QUICK * quick}{READINGS} The figures and claims.csv are in {folder}.")
+        self.claims.setRowCount(len(reproduction.findings))
+        for row, finding in enumerate(reproduction.findings):
+            texts = (str(finding.claim), finding.text, finding.reading, finding.verdict, finding.evidence)
+            for column, text in enumerate(texts):
+                self.claims.setItem(row, column, QTableWidgetItem(text))
+        self._recolour()
+        self.claims.resizeRowsToContents()
+        while page := self.widget(1):
+            self.removeTab(1)
+            page.deleteLater()
+        for title, path in reproduction.figures.items():
+            self.setTabToolTip(self.addTab(Picture(path, title), title.partition(":")[0]), title)
+
+    def _recolour(self) -> None:
+        colours = theme.colours()
+        inks = {"holds": colours.good, "partly": colours.warning, "fails": colours.danger}
+        for row in range(self.claims.rowCount()):
+            if item := self.claims.item(row, COLUMNS.index("Verdict")):
+                item.setForeground(QColor(inks.get(item.text(), colours.muted)))

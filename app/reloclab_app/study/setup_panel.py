@@ -1,0 +1,145 @@
+"""The experiment's settings, and what running it would take."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QLineEdit, QVBoxLayout, QWidget
+
+from reloclab.domains.grid.world import GridWorld
+from reloclab.errors import InputError
+from reloclab.experiments.estimate import estimate
+from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.proposal import propose_experiment
+from reloclab_app.study.controls import named, tool_button
+from reloclab_app.study.draft import Draft
+from reloclab_app.study.job import worker_count
+from reloclab_app.study.methods_panel import MethodsPanel
+from reloclab_app.study.shelf import folder_to_continue, new_folder
+from reloclab_app.study.sweep_panel import SweepPanel
+from reloclab_app.tasks import Task, Tasks
+from reloclab_app.widgets.dialogs import reporting
+from reloclab_app.widgets.forms import Form, LearnerForm, SettingsForm, row
+from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.section import Section, SidePanel
+
+SETTLING_MILLISECONDS = 300
+SIZE = ("runs", "steps", "cost", "seed")
+SCHEDULER_TIP = "The address of a Dask scheduler, such as tcp://server:8786. Left empty, studies run on this machine."
+
+
+class SetupPanel(QFrame):
+    def __init__(self, draft: Draft, tasks: Tasks, open_folder: Callable[[], Path | None]) -> None:
+        super().__init__()
+        self._draft, self._tasks, self._open_folder = draft, tasks, open_folder
+        self._busy = False
+        experiment = draft.experiment
+        self.methods, self.sweeps = MethodsPanel(draft), SweepPanel(draft)
+        self.size_form, self.threshold = self._part_form(*SIZE), self._part_form("threshold")
+        self.learner = LearnerForm(experiment.learner, check=lambda learner: draft.checked(learner=learner))
+        self.learner.edited.connect(lambda learner: draft.change(learner=learner))
+        self.test = SettingsForm(experiment.test, check=lambda test: draft.checked(test=test))
+        self.test.edited.connect(lambda test: draft.change(test=test))
+        tip = "Set a budget and a test interval that suit the map's size"
+        self.propose = tool_button("Suit the map", "auto-fix", tip, self._propose, labelled=True)
+        self.scheduler = named(QLineEdit(placeholderText="none: this machine"), "Scheduler")
+        self.scheduler.textChanged.connect(self.estimate_soon)
+        self.sections = {
+            "Methods": Section("Methods", self.methods),
+            "Runs": Section("Runs", _stack(self.size_form, self.propose)),
+            "Sweep": Section("Sweep", self.sweeps),
+            "Learner": Section("Learner", self.learner, expanded=False),
+            "Tests": Section("Tests", _stack(self.test, self.threshold), expanded=False),
+            "Cluster": Section("Cluster", row("Dask scheduler", SCHEDULER_TIP, self.scheduler), expanded=False),
+        }
+        self.needs, self.problem = label(role="muted"), label(role="error")
+        self.needs.setObjectName("estimate")
+        self.needs.setMinimumHeight(2 * self.fontMetrics().height())
+        footer = _stack(self.needs, self.problem)
+        footer.setContentsMargins(10, 4, 10, 6)
+        self.setProperty("role", "panel")
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(SidePanel(*self.sections.values()), 1)
+        column.addWidget(footer)
+        self._settling = QTimer(self, singleShot=True, interval=SETTLING_MILLISECONDS)
+        self._settling.timeout.connect(self._estimate)
+        draft.changed.connect(self._refresh)
+        self._refresh()
+
+    def set_busy(self, busy: bool) -> None:
+        if busy != self._busy:
+            self._busy = busy
+            self.estimate_soon()
+
+    def estimate_soon(self) -> None:
+        self._tasks.cancel("estimate")
+        busy = "Edits here apply to the next study, not to the one that is running."
+        self._tell(busy if self._busy else "Working out the time and disk needed…")
+        self._settling.start()
+
+    def shut_down(self) -> None:
+        self._settling.stop()
+
+    def _part_form(self, *names: str) -> Form[Experiment]:
+        def part(experiment: Experiment) -> dict[str, Any]:
+            return {name: getattr(experiment, name) for name in names}
+
+        form = SettingsForm(self._draft.experiment, names, check=lambda edited: self._draft.checked(**part(edited)))
+        form.edited.connect(lambda edited: self._draft.change(**part(edited)))
+        return form
+
+    def _refresh(self) -> None:
+        experiment = self._draft.experiment
+        self.size_form.set_value(experiment)
+        self.threshold.set_value(experiment)
+        self.learner.set_value(experiment.learner)
+        self.test.set_value(experiment.test)
+        self.propose.setVisible(isinstance(experiment.domain, GridWorld))
+        self.estimate_soon()
+
+    def _propose(self) -> None:
+        experiment = self._draft.experiment
+        assert isinstance(experiment.domain, GridWorld)
+        with reporting(self):
+            proposal = propose_experiment(experiment.domain, experiment)
+            self._draft.change(steps=proposal.steps, test=proposal.test)
+            self._draft.lab.say(
+                f"The budget is now {proposal.steps:,} steps, with a test every {proposal.test.every:,}"
+            )
+
+    def _estimate(self) -> None:
+        if self.isVisible() and not self._busy:
+            work = partial(_needs, self._draft.experiment, self._open_folder(), bool(self.scheduler.text().strip()))
+            self._tasks.start(work, self._tell, self._refuse, key="estimate")
+
+    def _tell(self, needs: str = "", problem: str = "") -> None:
+        for note, text in ((self.needs, needs), (self.problem, problem)):
+            note.setText(text)
+            note.setVisible(bool(text))
+
+    def _refuse(self, error: Exception) -> None:
+        if not isinstance(error, InputError | OSError):
+            raise error
+        self._tell(problem=f"It cannot run yet: {error}")
+
+
+def _needs(experiment: Experiment, open_folder: Path | None, on_cluster: bool, task: Task) -> str:
+    continued = folder_to_continue(experiment, open_folder)
+    needs = estimate(experiment, continued or new_folder("study"), worker_count(), task.stop.is_set)
+    if continued and not needs.runs_left:
+        return f'Every run is already in "{continued.name}".'
+    text = f"{needs.text}{' (on this machine alone)' if on_cluster else ''}."
+    return f'{text} It adds to "{continued.name}".' if continued else text
+
+
+def _stack(*widgets: QWidget) -> QWidget:
+    column = QVBoxLayout(holder := QWidget())
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(5)
+    for widget in widgets:
+        column.addWidget(widget)
+    return holder

@@ -1,0 +1,83 @@
+"""The verdicts, the selected one in words, and the way from one of its runs to Watch."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLabel, QSpinBox, QTableView, QVBoxLayout, QWidget
+
+from reloclab_app.study.controls import drop_down, named, plain_table, tool_button
+from reloclab_app.study.digest import Row
+from reloclab_app.study.verdict_table import COLUMNS, VerdictModel, cells
+from reloclab_app.widgets.labels import label
+
+MEASURED_ROWS = 40
+
+
+class VerdictsPanel(QWidget):
+    changed = Signal()
+    replay_requested = Signal(object, int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.model, self.table = VerdictModel(), QTableView()
+        self.table.setModel(self.model)
+        plain_table(self.table, "Verdicts")
+        self.table.setWordWrap(False)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.statistic = drop_down("Statistic", "The one number from each run by which methods are judged", 19)
+        self.sentence = label()
+        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.run = named(QSpinBox(), "Run number", "A run of the selected method, numbered from 0 as in the CSV files")
+        self.run.setMinimumWidth(self.fontMetrics().horizontalAdvance("00000") + 26)
+        tip = "Replay this run of the selected method, exactly, in Watch"
+        self.watch = tool_button("Watch run", "eye-outline", tip, self._replay, labelled=True)
+
+        controls = QHBoxLayout()
+        for widget in (QLabel("Judge by"), self.statistic, QLabel("Run"), self.run, self.watch):
+            controls.addWidget(widget)
+        controls.insertStretch(2)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(10, 6, 10, 6)
+        column.setSpacing(5)
+        column.addLayout(controls)
+        column.addWidget(self.table, 1)
+        column.addWidget(self.sentence)
+        self.table.selectionModel().currentRowChanged.connect(self._show_selected)
+        for signal in (
+            self.statistic.activated,
+            self.run.valueChanged,
+            self.model.ticked,
+            self.table.selectionModel().currentRowChanged,
+        ):
+            signal.connect(self.changed)
+
+    @property
+    def selected(self) -> int:
+        return self.table.currentIndex().row()
+
+    def select(self, number: int) -> None:
+        self.table.setCurrentIndex(self.model.index(number, 0))
+
+    def show_rows(self, rows: Sequence[Row]) -> None:
+        self.model.show_rows(rows)
+        if rows and self.selected < 0:
+            self.select(min(1, len(rows) - 1))
+        # Qt's own fitting asks the model for every role of every cell, which is slow enough to notice.
+        texts = zip(COLUMNS, *map(cells, rows[:MEASURED_ROWS]), strict=True)
+        for column, text in list(enumerate(texts))[1:]:
+            self.table.setColumnWidth(column, max(map(self.fontMetrics().horizontalAdvance, text)) + 18)
+        self._show_selected()
+
+    def _show_selected(self) -> None:
+        row = self.model.rows[self.selected] if self.selected >= 0 else None
+        self.sentence.setText(row.verdict.sentence if row else "")
+        self.watch.setEnabled(row is not None)
+        with QSignalBlocker(self.run):
+            if row and self.run.maximum() != row.results.experiment.runs - 1:
+                self.run.setMaximum(row.results.experiment.runs - 1)
+
+    def _replay(self) -> None:
+        self.run.interpretText()
+        self.replay_requested.emit(self.model.rows[self.selected], self.run.value())

@@ -1,0 +1,197 @@
+"""The Study workspace."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QSplitter, QStackedWidget, QWidget
+
+from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.experimentfile import load_experiment, save_experiment
+from reloclab.experiments.runner import Progress
+from reloclab.experiments.study import run_experiment
+from reloclab.version import __version__
+from reloclab_app import preferences
+from reloclab_app.lab import Lab
+from reloclab_app.study.commands import Commands
+from reloclab_app.study.controls import named
+from reloclab_app.study.digest import Row
+from reloclab_app.study.draft import Draft
+from reloclab_app.study.job import Job
+from reloclab_app.study.library import UNFINISHED, Library
+from reloclab_app.study.paper_page import PaperPage
+from reloclab_app.study.placeholder import Placeholder
+from reloclab_app.study.results_view import ResultsView
+from reloclab_app.study.setup_panel import SetupPanel
+from reloclab_app.study.shelf import Study, file_stem, folder_to_continue, new_folder, shelf
+from reloclab_app.widgets.dialogs import ask, choose_folder, choose_save, reporting
+from reloclab_app.widgets.focus import finish_typing
+from reloclab_app.workspace import Workspace
+
+INVITATION = (
+    "One run can be luck. Choose methods on the left and press Run study to see their mean curves fill in,\n"
+    "with a verdict on each. Finished runs are kept, so a study can be stopped and resumed."
+)
+REPRODUCE = (
+    "This reruns the paper's experiments, draws its figures and judges each of its claims.\n\n"
+    "Quick takes about a minute, with too few runs to settle much. Full follows the paper's protocol and takes far "
+    "longer; stopped, it later resumes where it was."
+)
+
+
+class StudyWorkspace(Workspace):
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
+        self.draft, self.job, self.view = Draft(lab, self), Job(self.tasks), ResultsView(self.tasks)
+        self.library, self.paper = Library(self), PaperPage()
+        self.setup = SetupPanel(self.draft, self.tasks, lambda: self.library.open_folder)
+        self._invitation = Placeholder("chart-line", "Does relocation help here?", INVITATION)
+        self._reproducing = Placeholder("book-open-variant", "Reproducing the paper", "")
+        self.pages = QStackedWidget()
+        for page in (self._invitation, self.view, self._reproducing, self.paper):
+            self.pages.addWidget(page)
+        splitter = named(QSplitter(childrenCollapsible=False), "Study")
+        splitter.addWidget(self.setup)
+        splitter.addWidget(self.pages)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([310, 970])
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(splitter)
+        self.commands = Commands(self)
+        self.job.changed.connect(self._show_state)
+        self.view.resume_requested.connect(self._resume)
+        self.view.verdicts.replay_requested.connect(self._replay)
+        self._show_state()
+        self.library.recover()
+
+    def menus(self) -> Mapping[str, Sequence[QAction | QMenu | None]]:
+        return self.commands.menus()
+
+    def toolbar(self) -> Sequence[QAction | QMenu | QWidget | None]:
+        return self.commands.toolbar()
+
+    def activated(self) -> None:
+        self.setup.estimate_soon()
+        self.view.refresh()
+
+    def deactivated(self) -> None:
+        self.tasks.cancel("estimate")
+
+    def open_path(self, path: Path) -> None:
+        if path.is_dir():
+            self.library.open(path)
+        else:
+            self.lab.open_experiment(load_experiment(path), path.stem, path)
+
+    def can_replace_world(self) -> bool:
+        if not self.draft.unsaved:
+            return True
+        answer = ask(self, "The study's settings have been changed. Save them?", ["Save", "Discard", "Cancel"])
+        return answer == "Discard" or (answer == "Save" and self.save())
+
+    def can_close(self) -> bool:
+        if self.job.running:
+            question = "A study is running. Its finished runs are kept, and it can be resumed next time."
+            if ask(self, question, ["Quit", "Cancel"]) != "Quit":
+                return False
+        if self.commands.export.writing and ask(self, "An export is not yet written.", ["Quit", "Cancel"]) != "Quit":
+            return False
+        return self.can_replace_world()
+
+    def shut_down(self) -> None:
+        self.draft.changed.disconnect()
+        self.setup.shut_down()
+        self.view.shut_down()
+        super().shut_down()
+
+    def show_studies(self, studies: Sequence[Study]) -> None:
+        self.view.show_studies(studies)
+        self.pages.setCurrentWidget(self.view if studies else self._invitation)
+        self.setup.estimate_soon()
+        self._show_state()
+
+    def save(self) -> bool:
+        finish_typing()
+        suggestion = f"{file_stem(self.lab.name)} experiment.toml"
+        with reporting(self):
+            if path := choose_save(self, "Save experiment", suggestion, "Experiments (*.toml)"):
+                self.lab.experiment.arms()
+                save_experiment(self.lab.experiment, path)
+                self.draft.unsaved = False
+                preferences.add_recent(path)
+                self.lab.say(f"Saved {path}, with its world inside")
+                return True
+        return False
+
+    def run(self) -> None:
+        finish_typing()
+        self._start(self.lab.experiment, None)
+
+    def run_in_folder(self) -> None:
+        finish_typing()
+        if folder := choose_folder(self, "Run in a results folder"):
+            self._start(self.lab.experiment, folder.absolute())
+
+    def reproduce(self) -> None:
+        from reloclab.experiments.paper.reproduce import reproduce
+
+        if self.job.running or (answer := ask(self, REPRODUCE, ["Quick", "Full", "Cancel"])) == "Cancel":
+            return
+        folder, quick = shelf().parent / "paper" / f"{answer.lower()} {__version__}", answer == "Quick"
+
+        def ended(reproduction: Any) -> None:
+            if reproduction:
+                self.paper.show_reproduction(reproduction, folder, quick)
+            self.pages.setCurrentWidget(
+                self.paper if reproduction else self.view if self.view.studies else self._invitation
+            )
+
+        self.tasks.cancel("open")
+        self.pages.setCurrentWidget(self._reproducing)
+        self.job.start(partial(reproduce, folder, quick), self.setup.scheduler.text().strip(), None, ended)
+
+    def _resume(self) -> None:
+        study = self.view.studies[0]
+        self._start(study.results.experiment, study.folder)
+
+    def _start(self, experiment: Experiment, given: Path | None) -> None:
+        """The job keeps this experiment, which is immutable, whatever is edited later."""
+        name, open_folder, folders = self.lab.name, self.library.open_folder, list[Path]()
+
+        def compute(**options: Any) -> object:
+            folders.append(given or folder_to_continue(experiment, open_folder) or new_folder(name))
+            return run_experiment(experiment, folders[0], **options)
+
+        def advanced(progress: Progress) -> None:
+            if self.view.studies and self.view.studies[0].results is progress.results:
+                self.view.refresh_soon()
+                return
+            preferences.remember(UNFINISHED, str(folders[0]))
+            self.draft.unsaved &= experiment is not self.lab.experiment
+            overlays = [study for study in self.view.studies[1:] if study.folder != folders[0]]
+            self.show_studies([Study(folders[0], progress.results), *overlays])
+
+        def ended(results: object) -> None:
+            self.view.refresh()
+            if results:
+                preferences.remember(UNFINISHED, "")
+                self.lab.say("The study has finished")
+
+        self.tasks.cancel("open")
+        self.job.start(compute, self.setup.scheduler.text().strip(), advanced, ended)
+
+    def _replay(self, row: Row, run: int) -> None:
+        self.lab.replay(row.results.arms[row.arm].condition, run)
+        if row.results.release != __version__:
+            self.lab.say(f"Release {row.results.release} computed this study, so the replay may differ from it")
+
+    def _show_state(self) -> None:
+        job, folder = self.job, self.library.folder_on_show
+        self.commands.refresh()
+        self.setup.set_busy(job.running)
+        self.view.show_state(job.running)
+        self._reproducing.text.setText(job.text)
+        self.set_status(job.text if job.running else f"Kept in {folder}" if folder else "")
