@@ -11,6 +11,7 @@ from reloclab.domains.grid.generators import generate
 from reloclab.domains.grid.mapfile import load_map
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.solver import optimal_score, solve
+from reloclab.domains.grid.solver.model import GOES_ON
 from reloclab.domains.grid.tiles import format_tiles
 from reloclab.domains.grid.world import GridWorld
 from reloclab.errors import Cancelled, InputError
@@ -176,6 +177,18 @@ def test_endless_episodes(tiles, rules, values, remark):
 def test_a_random_walk_along_a_corridor_takes_the_textbook_time():
     solution = solve(GridWorld.from_text("S" + "." * 999 + "A", slip_probability=1, goal_a_reward=0))
     assert solution.start_value == pytest.approx(-2 * 1000 * 1001, rel=1e-8)
+
+
+@pytest.mark.parametrize("rules", [{}, {"step_reward": 0}, {"active_goals": "random", "slip": "diagonal"}])
+def test_a_field_of_punishments_agrees_with_plain_value_iteration(rules):
+    tiles = np.random.default_rng(1).choice([0, 5], (40, 40), p=[0.94, 0.06])
+    tiles[0, 0], tiles[-1, -1] = 3, 4
+    solution = solve(GridWorld(tiles, Rules(gamma=0.99, **rules)))
+    model, values = solution.graph.model, np.zeros(solution.values.size)
+    rewards, carried = (model.move_rewards + model.ending_rewards)[model.kinds], 0.99 * GOES_ON[model.kinds]
+    for _ in range(2500):
+        values = ((rewards + carried * values[model.successors]) @ model.chances).max(axis=1)
+    assert solution.values.ravel()[model.available > 0] == pytest.approx(values[model.available > 0], abs=1e-7)
 
 
 def test_a_map_with_nowhere_to_stand_has_no_values():

@@ -21,6 +21,7 @@ _SETTLED, _TIED = 1e-14, 1e-10
 """Relative differences below which a value has stopped changing, and two actions are equally good."""
 _LEAK = 2.0**-52
 """Keeps the linear system regular when an episode could last longer than floating point can count."""
+_SWEEPS_PER_SAMPLE = 20
 _UPDATES_BETWEEN_CHECKS = 2_000_000
 
 
@@ -33,6 +34,7 @@ class Iteration:
         ranks[order] = np.arange(len(order))
         self._successors = ranks.take(model.successors.take(order, axis=0))
         self._kinds = model.kinds.take(order, axis=0)
+        self._memories = order // model.cells
         self._reach = _farthest_successor(self._successors)
         self._model, self._cancelled = model, cancelled
         self._rewards = model.move_rewards + model.ending_rewards
@@ -42,10 +44,10 @@ class Iteration:
         """The optimal values, given lower bounds. It gives up on those that pass the ceiling."""
         values = np.append(bounds, -ENORMOUS)
         evaluated = np.full(len(bounds), -ENORMOUS)
-        settled = self._sweep(values, discount, patience)
+        settled = (self._extrapolate if discount < 0.9999 else self._sweep)(values, discount, patience)
         while not settled:
             policy, previous, evaluated = self.policy.copy(), evaluated, self.evaluate(discount)
-            np.maximum(values[:-1], evaluated, out=values[:-1])
+            values[:-1] = evaluated if discount < 1 else np.maximum(values[:-1], evaluated)
             noise = _TIED * (np.abs(evaluated) + self._model.move_scale)
             if (evaluated <= previous + noise)[evaluated < ceiling].all():
                 break
@@ -67,9 +69,31 @@ class Iteration:
         leaving = (moves.sum(axis=1) + (chances * (1 - carried)).sum(axis=1)) * (1 + _LEAK)
         rows, columns = (index.astype(np.int32) for index in np.nonzero(moves))
         matrix = csr_array((moves[rows, columns], (rows, self._successors[rows, columns])), shape=(count, count))
-        system = (diags_array(np.where(leaving > 0, leaving, 1)) - matrix).tocsc()
+        system = diags_array(np.where(leaving > 0, leaving, 1), format="csr") - matrix
         del chances, carried, moves, rows, columns, matrix
-        return solve_linear(system, rewards, self._cancelled)
+        # Nothing is ever forgotten, so the memories can be solved one by one, which needs far less room.
+        values = np.zeros(count)
+        for memory in range(self._memories.max(initial=-1), -1, -1):
+            block = np.flatnonzero(self._memories == memory)
+            known = (rewards - system @ values)[block]
+            values[block] = solve_linear(system[block][:, block].tocsc(), known, self._cancelled)
+        return values
+
+    def _extrapolate(self, values: Floats, discount: float, sweeps: int) -> bool:
+        """Far from any exit, errors shrink only by the discount. Aitken's method leaps to the end of that series."""
+        if self._sweep(values, discount, 3 * _SWEEPS_PER_SAMPLE):
+            return True
+        for _ in range(sweeps // (2 * _SWEEPS_PER_SAMPLE)):
+            samples = []
+            for _ in range(2):
+                samples.append(values.copy())
+                if self._sweep(values, discount, _SWEEPS_PER_SAMPLE):
+                    return True
+            with np.errstate(all="ignore"):
+                ratios = (values - samples[1]) / (samples[1] - samples[0])
+            ratios[~((ratios > 0) & (ratios <= discount ** (_SWEEPS_PER_SAMPLE - 0.1)))] = 0
+            values += (values - samples[1]) * ratios / (1 - ratios)
+        return False
 
     def _sweep(self, values: Floats, discount: float, sweeps: int) -> bool:
         tables = self._successors, self._kinds, self._model.chances, self._rewards, discount * GOES_ON
@@ -131,7 +155,7 @@ def _sweep(
 ) -> tuple[int, int, int]:
     """Sweep the states within reach of those from `first` to `last`, which are the ones that last changed.
 
-    Undiscounted, an action is replaced only for a gain, so that no idle loop can form.
+    Undiscounted, values only rise and an action is replaced only for a gain, so that no idle loop can form.
     """
     updates = 0
     while first <= last and updates < budget:
@@ -147,9 +171,9 @@ def _sweep(
                 for action in range(4):
                     if worth[action] == best:
                         policy[state] = action
-            if best > old + noise:
+            values[state] = best if discounted else max(best, old)
+            if abs(values[state] - old) > noise:
                 first, last, end = min(first, state), state, max(end, state + reach)
-            values[state] = max(best, old)
             updates += 1
     return first, last, updates
 

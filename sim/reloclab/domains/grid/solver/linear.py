@@ -20,6 +20,8 @@ def solve_linear(system: Any, rewards: Floats, cancelled: Callable[[], bool]) ->
     """SuperLU cannot be interrupted, so a large system gets a thread, which a cancel leaves to finish alone."""
     from scipy.sparse.linalg import splu
 
+    if not len(rewards):
+        return rewards
     result: Future[Floats] = Future()
 
     def work() -> None:

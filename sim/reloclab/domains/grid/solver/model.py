@@ -44,6 +44,8 @@ class Model(NamedTuple):
     available: ActionSets
     """All actions where the agent can act, and none elsewhere."""
     starts: States
+    cells: int
+    """The number of states in each memory."""
 
     @property
     def move_scale(self) -> float:
@@ -87,6 +89,7 @@ def model_of(world: GridWorld) -> Model:
         ending_rewards=np.array(table.ending_rewards)[ENDINGS] * (1 - GOES_ON),
         available=_can_act(world).ravel() * ALL_ACTIONS,
         starts=np.flatnonzero(world.tiles == Tile.START).astype(np.int32),
+        cells=world.tiles.size,
     )
 
 
