@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from reloclab.cli.terminal import add_running_arguments, showing_progress
 from reloclab.errors import InputError
@@ -28,7 +29,11 @@ def run(arguments: Namespace) -> None:
     if arguments.map is not None:
         if not isinstance(experiment.domain, GridWorld):
             raise InputError(f"{arguments.experiment}: --map needs an experiment on a grid")
-        changes["domain"] = world = load_map(arguments.map)
+        try:
+            changes["domain"] = world = load_map(arguments.map)
+        except InputError as error:
+            foreign = Path(arguments.map).suffix.lower() not in ("", ".toml")
+            raise InputError(f"{error}" + foreign * ". Import another tool's map with reloclab convert") from None
         with naming(arguments.map):
             world.check_ready()
     experiment = experiment.changed(**changes)

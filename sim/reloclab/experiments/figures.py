@@ -28,7 +28,7 @@ METADATA: dict[str, dict[str, Any]] = {".png": {}, ".svg": {"Date": None}, ".pdf
 # For names in the scripts that matplotlib's own font lacks.
 OTHER_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Arial Unicode MS")
 MOST_POINTS, MOST_DOT_ROWS, MOST_IN_LEGEND = 1000, 6, 48
-DOTS_NOTE = "Dots: better than the reference at that checkpoint (pointwise z-test, 95%)"
+DOTS_NOTE = "Dots: better than the reference (pointwise z-test, 95%)"
 _CM = 1 / 2.54
 _settings_lock = threading.Lock()
 
@@ -99,7 +99,7 @@ def save_curves(
         if len(optima) == 1 and (optimum := optima.pop()) is not None:
             axes.axhline(optimum, color="#444444", linewidth=0.8, linestyle=(0, (6, 3)), label="Optimal policy")
         note = caption(curves, window) + (f"\n{DOTS_NOTE}" if dotted else "")
-        axes.set_title(_wrapped(note, style.width * 66 / style.font_size), loc="left", size="x-small", color="#555555")
+        figure.suptitle(_wrapped(note, style.width * 70 / style.font_size), size="x-small", color="#555555")
         add_legend(figure, axes, style)
 
 
@@ -136,7 +136,7 @@ def draw_curves(
     axes.set_xlim(first_step, max(curve.results.steps[-1] for curve in curves))
     axes.set_xlabel("Charged training steps")
     labels = "; ".join(dict.fromkeys(curve.results.quantities[quantity] for curve in curves))
-    axes.set_ylabel(_wrapped(labels, style.height * 36 / style.font_size))
+    axes.set_ylabel(_wrapped(labels, style.height * 32 / style.font_size))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.locator_params(axis="x", nbins=5)
     axes.grid(True)
@@ -174,7 +174,7 @@ def add_legend(figure: Figure, axes: Axes, style: FigureStyle) -> None:
     figure.legend(lines[: len(labels)], labels, loc="outside lower center", ncols=columns, title=title)
     rows = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns)
     legend_height = rows * style.font_size * 1.3 / 72
-    figure.set_figheight(max(figure.get_figheight(), legend_height + 0.65 * figure.get_figheight()))
+    figure.set_figheight(max(figure.get_figheight(), legend_height + 0.85 * figure.get_figheight()))
 
 
 def save_heat_map(heat_map: HeatMap, path: str | Path, style: FigureStyle | None = None) -> None:

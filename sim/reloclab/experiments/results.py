@@ -21,8 +21,8 @@ from reloclab.version import __version__
 
 MEASURE_TITLES = {
     "return": "Test return",
-    "negative_steps": "Test performance (− steps to the goal)",
-    "successful_steps": "Test performance (successful steps)",
+    "negative_steps": "Test performance (−steps)",
+    "successful_steps": "Test performance (steps upright)",
 }
 RATE_STEPS = 500
 STATISTICS = {

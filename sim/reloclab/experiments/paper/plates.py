@@ -43,8 +43,7 @@ def draw_figures(
         with drawing(files[title], NARROW) as figure:
             axes, window = figure.add_subplot(), smoothing_window(maze.main)
             draw_curves(axes, curves, NARROW, window=window, dots=False, first_step=FIRST_STEP["Maze"])
-            figure.suptitle(title, size="medium")
-            axes.set_title(caption(curves, window), size="x-small", color="#555555")
+            figure.suptitle(f"{title}\n{caption(curves, window)}", size="small")
             add_legend(figure, axes, NARROW)
     for number, cost in FIGURE_COSTS.items():
         title = f"Figure {number}: performance with c = {cost}"
