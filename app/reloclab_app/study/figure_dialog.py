@@ -36,6 +36,7 @@ class FigureDialog(QDialog):
         grid.addWidget(self.form, 0, 0)
         grid.addWidget(label("Sizes are in centimetres and points. It can be saved as PNG, SVG or PDF.", "muted"), 1, 0)
         grid.addWidget(self.preview, 0, 1, 2, 1)
+        grid.setRowStretch(0, 1)
         grid.addWidget(buttons, 2, 0, 1, 2)
         self.finished.connect(lambda: tasks.cancel("preview"))
         self._preview(style)

@@ -1,6 +1,7 @@
 """Opening, overlaying and deleting results folders."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -47,9 +48,14 @@ class Library:
 
     def recover(self) -> None:
         """Show the study that was left halfway, if its folder is still there."""
+
+        def read(task: object) -> list[Study]:
+            with suppress(InputError):
+                return [_read(Path(folder))]
+            return []
+
         if folder := preferences.recall(UNFINISHED, ""):
-            show = self._workspace.show_studies
-            self._tasks.start(lambda task: [_read(Path(folder))], show, lambda error: None, key="open")
+            self._tasks.start(read, self._workspace.show_studies, key="open")
 
     def choose_overlay(self) -> None:
         if folder := choose_folder(self._workspace, "Overlay a results folder"):

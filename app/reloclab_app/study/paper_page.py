@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QTabWidget, QVBoxLayout, QWidget
 
@@ -46,6 +46,7 @@ class PaperPage(QTabWidget):
         self.claims, self.note = QTableWidget(0, len(COLUMNS)), label(role="muted")
         plain_table(self.claims, "Claims")
         self.claims.setHorizontalHeaderLabels(COLUMNS)
+        self.claims.setShowGrid(True)
         self.claims.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         header, mode = self.claims.horizontalHeader(), QHeaderView.ResizeMode
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -53,7 +54,10 @@ class PaperPage(QTabWidget):
             header.setSectionResizeMode(
                 index, mode.Stretch if title in ("Claim", "Evidence") else mode.ResizeToContents
             )
-        header.sectionResized.connect(self.claims.resizeRowsToContents)
+        # Rows are measured once the columns have settled, since wrapping depends on their widths.
+        self._settling = QTimer(self, singleShot=True, interval=0)
+        self._settling.timeout.connect(self.claims.resizeRowsToContents)
+        header.sectionResized.connect(lambda: self._settling.start())
         column = QVBoxLayout(page := QWidget())
         column.addWidget(self.claims)
         column.addWidget(self.note)
@@ -69,7 +73,7 @@ class PaperPage(QTabWidget):
             for column, text in enumerate(texts):
                 self.claims.setItem(row, column, QTableWidgetItem(text))
         self._recolour()
-        self.claims.resizeRowsToContents()
+        self._settling.start()
         while page := self.widget(1):
             self.removeTab(1)
             page.deleteLater()
