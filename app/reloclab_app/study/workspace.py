@@ -181,6 +181,7 @@ class StudyWorkspace(Workspace):
                 self.lab.say("The study has finished")
 
         self.tasks.cancel("open")
+        self.lab.say("")
         self.job.start(compute, self.setup.scheduler.text().strip(), advanced, ended)
 
     def _replay(self, row: Row, run: int) -> None:

@@ -70,9 +70,10 @@ class Pose(NamedTuple):
 
     @property
     def centre(self) -> Floats:
-        """The point on the ground midway between the tyres."""
-        state = self.state
-        return np.array([(state.x_back + state.x_front) / 2, (state.y_back + state.y_front) / 2, 0])
+        """The point on the ground midway between the tyres, or under a fallen rider."""
+        state, left = self.state, math.copysign(0.7, self.state.omega) * self.toppled**2
+        x, y = (state.x_back + state.x_front) / 2, (state.y_back + state.y_front) / 2
+        return np.array([x - left * state.cos_psi, y - left * state.sin_psi, 0])
 
 
 def place_bones(pose: Pose) -> Floats:

@@ -25,6 +25,7 @@ from reloclab_app.widgets.labels import label
 
 FRAME_MILLISECONDS = 28
 SLICE_SECONDS = 0.25
+BEFORE_JERSEY, AFTER_JERSEY = "#8a8a8a", "#f5c518"
 DRIVERS_REMEDY = "Installing or updating the graphics driver (on Linux, Mesa) brings the 3D view."
 
 
@@ -38,7 +39,7 @@ class BicycleStage(Stage):
         self._world, self._rides_by_hand = Bicycle(), 0
         self._training, self._opening = Training(self._world), BeforeAndAfter()
         self.showing: Show = self._training
-        self._opens_next = True
+        self._opens_next, self._jersey = True, AFTER_JERSEY
         self._held: frozenset[Qt.Key] = frozenset()
         self._frame: Frame | None = None
         self._paused_at: tuple[int, int] | None = None
@@ -48,7 +49,7 @@ class BicycleStage(Stage):
 
         self.view = RideView(self.graphics, standing(self._world), "The bicycle")
         self.before_view = RideView(self.graphics, standing(self._world), "The bicycle before training")
-        self.before_view.caption, self.before_view.jersey = "Before training", "#8a8a8a"
+        self.before_view.caption, self.before_view.jersey = "Before training", BEFORE_JERSEY
         self.before_view.gauges_in_full = False
         self.slice_panel, self.controls, self.notice = SlicePanel(), Controls(), label(role="muted")
         self._lay_out()
@@ -91,7 +92,7 @@ class BicycleStage(Stage):
 
     def begin(self, conditions: Sequence[Condition], colours: Sequence[str]) -> None:
         assert isinstance(conditions[0].domain, Bicycle)
-        self._world, self._frame, self.view.jersey = conditions[0].domain, None, colours[0]
+        self._world, self._frame, self._jersey = conditions[0].domain, None, colours[0]
         opens, self._opens_next = self._opens_next or self.showing is self._opening, False
         self._training, self._paused_at, self.slice_panel.map.shown = Training(self._world), (0, 0), None
         self._put_on(self._opening if opens else self._training)
@@ -164,7 +165,7 @@ class BicycleStage(Stage):
             self.pause_requested.emit()
         self.controls.before_after.setChecked(opening)
         self.before_view.setVisible(opening)
-        self.view.gauges_in_full = not opening
+        self.view.gauges_in_full, self.view.jersey = not opening, AFTER_JERSEY if opening else self._jersey
         self.slice_panel.setVisible(self.controls.policy.isChecked() and not opening)
         self._teach()
         self._tick()
