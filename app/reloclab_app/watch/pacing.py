@@ -39,8 +39,12 @@ class Pacer:
         self._opened = False
 
     def begin(self, programme: Programme | None) -> None:
-        """With None it pauses, and what is on show stays."""
         self.programme, self.speed = programme, 0.0
+
+    def pause(self) -> None:
+        if self.speed > FOLLOWABLE_SPEED and not self.greedy:
+            self.caption = ""
+        self.begin(None)
 
     def return_to_training(self, caption: str = "") -> None:
         self.greedy, self.greedy_step, self.caption, self.close_up = [], 0, caption, False

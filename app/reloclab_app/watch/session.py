@@ -75,6 +75,7 @@ class Session(QObject):
         if conditions and not (self.begun and can_carry_on(self.conditions, conditions)):
             if self.begun:
                 self.lab.say("A new run has started, because the agent's states are no longer the same.")
+            self._lab_settings_changed &= set(changes) == {"domain"}
             self.restart()
             return
         if conditions:

@@ -11,10 +11,8 @@ _FLAT_OUT = 7 * _NOTCHES_A_DECADE + 1
 
 def short_number(number: float) -> str:
     """Such as 250k or 1.5M."""
-    for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if abs(number) >= size:
-            return f"{number / size:.6g}{letter}"
-    return f"{number:.6g}"
+    size, letter = next((unit for unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if abs(number) >= unit[0]), (1, ""))
+    return f"{number / size:.6g}{letter}".replace("-", "−")
 
 
 def speed_text(speed: float) -> str:

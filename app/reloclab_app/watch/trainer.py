@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from time import perf_counter
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from reloclab.compiling import Array
 from reloclab.errors import InputError
@@ -44,13 +44,18 @@ class Trainer(QObject):
         self._shown: object = None
         self._probed: list[object] = []
         self._probe_due = 0.0
-        self._wake()
+        # A race that is replaced at once, as when a study's run is replayed, then compiles nothing.
+        QTimer.singleShot(0, self, self._wake)
 
     def send(self, command: Command, done: Callable[[], object] | None = None, waiting_for: str = "") -> None:
         """Run a command in the thread, after those sent before it. `done` is called back in the interface thread."""
-        self._commands.append(command)
-        if done:
-            self._commands.append(lambda pacer: self._report(done))
+
+        def carry_out(pacer: Pacer) -> None:
+            command(pacer)
+            if done:
+                self._report(done)
+
+        self._commands.append(carry_out)
         if waiting_for and not self.waiting_for:
             self.waiting_for = waiting_for
             self.state_changed.emit()
@@ -69,7 +74,7 @@ class Trainer(QObject):
 
     def pause(self) -> None:
         if self.playing:
-            self.send(lambda pacer: pacer.begin(None))
+            self.send(Pacer.pause)
             self._set_playing(False)
 
     def set_probe(self, probe: Probe) -> None:
@@ -81,6 +86,8 @@ class Trainer(QObject):
         self.blockSignals(True)
         self.pause()
         self._closed = True
+        if not self._running:
+            self._slept(None)
 
     def _set_playing(self, playing: bool) -> None:
         self.playing = playing
@@ -91,7 +98,7 @@ class Trainer(QObject):
             self._set_playing(False)
 
     def _wake(self) -> None:
-        if not self._running:
+        if not self._running and (self._commands or not self._closed):
             self._running = True
             self._tasks.start(self._work, self._slept, self._failed, lambda callback: callback())
 
@@ -99,6 +106,9 @@ class Trainer(QObject):
         self._running = False
         if self._commands:
             self._wake()
+        elif self._closed:
+            # Its tables may be large, and the collector of cycles may be slow to come.
+            self._pacer, self._probed = None, []
 
     def _failed(self, error: Exception) -> None:
         self.waiting_for = ""
@@ -109,9 +119,11 @@ class Trainer(QObject):
                 self.refused.emit(str(error))
                 return
         else:
-            # What was to follow the failed command may rely on it.
-            self._commands = deque([lambda pacer: pacer.begin(None)])
-            self._slept(None)
+            self._commands.append(Pacer.pause)
+            # A frame that failed would fail again, so only bad input is followed by one.
+            self._running = False
+            if isinstance(error, InputError):
+                self._wake()
         self._tasks.report_failure(error)
 
     def _deliver(self, frame: Frame) -> None:

@@ -40,6 +40,7 @@ ERROR = Shading(
 )
 PLAIN = Shading("&No colours", "", "", "viridis", "Only the tiles")
 SHADINGS = (VALUES, TRIANGLES, VISITS, UNCERTAINTY, TARGETS, ERROR, PLAIN)
+_EARLY_ACTIONS = 2000
 
 
 class Probed(NamedTuple):
@@ -71,10 +72,12 @@ class Choices:
         solution = self.solved[1] if self.solved and self.solved[0] == run.condition.domain else None
         numbers = self._numbers(maps, solution)
         triangles = maps.action_values() if self.shading is TRIANGLES else None
+        # The first few values differ little, and would glare if they spanned the whole scale.
+        margin = 1.5 * max(1 - run.actions / _EARLY_ACTIONS, 0) if self.shading in (VALUES, TRIANGLES) else 0
         return Probed(
             self.shading,
             numbers,
-            _limits(numbers if triangles is None else triangles),
+            _limits(numbers if triangles is None else triangles, margin),
             triangles,
             maps.best_actions() if self.arrows else None,
             maps.candidates() if self.candidates else None,
@@ -89,10 +92,11 @@ class Choices:
         return None if self.shading is PLAIN else readers.get(self.shading, maps.values)()
 
 
-def _limits(numbers: Array | None) -> tuple[float, float] | None:
+def _limits(numbers: Array | None, margin: float) -> tuple[float, float] | None:
     """Rounded outwards to a hundredth or so of their span, so that the legend is short and steady."""
     if numbers is None or not len(finite := numbers[np.isfinite(numbers)]):
         return None
     low, high = float(finite.min()), float(finite.max())
+    low, high = low - margin * (high - low), high + margin * (high - low)
     unit = 10.0 ** (math.floor(math.log10(max(high - low, 1e-12))) - 1)
     return (low, high) if low == high else (math.floor(low / unit + 1e-9) * unit, math.ceil(high / unit - 1e-9) * unit)

@@ -24,7 +24,7 @@ class MemoryMap(GridCanvas):
         self.shading, self.agent = ShadingLayer(), AgentLayer(colour, memory)
         self.arrows = ArrowLayer(self.shading)
         self.candidates, self.loops = MarkLayer(CANDIDATE_COLOUR, True), MarkLayer(LOOP_COLOUR, False)
-        self.layers = [self.shading, self.candidates, self.arrows, self.loops, self.agent]
+        self.layers = [self.shading, self.arrows, self.candidates, self.loops, self.agent]
         self.drag_pans = True
         self.setMinimumSize(60, 60)
 

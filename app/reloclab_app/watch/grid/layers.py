@@ -76,7 +76,7 @@ def _marks(size: int, colour: str, diamond: bool) -> Pixels:
         if marked and diamond:
             painter.setPen(QPen(QColor("#14171c"), 0.06))
             painter.setBrush(QColor(colour))
-            corners = ((0.5, 0.14), (0.86, 0.5), (0.5, 0.86), (0.14, 0.5))
+            corners = ((0.5, 0.2), (0.8, 0.5), (0.5, 0.8), (0.2, 0.5))
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
         elif marked:
             painter.setPen(QPen(QColor(colour), 0.16))

@@ -4,7 +4,7 @@ import html
 from collections.abc import Sequence
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QVBoxLayout
 
@@ -25,8 +25,6 @@ def pale(colour: str, strength: float) -> QColor:
 class PlotCard(QFrame):
     def __init__(self, name: str, title: str) -> None:
         super().__init__()
-        self.setObjectName(name)
-        self.setProperty("role", "card")
         self.title = title
         self.frame: Frame | None = None
         self.colours: Sequence[str] = ()
@@ -50,6 +48,8 @@ class PlotCard(QFrame):
         layout.addWidget(self.plot, 1)
         self._labels = ("", "")
         self._range: object = None
+        self.setObjectName(name)
+        self.setProperty("role", "card")
         theme.signals.changed.connect(self.redraw)
 
     def offer(self, text: str, actions: Sequence[QAction | None]) -> QMenu:
@@ -68,6 +68,14 @@ class PlotCard(QFrame):
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._top.addWidget(button)
         return menu
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            for side in ("left", "bottom"):
+                self.plot.getAxis(side).label.setFont(self.font())
+                self.plot.getAxis(side).setTickFont(self.font())
+            self._labels = ("", "")
+            self.redraw()
 
     def redraw(self) -> None:
         self.plot.setVisible(self.frame is not None)

@@ -27,7 +27,7 @@ class PlotColumn(QWidget):
         self._condition: Condition | None = None
         self._solved: object = None
         self.curve = CurveCard("curve_plot", "Learning curve: higher is better", {"performance": ""})
-        self.training = CurveCard("training_plot", "Training return", {"training_return": ""}, "Mean return")
+        self.training = CurveCard("training_plot", "Training return", {"training_return": ""}, "Return")
         self.rates = CurveCard(
             "rates_plot", "Exploration ε and learning rate α", {"epsilon": "ε", "alpha": "α"}, "Rate"
         )

@@ -13,7 +13,7 @@ from reloclab_app.watch.frames import CURVE_POINTS, Frame
 from reloclab_app.watch.plots.card import PlotCard, pale
 from reloclab_app.widgets.labels import tooltip
 
-MEASURES = {"return": "Test return", "negative_steps": "− steps to the goal", "successful_steps": "Steps upright"}
+MEASURES = {"return": "Return", "negative_steps": "− steps to the goal", "successful_steps": "Steps upright"}
 _SHOWN_MARKS = 12
 
 
@@ -58,7 +58,7 @@ class CurveCard(PlotCard):
             self.optimal_line.setValue(self.optimal)
             self.optimal_line.setPen(pg.mkPen(good, style=Qt.PenStyle.DashLine))
             key.append(("╌", good, f"optimal {self.optimal:,.4g}".replace("-", "−")))
-        self.set_key(key + ([("│", theme.colours().warning, "modified")] if frame.marks else []))
+        self.set_key(key + ([("│", theme.colours().text, "modified")] if frame.marks else []))
         condition = frame.runs[0].condition
         if len(extremes) < 2 and not self._y_label:
             most = condition.test.max_steps
@@ -73,7 +73,7 @@ class CurveCard(PlotCard):
         self._draw_marks(frame, end)
 
     def _draw_marks(self, frame: Frame, end: float) -> None:
-        run, colour = frame.runs[0], theme.colours().warning
+        run, colour = frame.runs[0], theme.colours().text
         marks = list(frame.marks[-_SHOWN_MARKS:])
         if self.by_episode:
             clocks, episodes = [0, *run.curve["step"], run.clock], [0, *run.curve["episodes"], run.episodes]
@@ -85,7 +85,9 @@ class CurveCard(PlotCard):
             self.plot.removeItem(self.mark_lines.pop())
         for number, (place, text) in enumerate(marks):
             anchor = (0, 0.5) if place < 0.6 * end else (1, 0.5)
-            options = {"position": 0.08 + 0.13 * (number % 4), "color": colour, "anchors": [anchor, anchor]}
+            # Curves rise, which leaves room at the top on the left and at the bottom on the right.
+            height = 0.82 - 0.14 * (number % 4) if place < 0.25 * end else 0.1 + 0.14 * (number % 4)
+            options = {"position": height, "color": colour, "fill": theme.colours().hover, "anchors": [anchor, anchor]}
             # The label is a format string.
             shown = text[:28].replace("{", "{{").replace("}", "}}") + ("…" if len(text) > 28 else "")
             line = pg.InfiniteLine(place, pen=colour, label=shown, labelOpts=options)

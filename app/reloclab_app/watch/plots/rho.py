@@ -91,13 +91,13 @@ class RhoCard(PlotCard):
             heights = (min(math.floor(self._scaled(np.array(low))), -1.0), 0.0)
         else:
             heights = (-(2.0 ** math.ceil(math.log2(-low))) if low < 0 else 0.0, max(math.ceil(4 * high), 1) / 4)
-        first = max(run.actions - span, 0)
-        widths = (0, max(run.condition.steps, run.actions)) if whole else (first, first + max(span, _FEW_STEPS))
-        self.set_axes("Actions taken", "ρ (log)" if self.log.isChecked() else "ρ", widths, heights)
-        self._shade(idle, (0, run.actions) if whole else (run.actions - len(x) + 0.5, run.actions + 0.5), heights)
+        widths = (0, max(run.condition.steps, run.actions)) if whole else (-max(span, _FEW_STEPS), 0)
+        x_label = "Actions taken" if whole else "Actions, counted back from the latest"
+        self.set_axes(x_label, "ρ (log)" if self.log.isChecked() else "ρ", widths, heights)
+        self._shade(idle, (0, run.actions) if whole else (0.5 - len(x), 0.5), heights)
 
     def _draw_steps(self, steps: Array) -> tuple[Array, Array, float, float, Array]:
-        x, rho, jumped = steps["number"].astype(float), steps["rho"].copy(), steps["steps_back"] > 0
+        x, rho, jumped = np.arange(1.0 - len(steps), 1), steps["rho"].copy(), steps["steps_back"] > 0
         self.jumps.setData(x[jumped], self._scaled(rho[jumped]), brush=theme.colours().text)
         return x, rho, rho.min(initial=1), rho.max(initial=0), steps["on_offer"] == 0
 

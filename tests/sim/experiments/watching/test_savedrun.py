@@ -1,0 +1,176 @@
+import io
+import json
+import zipfile
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from reloclab.engine.method import Method
+from reloclab.engine.parts import build_parts, members
+from reloclab.errors import InputError
+from reloclab.experiments.experimentfile import load_experiment
+from reloclab.experiments.watching import soundness
+from reloclab.experiments.watching.race import Race
+from reloclab.experiments.watching.savedrun import load_race, save_race
+from reloclab.learning import LEARNERS
+from reloclab.relocation.when import TRIGGERS
+from reloclab.relocation.where import TARGETS
+from watching import BASELINE, IN_TROUBLE, experiment
+
+WORLD = experiment("S...B .#... ....A", IN_TROUBLE, BASELINE, cost=0.5, active_goals="random", steps=6000)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    race = Race(WORLD.conditions(), 3)
+    race.advance(1234)
+    race.advance_to_event(500, jump=2)
+    for _ in range(5):
+        race.step()
+    save_race(race, tmp_path / "run.npz")
+    return tmp_path / "run.npz"
+
+
+def rewrite(path, header=(), **changes):
+    """Replace arrays, each by a function of it, under checksums that fit."""
+    with np.load(path, allow_pickle=False) as file:
+        arrays = dict(file)
+    arrays["header"] = np.frombuffer(json.dumps(json.loads(arrays["header"].tobytes()) | dict(header)).encode(), "u1")
+    for name, change in changes.items():
+        arrays[name] = change(arrays[name])
+    np.savez(path, **arrays)
+
+
+def setting(value, field=None):
+    def change(array):
+        (array[field] if field else array)[...] = value
+        return array
+
+    return change
+
+
+@pytest.mark.parametrize("world", ["grid", "bicycle"])
+def test_a_saved_race_carries_on_exactly(world, tmp_path):
+    start = WORLD if world == "grid" else load_experiment("paper-bicycle").changed(methods=[IN_TROUBLE], steps=6000)
+    race = Race(start.conditions(), 3)
+    race.advance(1234)
+    race.change(start.changed(cost=2, steps=9000).conditions())
+    race.advance(2777)
+    save_race(race, tmp_path / "run.npz")
+    opened = load_race(tmp_path / "run.npz")
+    assert opened.marks == race.marks != []
+    for each in (race, opened):
+        each.advance()
+    for run, twin in zip(race.runs, opened.runs, strict=True):
+        for name, array in run.arrays().items():
+            for field in array.dtype.names or [...]:
+                np.testing.assert_array_equal(twin.arrays()[name][field], array[field], name)
+
+
+def test_a_run_saved_in_format_1_opens():
+    race = load_race(Path(__file__).with_name("format-1.npz"))
+    assert (race.watched.actions, race.watched.q[0, 1]) == (3, -0.75)
+    race.advance()
+    assert race.watched.curve["success"][-1] == 1
+
+
+def test_another_releases_bookkeeping_starts_afresh_and_is_marked(saved):
+    q = load_race(saved).watched.q.copy()
+    rewrite(
+        saved, {"version": "0.0.1"}, **{"0/target.flags": lambda flags: np.zeros(3), "0/recorder.steps": np.zeros_like}
+    )
+    race = load_race(saved)
+    np.testing.assert_array_equal(race.watched.q, q)
+    assert "another release" in race.marks[-1].text
+    race.advance()
+    assert race.finished
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("values.q", setting(np.nan)),
+        ("values.q", lambda q: q[:-1]),
+        ("values.q", lambda q: q.astype(object)),
+        ("snapshot", setting(10**6)),
+        ("progress", setting(4, "action")),
+        ("progress", setting(10**6, "tests")),
+        ("progress", setting(-(10**6), "tested_at")),
+        ("progress", setting(np.nan, "clock_offset")),
+        ("curve", lambda curve: np.zeros(3)),
+        ("target.snapshots.states", setting(10**6)),
+        ("target.snapshots.moments", setting(-1, "percept")),
+        ("target.heap.length", setting(10**6)),
+        ("target.heap.places", setting(7)),
+        ("target.counts", setting(10**6, "candidates")),
+        ("target.changed", setting(10**6)),
+        ("recorder.control", setting(63, "shift")),
+        ("recorder.steps", setting(9, "action")),
+    ],
+)
+def test_impossible_arrays_are_refused(saved, name, change):
+    rewrite(saved, **{f"0/{name}": change})
+    with pytest.raises(InputError, match=r"run\.npz: the saved run is damaged"):
+        load_race(saved)
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [
+        ({"format": 2, "marks": "of another sort"}, "has format 2.*Update"),
+        ({"number": -1}, "damaged"),
+        ({"experiment": "steps = ["}, "not valid TOML"),
+        ({"experiment": 'steps = 9\n[domain]\nmap = "other.toml"'}, "its world is not inside it"),
+    ],
+)
+def test_a_bad_header_is_explained(saved, header, message):
+    rewrite(saved, header)
+    with pytest.raises(InputError, match=message):
+        load_race(saved)
+
+
+def test_other_files_are_named_as_such(tmp_path):
+    np.savez(tmp_path / "other.npz", numbers=np.arange(3))
+    (tmp_path / "text.npz").write_text("S..A")
+    for name in ("other.npz", "text.npz"):
+        with pytest.raises(InputError, match="not a saved run"):
+            load_race(tmp_path / name)
+
+
+def test_damaged_bytes_give_a_clear_error_or_the_same_run(saved):
+    whole, random, expected = saved.read_bytes(), np.random.default_rng(0), load_race(saved).watched.q.copy()
+    directory = zipfile.ZipFile(io.BytesIO(whole)).start_dir
+    refused = 0
+    for trial in range(90):
+        damaged = bytearray(whole)
+        damaged[random.integers(directory if trial % 2 else 0, len(whole))] ^= 1 << random.integers(8)
+        saved.write_bytes(damaged[: random.integers(len(whole))] if trial % 9 == 0 else damaged)
+        try:
+            np.testing.assert_array_equal(load_race(saved).watched.q, expected)
+        except InputError:
+            refused += 1
+    assert refused > 45
+
+
+def test_every_part_that_keeps_indices_is_checked():
+    bicycle, unchecked = load_experiment("paper-bicycle"), set()
+    tables = [{"when": when} for when in TRIGGERS] + [{"where": where} for where in TARGETS]
+    for table, start in product([*tables, *({"learner": {"kind": kind}} for kind in LEARNERS)], [WORLD, bicycle]):
+        try:
+            condition = start.condition(Method.parse({"name": "M", "when": "bored"} | table))
+            parts = build_parts(condition, 0, True)
+        except InputError:
+            continue
+        for name, part in members(parts):
+            arrays = [item for item in part if isinstance(item, np.ndarray)] if hasattr(part, "_fields") else []
+            kinds = {
+                field[0].kind
+                for a in arrays
+                if a.flags.writeable
+                for field in (a.dtype.fields or {0: [a.dtype]}).values()
+            }
+            if kinds - {"f"} and name not in ("values", "tester"):
+                unchecked |= {type(part)} - soundness.CHECKS.keys()
+    assert not unchecked
