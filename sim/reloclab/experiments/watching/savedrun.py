@@ -10,7 +10,7 @@ from pathlib import Path
 from tokenize import TokenError
 
 import numpy as np
-from pydantic import ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from reloclab.compiling import Array, kernel
 from reloclab.engine.parts import state_arrays
@@ -24,7 +24,6 @@ from reloclab.experiments.watching import soundness
 from reloclab.experiments.watching.race import Mark, Race, experiment_of
 from reloclab.files import MAX_FILE_BYTES, naming, replacing
 from reloclab.learning.values import Table
-from reloclab.settings import Settings
 from reloclab.version import __version__
 
 FORMAT = 1
@@ -33,8 +32,8 @@ ESSENTIALS = ("values.q", "progress", "snapshot", "curve")
 _DAMAGED = "the saved run is damaged"
 
 
-class _Versioned(Settings):
-    model_config = ConfigDict(extra="ignore")
+class _Versioned(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
     format: int = Field(ge=1)
 
@@ -104,6 +103,8 @@ def _unpacking() -> Iterator[None]:
         yield
     except InputError:
         raise
+    except ValidationError:
+        raise InputError(f"{_DAMAGED}: its header cannot be read") from None
     # What zipfile, zlib and NumPy raise for damaged bytes.
     except (
         zipfile.BadZipFile,

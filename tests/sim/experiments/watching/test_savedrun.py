@@ -112,7 +112,7 @@ def test_another_releases_bookkeeping_starts_afresh_and_is_marked(saved):
 )
 def test_impossible_arrays_are_refused(saved, name, change):
     rewrite(saved, **{f"0/{name}": change})
-    with pytest.raises(InputError, match=r"run\.npz: the saved run is damaged"):
+    with pytest.raises(InputError, match=r"run\.npz: the saved run is damaged: (the array|its values)"):
         load_race(saved)
 
 
