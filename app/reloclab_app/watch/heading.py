@@ -54,8 +54,8 @@ class Heading(QFrame):
         self.watched = self._chooser("method", "The method to watch")
         self.rival = self._chooser("rival", "The method that it races, on the same charged clock")
         self._against, self.note = one_line("against", "muted"), one_line(role="muted")
-        tip = "One run can be luck. Compare many runs of these settings in Study"
-        self.study = make_action(self, "Make it a s&tudy", session.hand_to_study, "chart-line", tip=tip)
+        tip = "One run can be luck. Run these settings many times, in Study"
+        self.study = make_action(self, "Make it a s&tudy", self._start_study, "chart-line", tip=tip)
         self.study.setObjectName("make_study")
         self.seed = NumberBox(whole=True, lowest=0)
         self.seed.setObjectName("seed")
@@ -105,6 +105,10 @@ class Heading(QFrame):
         names = [watched, before[0] if rival == watched else rival] if rival else [watched]
         if names != before:
             self._session.choose(names)
+
+    def _start_study(self) -> None:
+        if self._session.hand_to_study() and (run := self.window().findChild(QAction, "run_study")):
+            run.trigger()
 
     def _enter_seed(self) -> None:
         with reporting(self):

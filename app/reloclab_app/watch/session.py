@@ -121,17 +121,18 @@ class Session(QObject):
         self.conditions = self._conditions()
         self._start(lambda: race, begun=race.watched.actions > 0)
 
-    def hand_to_study(self) -> None:
-        """Give the lab the settings of this race, and show Study."""
+    def hand_to_study(self) -> bool:
+        """Give the lab the settings of this race, and show Study. False if the user kept unsaved work."""
         settings = {name: getattr(self.experiment, name) for name in SHARED_SETTINGS}
         if self.experiment.domain != self.lab.experiment.domain:
             if not self.lab.open_experiment(self.experiment, self.origin):
-                return
+                return False
         elif any(getattr(self.lab.experiment, name) != value for name, value in settings.items()):
             self._seen = self.lab.experiment.changed(**settings)
             self.lab.set_experiment(self._seen)
         self._lab_settings_changed = False
         self.lab.show("study")
+        return True
 
     def _adopt(self, conditions: Sequence[Condition], number: int, origin: str) -> None:
         self.experiment, self._seen = experiment_of(conditions), self.lab.experiment

@@ -34,6 +34,7 @@ class Stage(QWidget):
     def __init__(self, lab: Lab) -> None:
         super().__init__()
         self.lab = lab
+        self.setAccessibleName("The world, where the arrow keys drive")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def begin(self, conditions: Sequence[Condition], colours: Sequence[str]) -> None:

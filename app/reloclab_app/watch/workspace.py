@@ -30,7 +30,7 @@ from reloclab_app.widgets.labels import label
 from reloclab_app.workspace import Workspace
 
 _ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left)
-_PLOT_SECONDS, _TEXT_SECONDS = 0.1, 0.4
+_PLOT_SECONDS, _TEXT_SECONDS = 0.05, 0.4
 """While training is fast, plots and numbers are redrawn less often than the stage."""
 
 
@@ -88,7 +88,7 @@ class WatchWorkspace(Workspace):
 
     def open_path(self, path: Path) -> None:
         def show(race: Race) -> None:
-            if self.lab.open_experiment(experiment_of(race.conditions), path.stem):
+            if self.lab.open_experiment(experiment_of(race.conditions), path.stem, path):
                 self._catch_up = self.session.follow_lab
                 self.session.resume(race)
                 self.lab.say(f"Opened {path.name}.")

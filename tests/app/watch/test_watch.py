@@ -103,7 +103,7 @@ def test_a_studys_run_replays_exactly_and_leaves_the_labs_world_alone(viewer):
     assert viewer.window.lab.experiment == RACE and not viewer.watch.stage.painting.isEnabled()
 
 
-def test_settings_change_in_mid_run_and_reach_study_only_on_request(viewer):
+def test_settings_change_in_mid_run_and_reach_study_only_on_request(viewer, monkeypatch):
     viewer.open(RACE)
     viewer.press("E", "S")
     watch, actions = viewer.watch, viewer.settle().runs[0].actions
@@ -115,7 +115,10 @@ def test_settings_change_in_mid_run_and_reach_study_only_on_request(viewer):
     assert frame.runs[0].actions == actions + 1 and frame.runs[0].steps["alpha"][-1] == 0.25
     assert [line.label.toPlainText() for line in watch.plots.curve.mark_lines] == ["α = 0.25", "ν = 0.5"]
     assert viewer.window.lab.experiment == RACE
+    started = []
+    monkeypatch.setattr("reloclab_app.study.workspace.StudyWorkspace._start", lambda _, *study: started.append(study))
     viewer.click("make_study")
+    assert started == [(viewer.window.lab.experiment, None)]
     assert viewer.window.current == "study" and viewer.window.lab.experiment.learner.alpha == 0.25
 
 
@@ -281,7 +284,8 @@ def test_switching_worlds_and_closing_in_mid_run_leave_no_thread(viewer):
         assert set(threading.enumerate()) <= before
 
 
-def test_the_bicycle_trains_and_its_ride_is_exported(viewer, dialogs, tmp_path):
+def test_the_bicycle_trains_and_its_ride_is_exported(viewer, dialogs, tmp_path, monkeypatch):
+    monkeypatch.setattr("reloclab_app.watch.bicycle.stage.teach", lambda task: None)
     viewer.open(load_experiment("paper-bicycle").changed(methods=[IN_TROUBLE], steps=3000))
     assert len(viewer.train().runs[0].curve) == 6
     dialogs.choose(tmp_path / "ride.csv")

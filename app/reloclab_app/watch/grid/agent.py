@@ -113,10 +113,18 @@ class AgentLayer(Layer):
         radius = min(max(view.scale * 0.38, 5.5), 22)
         painter.setPen(_pen(translucent(_INK, 0.55), 1))
         painter.setBrush(QColor(_HALO))
-        painter.drawEllipse(place, radius + 2, radius + 2)
+        # A face, which cannot be taken for a start tile's disc.
+        painter.save()
+        painter.translate(place)
+        body = QRectF(-radius, -radius, 2 * radius, 2 * radius)
+        painter.drawRoundedRect(body.adjusted(-2, -2, 2, 2), 60, 60, Qt.SizeMode.RelativeSize)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(self._colour))
-        painter.drawEllipse(place, radius, radius)
+        painter.drawRoundedRect(body, 55, 55, Qt.SizeMode.RelativeSize)
+        painter.setBrush(QColor(_HALO))
+        for side in (-1, 1):
+            painter.drawEllipse(QPointF(0.4 * side, -0.15) * radius, 0.2 * radius, 0.3 * radius)
+        painter.restore()
 
 
 def _pen(colour: QColor, width: float) -> QPen:

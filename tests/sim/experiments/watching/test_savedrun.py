@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from reloclab.engine import probes
 from reloclab.engine.method import Method
 from reloclab.engine.parts import build_parts, members
 from reloclab.errors import InputError
@@ -27,7 +28,7 @@ def saved(tmp_path):
     race = Race(WORLD.conditions(), 3)
     race.advance(1234)
     race.advance_to_event(500, jump=2)
-    for _ in range(5):
+    while len(probes.candidates(race.watched)) < 2:
         race.step()
     save_race(race, tmp_path / "run.npz")
     return tmp_path / "run.npz"
