@@ -109,13 +109,17 @@ class Renderer:
         smooth, plain = self._targets_of(size)
         smooth.bind()
         GL.glViewport(0, 0, size.width(), size.height())
+        GL.glClearColor(*rgba(daylight.haze).tolist())
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT | GL.GL_STENCIL_BUFFER_BIT)
         self._eye, projection = camera.frame(scene.pose.centre, size.width() / size.height())
         GL.glUniformMatrix4fv(self._uniforms["camera"], 1, True, np.float32(projection @ moved(self._eye)))
         stretch = moved((0, scene.pose.centre[1] // scenery.PERIOD * scenery.PERIOD, 0))
         self._draw_ground(scene, daylight, stretch)
         self._draw_solids(scene, stretch)
+        # Waiting here lets go of the interpreter, which Qt's calls would keep from the training thread as they wait.
+        GL.glFinish()
         QOpenGLFramebufferObject.blitFramebuffer(plain, smooth)
+        GL.glFinish()
         return plain.toImage()
 
     def _draw_ground(self, scene: Scene, daylight: scenery.Daylight, stretch: Floats) -> None:

@@ -41,7 +41,7 @@ DUSK = Daylight(zenith="#27376e", haze="#e3a98a", hills="#544d78", light="#d9c3c
 
 
 def sky(daylight: Daylight) -> Mesh:
-    """A dome with two ranges of hills, to be centred on the camera."""
+    """A dome with two ranges of hills, to be centred on the camera. Below it all is haze."""
     haze, angle = rgba(daylight.haze), np.linspace(math.tau, 0, 121)
 
     def band(heights: list[Floats], radii: list[float], colours: list[Floats]) -> Mesh:
@@ -53,8 +53,8 @@ def sky(daylight: Daylight) -> Mesh:
         return haze + share * (rgba(colour) - haze)
 
     level = np.ones_like(angle)
-    shades = [hazy(daylight.zenith, share) for share in (0, 0, 0.55, 1, 1)]
-    meshes = [band([height * level for height in (-0.5, 0.01, 0.12, 0.35, 1)], [1, 1, 1, 1, 0], shades)]
+    shades = [hazy(daylight.zenith, share) for share in (0, 0.55, 1, 1)]
+    meshes = [band([height * level for height in (0.01, 0.12, 0.35, 1)], [1, 1, 1, 0], shades)]
     for height, share, phase in ((0.055, 0.3, 1.0), (0.03, 0.5, 4.0)):
         waves = sum(np.sin(count * (angle + phase) + count**2) / count**0.8 for count in (3, 7, 11, 19))
         meshes.append(band([0 * level, height * (1.1 * level + waves)], [1, 1], [haze, hazy(daylight.hills, share)]))
@@ -73,9 +73,13 @@ def road(half_lane: float) -> Mesh:
         starts = np.stack([np.full_like(y, x, float), y], -1)
         return strokes(starts, np.add(starts, (0, length)), width, colour)
 
-    meshes = [lengthwise(0, 2 * (edge + HORIZON), GRASS), dashes(0, 10, 5, 2 * (edge + HORIZON), "#72a453")]
+    # A software driver pays for every pixel each time that it is covered, so the large areas do not overlap.
+    meshes = []
+    for field in (-edge - REACH / 2, edge + REACH / 2):
+        stripes = dashes(field, 10, 5, REACH, GRASS), dashes(field, 10, 5, REACH, "#72a453")
+        meshes += [stripes[0], stripes[1].under(moved((0, 5, 0)))]
     meshes += [_shade(x, y, size) for x, y, size, _ in _trees(edge)]
-    meshes += [lengthwise(0, 2 * edge + 1.1, "#b9b08e"), lengthwise(0, 2 * edge, ASPHALT)]
+    meshes += [lengthwise(side * (edge + 0.3), 0.5, "#b9b08e") for side in (-1, 1)] + [lengthwise(0, 2 * edge, ASPHALT)]
     meshes += [dashes(0, MARK_EVERY, 0.05, 2 * edge, "#969ba5"), dashes(0, 1, 0.35, 0.035, "#969ba5", PERIOD)]
     for side in (-1, 1):
         kerb = side * (edge + KERB_WIDTH / 2)

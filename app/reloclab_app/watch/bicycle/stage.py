@@ -23,7 +23,7 @@ from reloclab_app.watch.frames import Frame
 from reloclab_app.watch.stage import Probe, Stage
 from reloclab_app.widgets.labels import label
 
-FRAME_MILLISECONDS = 28
+FRAME_MILLISECONDS = 32
 SLICE_SECONDS = 0.25
 BEFORE_JERSEY, AFTER_JERSEY = "#8a8a8a", "#f5c518"
 DRIVERS_REMEDY = "Installing or updating the graphics driver (on Linux, Mesa) brings the 3D view."
@@ -40,6 +40,7 @@ class BicycleStage(Stage):
         self._training, self._opening = Training(self._world), BeforeAndAfter()
         self.showing: Show = self._training
         self._opens_next, self._jersey = True, AFTER_JERSEY
+        self._mounting = False
         self._held: frozenset[Qt.Key] = frozenset()
         self._frame: Frame | None = None
         self._paused_at: tuple[int, int] | None = None
@@ -116,9 +117,9 @@ class BicycleStage(Stage):
     def steer(self, held: frozenset[Qt.Key], pressed: Qt.Key | None) -> None:
         if isinstance(self.showing, Driving) and self.showing.playing:
             self.showing.held = held
-        elif pressed is not None:
-            self._rides_by_hand += 1
-            self.tasks.start(partial(_prepare_ride, self._world, self._rides_by_hand), self._drive, key="drive")
+        elif pressed is not None and not self._mounting:
+            self._rides_by_hand, self._mounting = self._rides_by_hand + 1, True
+            self.tasks.start(partial(_prepare_ride, self._world, self._rides_by_hand), self._drive)
         self._held = held
 
     def view_actions(self) -> Sequence[QAction | None]:
@@ -143,6 +144,7 @@ class BicycleStage(Stage):
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()
         self.tasks.cancel()
+        self._mounting = False
 
     def _open_next_time(self) -> None:
         self._opens_next = True
@@ -182,7 +184,7 @@ class BicycleStage(Stage):
 
     def _drive(self, episode: Episode) -> None:
         driving = Driving(self._world, episode)
-        driving.held = self._held
+        driving.held, self._mounting = self._held, False
         if not isinstance(self.showing, Driving):
             # Nobody balances this bicycle in real time at the first try.
             self.controls.slow_motion.setChecked(True)
