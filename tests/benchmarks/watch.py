@@ -67,7 +67,7 @@ def main(minutes):
     window.guide.hide()
     watch = window.show_workspace("watch")
     until(lambda: watch.frame and not watch.tasks.busy)
-    large = GridWorld(generate("empty", 1024, 1024, 0))
+    large = GridWorld(generate("empty_room", 1024, 1024, 0))
     cases = {
         "Maze, the paper's tests": endless(None, 500, 10**9),
         "Maze, hardly any tests": endless(None, 10**7, 10**11),

@@ -18,7 +18,7 @@ from reloclab_app.watch.stage import Probe
 
 Command = Callable[[Pacer], object]
 
-_PROBE_SHARE = 0.08
+_PROBE_SHARE = 0.05
 """The share of the time that probes may take from training."""
 
 

@@ -94,7 +94,7 @@ class Choices:
 
 def _limits(numbers: Array | None, margin: float) -> tuple[float, float] | None:
     """Rounded outwards to a hundredth or so of their span, so that the legend is short and steady."""
-    if numbers is None or not len(finite := numbers[np.isfinite(numbers)]):
+    if numbers is None or not len(finite := numbers.compress(np.isfinite(numbers).ravel())):
         return None
     low, high = float(finite.min()), float(finite.max())
     low, high = low - margin * (high - low), high + margin * (high - low)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from reloclab.compiling import Array
 from reloclab_app.grid.heat import HeatLayer
@@ -21,13 +21,21 @@ class ShadingLayer(HeatLayer):
         super().__init__("")
         self.triangles: Array | None = None
         """Indexed [y, x, action]."""
+        self._picture: tuple[object, QImage] | None = None
+
+    def set_values(self, values: Array | None, limits: tuple[float, float] | None = None) -> None:
+        super().set_values(values, limits)
+        self._picture = None
 
     @property
     def has_legend(self) -> bool:
         return False
 
     def paint_under(self, painter: QPainter, view: View) -> None:
-        if self.triangles is None or self.triangles.shape[:2] != (view.rows, view.columns) or not view.shows_sprites:
+        if not view.shows_sprites:
+            self._paint_from_afar(painter, view)
+            return
+        if self.triangles is None or self.triangles.shape[:2] != (view.rows, view.columns):
             super().paint_under(painter, view)
             return
         colours, size = self.colours_of(self.triangles[view.window]), view.sprite_size
@@ -38,6 +46,17 @@ class ShadingLayer(HeatLayer):
             image = as_image(mosaic := np.ascontiguousarray(mosaic))
             image.setDevicePixelRatio(view.pixel_ratio)
             painter.drawImage(view.rect(*view.corner).topLeft(), image)
+
+    def _paint_from_afar(self, painter: QPainter, view: View) -> None:
+        """A large map's values arrive far less often than its frames, so their picture is kept."""
+        if self._picture is None or self._picture[0] != view:
+            image = QImage((view.area.size() * view.pixel_ratio).toSize(), QImage.Format.Format_ARGB32_Premultiplied)
+            image.setDevicePixelRatio(view.pixel_ratio)
+            image.fill(0)
+            with QPainter(image) as keeper:
+                super().paint_under(keeper, view)
+            self._picture = view, image
+        painter.drawImage(0, 0, self._picture[1])
 
     def paint(self, painter: QPainter, view: View) -> None:
         if self.triangles is None:

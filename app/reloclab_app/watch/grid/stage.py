@@ -74,7 +74,7 @@ class GridStage(Stage):
         assert isinstance(world, GridWorld)
         cast = [(condition.method.name, colour) for condition, colour in zip(conditions, colours, strict=True)]
         if self._frame and self._frame.close_up:
-            self._fit()
+            self.fit()
         self._world, self._frame, self.choices = world, None, replace(self.choices, hovered=None)
         # Keeping the maps keeps their zoom, and a stroke that is under way.
         if (cast, world.shape) != self._cast:
@@ -100,9 +100,9 @@ class GridStage(Stage):
         hovered = frame.runs[self._hovered_lane].probed.hovered if self.choices.hovered else ""
         self.footer.show_layers(self.choices, [canvas.shading for canvas in self.maps], hovered)
         if frame.close_up:
-            self._close_in(not (earlier and earlier.close_up))
+            self.find_agent(not (earlier and earlier.close_up))
         elif earlier and earlier.close_up:
-            self._fit()
+            self.fit()
         if earlier and (frame.runs[0].actions, frame.greedy_step) != (earlier.runs[0].actions, earlier.greedy_step):
             self._start_animation(frame)
         self._solve_if_needed()
@@ -135,8 +135,8 @@ class GridStage(Stage):
         zooms = [
             make_action(self, "&Zoom in", partial(self._zoom, 1.5), "magnify-plus-outline", keys.ZoomIn),
             make_action(self, "Zoom &out", partial(self._zoom, 1 / 1.5), "magnify-minus-outline", keys.ZoomOut),
-            make_action(self, "&Fit", self._fit, "fit-to-screen-outline", "Ctrl+0"),
-            make_action(self, "Find the a&gent", partial(self._close_in, True), "crosshairs-gps", "F"),
+            make_action(self, "&Fit", self.fit, "fit-to-screen-outline", "Ctrl+0"),
+            make_action(self, "Find the a&gent", self.find_agent, "crosshairs-gps", "F"),
         ]
         history = [
             make_action(self, "Un&do painting", self._document.undo, "undo", keys.Undo),
@@ -228,11 +228,11 @@ class GridStage(Stage):
         for canvas in self.maps:
             canvas.zoom_by(factor)
 
-    def _fit(self) -> None:
+    def fit(self) -> None:
         for canvas in self.maps:
             canvas.fit()
 
-    def _close_in(self, zoom: bool) -> None:
+    def find_agent(self, zoom: bool = True) -> None:
         for canvas in self.maps:
             view, cell = canvas.view, canvas.agent.journey.cell
             if zoom and view.scale < _CLOSE_UP_SCALE:

@@ -102,7 +102,7 @@ class GridMaps:
             parts.append(f"optimal {number(optimal)}")
         return " · ".join(parts)
 
-    def _spread(self, known: Array, blank: float = np.nan, kind: type = np.float64) -> Array:
+    def _spread(self, known: Array, blank: float = np.nan, kind: type = np.float32) -> Array:
         everywhere: Array = np.full((self._world.state_count, *known.shape[1:]), blank, kind)
         everywhere[self._states] = known
         return everywhere.reshape(*self._world.shape, *known.shape[1:])

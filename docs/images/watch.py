@@ -1,0 +1,87 @@
+"""Makes watch.png, grid.gif and bicycle.gif from the real window. It needs a display of at least 1280×720."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+from reloclab_app import application
+from reloclab_app.watch.pictures import write_gif
+
+HERE = Path(__file__).parent
+
+
+def wait(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec()
+
+
+def until(condition):
+    while not condition():
+        wait(0.02)
+
+
+def film_grid(window):
+    """Posed a picture at a time, so that a busy machine makes the same clip."""
+    watch, pictures = window.show_workspace("watch"), []
+
+    def do(command):
+        watch.trainer.send(command)
+        until(lambda: not watch.tasks.busy)
+
+    def take(seconds):
+        picture = watch.grab().toImage().scaledToWidth(960, Qt.TransformationMode.SmoothTransformation)
+        pictures.append((take.clock, picture))
+        take.clock += seconds
+
+    def seek(jump):
+        watch.trainer.play(lambda pacer: pacer.seek(jump))
+        until(lambda: not watch.tasks.busy)
+        wait(1)
+
+    take.clock = 0.0
+    until(lambda: watch.frame and not watch.tasks.busy)
+    for jump in (3, 6):
+        seek(jump)
+        watch.stage.find_agent()
+        take(1.8)
+    watch.stage.fit()
+    watch.plots.rho.menu.actions()[3].trigger()
+    photographed = False
+    while not watch.frame.finished:
+        do(lambda pacer: (pacer.return_to_training("Learning, sped up."), pacer.race.advance(12_500)))
+        wait(0.2)
+        take(0.25)
+        if watch.frame.runs[0].clock >= 150_000 and not photographed:
+            seek(10)
+            photographed = window.grab().save(str(HERE / "watch.png"))
+    watch.controls.greedy.trigger()
+    until(lambda: not watch.tasks.busy)
+    take(2)
+    write_gif([*pictures, (take.clock, pictures[-1][1])], HERE / "grid.gif", colours=128)
+
+
+def film_bicycle(window):
+    window.open_built_in("paper-bicycle")
+    stage, pictures = window.show_workspace("watch").stage, []
+    until(lambda: stage.graphics.renderer and stage.showing.trained)
+    for _ in range(45):
+        picture = stage.picture().scaledToWidth(600, Qt.TransformationMode.SmoothTransformation)
+        pictures.append((time.perf_counter(), picture))
+        wait(0.08)
+    write_gif(pictures, HERE / "bicycle.gif", colours=128)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as os.environ["RELOCLAB_HOME"]:
+        application.make_application()
+        window = application.make_window()
+        window.resize(1280, 720)
+        window.show()
+        window.guide.hide()
+        film_grid(window)
+        film_bicycle(window)
+        window.shut_down()
