@@ -78,7 +78,7 @@ class Controls(QObject):
         # Equal widths keep the toolbar still.
         self.play.setIconText("Pause" if self.playing else "Play\N{EN SPACE} ")
         self.play.setIcon(theme.icon("pause" if self.playing else "play", "on_accent"))
-        for action in (self.play, self.greedy):
+        for action in (self.play, self.greedy, self.replay, self.new_seed):
             action.setEnabled(ready)
         training = ready and not self._finished
         for action in (self.step, self.next_episode):
