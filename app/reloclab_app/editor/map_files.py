@@ -16,8 +16,8 @@ from reloclab_app.editor import recovery
 from reloclab_app.editor.document import MapDocument
 from reloclab_app.editor.import_dialog import settle
 from reloclab_app.editor.new_dialog import NewMapDialog
-from reloclab_app.editor.preview_dialog import finish_typing
 from reloclab_app.widgets.dialogs import ask, choose_file, choose_save, reporting
+from reloclab_app.widgets.focus import finish_typing
 from reloclab_app.workspace import Workspace
 
 _BACKUP_PAUSE_MS = 1500

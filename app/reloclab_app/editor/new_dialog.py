@@ -13,9 +13,10 @@ from reloclab.domains.grid.tiles import Tiles
 from reloclab.errors import InputError
 from reloclab.settings import setting
 from reloclab_app import theme
-from reloclab_app.editor.preview_dialog import MapSize, PreviewDialog, finish_typing
+from reloclab_app.editor.preview_dialog import MapSize, PreviewDialog
 from reloclab_app.grid.tile_art import thumbnail
 from reloclab_app.tasks import Task, Tasks
+from reloclab_app.widgets.focus import finish_typing
 from reloclab_app.widgets.forms import SettingsForm
 from reloclab_app.widgets.labels import label
 

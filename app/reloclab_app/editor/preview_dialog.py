@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
-    QApplication,
     QDialog,
     QDialogButtonBox,
     QGridLayout,
@@ -15,14 +14,8 @@ from PySide6.QtWidgets import (
 from reloclab.domains.grid.tiles import MAX_SIDE
 from reloclab.settings import Settings, setting
 from reloclab_app.grid.canvas import GridCanvas
+from reloclab_app.widgets.focus import finish_typing
 from reloclab_app.widgets.forms import Form
-
-
-def finish_typing() -> None:
-    """Apply a number that is still being typed. A shortcut, or a click on macOS, leaves the focus in its box."""
-    if isinstance(box := QApplication.focusWidget(), QAbstractSpinBox):
-        box.clearFocus()
-        box.setFocus()
 
 
 class MapSize(Settings):

@@ -87,7 +87,7 @@ class Training(Show):
 class Driving(Show):
     """A ride by hand, from which the agent learns nothing."""
 
-    caption = "You ride: ← → turn the handlebars, ↓ ↑ shift your weight left and right"
+    caption = "You ride: ← → steer, ↓ ↑ shift left and right"
 
     def __init__(self, world: Bicycle, episode: Episode) -> None:
         super().__init__(standing(world))

@@ -104,7 +104,10 @@ class SliceMap(QWidget):
         line = painter.fontMetrics().height()
         for index, edge in enumerate(shown.across.edges, 1):
             x = plot.left() + plot.width() * index / len(shown.across.samples)
-            painter.drawText(QRectF(x - 2 * line, plot.bottom(), 4 * line, line), _CENTRED, format_number(edge))
+            text = format_number(edge)
+            if plot.width() < 16 * line and abs(edge) < 1:
+                text = text.replace("0.", ".")
+            painter.drawText(QRectF(x - 2 * line, plot.bottom(), 4 * line, line), _CENTRED, text)
         for index, edge in enumerate(shown.up.edges, 1):
             y = plot.bottom() - plot.height() * index / len(shown.up.samples)
             painter.drawText(
@@ -137,7 +140,7 @@ class SliceMap(QWidget):
             painter.drawRect(self._cells[shown.up.bin_of(self.state), shown.across.bin_of(self.state)])
 
     def _paint_legend(self, painter: QPainter, strip: QRectF) -> None:
-        low, high = f"Value {format_number(self._heat.low)} ", f" {format_number(self._heat.high)}, grey: all 0"
+        low, high = f"Value {format_number(self._heat.low)} ", f" {format_number(self._heat.high)}; grey: unlearnt"
         width = painter.fontMetrics().horizontalAdvance
         painter.setPen(QColor(theme.colours().muted))
         for text, side in ((low, Qt.AlignmentFlag.AlignLeft), (high, Qt.AlignmentFlag.AlignRight)):

@@ -26,7 +26,7 @@ from reloclab_app.widgets.labels import label
 FRAME_MILLISECONDS = 32
 SLICE_SECONDS = 0.25
 BEFORE_JERSEY, AFTER_JERSEY = "#8a8a8a", "#f5c518"
-DRIVERS_REMEDY = "Installing or updating the graphics driver (on Linux, Mesa) brings the 3D view."
+DRIVERS_REMEDY = "For 3D, install or update the graphics driver (Mesa on Linux)."
 
 
 class BicycleStage(Stage):
