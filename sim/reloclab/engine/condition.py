@@ -11,7 +11,7 @@ from reloclab.engine.method import Method
 from reloclab.errors import InputError
 from reloclab.files import naming
 from reloclab.learning import override_learner
-from reloclab.learning.learner import Learner
+from reloclab.learning.learner import TABLE, Learner
 from reloclab.learning.q_learning import QLearning
 from reloclab.settings import Settings, setting
 
@@ -49,7 +49,10 @@ class Condition:
             choices = " or ".join(f'"{measure}"' for measure in self.domain.measures)
             raise InputError(f'test.measure: must be {choices} in a {self.domain.kind} domain, not "{self.measure}"')
         with naming("learner"):
-            self.effective_learner  # noqa: B018 - validates the method's settings
+            learner = self.effective_learner
+            learner.check(self.domain)
+        if self.method.relocates and self.method.where.needs_table and learner.values_layout != TABLE:
+            raise InputError(f'where: "{self.method.where.kind}" needs a learner with a table, not "{learner.kind}"')
 
     @property
     def effective_cost(self) -> float:

@@ -103,7 +103,7 @@ class Recorder(NamedTuple):
         numbers = np.arange(max(1, latest - RECENT_STEPS + 1), latest + 1)
         gaps = np.flatnonzero(self.steps["number"][numbers % RECENT_STEPS] != numbers)
         slots = numbers[gaps[-1] + 1 if len(gaps) else 0 :] % RECENT_STEPS
-        return self.steps[slots], self.states[slots]
+        return self.steps.take(slots), self.states.take(slots, axis=0)
 
     def whole_run(self) -> Array:
         """A copy of the envelope's bins so far."""

@@ -3,11 +3,16 @@
 from collections.abc import Mapping
 
 from reloclab.files import fold_keys, naming
+from reloclab.learning.count_based import CountBased
+from reloclab.learning.dyna_q import DynaQ
 from reloclab.learning.learner import Learner
+from reloclab.learning.prioritized_sweeping import PrioritizedSweeping
 from reloclab.learning.q_learning import QLearning
+from reloclab.learning.sarsa_lambda import SarsaLambda
+from reloclab.learning.tile_coding import TileCoding
 from reloclab.settings import Registry
 
-LEARNERS = Registry[Learner](QLearning)
+LEARNERS = Registry[Learner](QLearning, SarsaLambda, DynaQ, PrioritizedSweeping, CountBased, TileCoding)
 
 
 def override_learner(base: Learner, table: Mapping[str, object]) -> Learner:

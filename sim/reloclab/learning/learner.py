@@ -1,6 +1,6 @@
 """What every learner has."""
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from reloclab.compiling import inlined
 from reloclab.domains.domain import Domain
@@ -8,6 +8,8 @@ from reloclab.learning.schedules import Rate
 from reloclab.learning.values import Values, new_table
 from reloclab.settings import Choice, setting
 from reloclab.streams import below, remix, uniform
+
+TABLE = "table"
 
 
 class Transition(NamedTuple):
@@ -35,6 +37,9 @@ class Learner(Choice):
     alpha: Rate = setting(0.7, "Learning rate", "How far each update moves a value towards its target.", "α")
     epsilon: Rate = setting(0.1, "Exploration", "How often the agent acts at random in training.", "ε")
 
+    def check(self, domain: Domain) -> None:
+        """Raise `InputError` if this learner cannot work in the domain."""
+
     def build_values(self, domain: Domain) -> Values:
         return new_table(domain)
 
@@ -44,16 +49,30 @@ class Learner(Choice):
     @property
     def values_layout(self) -> object:
         """Learners whose layouts are equal can take over each other's values."""
-        return "table"
+        return TABLE
 
     def to_table(self) -> dict[str, object]:
         return {"kind": self.kind, **self.model_dump()}
 
 
+def planning_setting() -> Any:
+    return setting(10, "Planning", "The updates made from memory after each real step.", "n", ge=0, le=10**5)
+
+
 @inlined
 def epsilon_greedy(values: Values, percept: int, epsilon: float, bits: int) -> int:
-    greedy, random = values.greedy(percept, remix(bits)), below(remix(bits), len(values.actions))
-    return random if uniform(bits) < epsilon else greedy
+    return explore_or(values.greedy(percept, remix(bits)), len(values.actions), epsilon, bits)
+
+
+@inlined
+def explore_or(action: int, action_count: int, epsilon: float, bits: int) -> int:
+    """With probability ε, any action in place of the one given."""
+    return below(remix(bits), action_count) if uniform(bits) < epsilon else action
+
+
+@inlined
+def q_update(values: Values, move: Transition, alpha: float, gamma: float) -> None:
+    values.add(move.percept, move.action, alpha * q_error(values, move, gamma))
 
 
 @inlined

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from reloclab.compiling import part
 from reloclab.domains.domain import Domain
-from reloclab.learning.learner import Learner, Rule, Transition, epsilon_greedy, q_error
+from reloclab.learning.learner import Learner, Rule, Transition, epsilon_greedy, q_update
 from reloclab.learning.values import Values
 
 
@@ -23,7 +23,7 @@ class QLearningRule(NamedTuple):
     gamma: float
 
     def learn(self, values: Values, move: Transition, alpha: float, epsilon: float, key: int) -> int:
-        values.add(move.percept, move.action, alpha * q_error(values, move, self.gamma))
+        q_update(values, move, alpha, self.gamma)
         return 0
 
     def act(self, values: Values, percept: int, epsilon: float, bits: int) -> int:

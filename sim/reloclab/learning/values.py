@@ -132,3 +132,9 @@ def pick_tied(tie_list: int, action_count: int, bits: int) -> int:
     if action_count <= 4:
         return uint32(tie_list >> 2 * (uint32((bits >> 8) * 12) >> 24) & 3)
     return uint32(tie_list >> 4 >> 4 * (uint32((bits >> 8) * (tie_list & 15)) >> 24) & 15)
+
+
+@inlined
+def rank(best: float, tied: int, action: int, value: float) -> tuple[float, int]:
+    """Take one more action into the best value so far and the bit mask of the actions that have it."""
+    return value if value > best else best, tied & -int(value <= best) | int(value >= best) << action

@@ -7,7 +7,7 @@ import numpy as np
 
 from reloclab.compiling import Array, part
 from reloclab.relocation.step import Context, Step
-from reloclab.relocation.when.trigger import Trigger
+from reloclab.relocation.when.trigger import Rho, Trigger
 from reloclab.settings import setting
 
 
@@ -20,7 +20,10 @@ class Bored(Trigger):
 
     phi: float = setting(25.0, "Patience", "The larger it is, the smaller a change must be to bore.", "φ", ge=0, le=1e6)
 
-    def build(self, context: Context) -> "BoredRho":
+    def build(self, context: Context) -> Rho:
+        return self.bored()
+
+    def bored(self) -> "BoredRho":
         return BoredRho(self.phi, np.zeros(2))
 
 

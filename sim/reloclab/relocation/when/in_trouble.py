@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reloclab.compiling import part
 from reloclab.relocation.step import Context, Step
-from reloclab.relocation.when.trigger import RHO_LIMIT, Trigger
+from reloclab.relocation.when.trigger import RHO_LIMIT, Rho, Trigger
 from reloclab.settings import setting
 
 
@@ -18,7 +18,10 @@ class InTrouble(Trigger):
     mu: float = setting(0.1, "Fresh ρ", "The value of ρ at the start and after each relocation.", "μ", ge=0, le=1)
     nu: float = setting(0.1, "Sensitivity", "How much ρ grows for each unit of value lost.", "ν", ge=0, le=1e6)
 
-    def build(self, context: Context) -> "InTroubleRho":
+    def build(self, context: Context) -> Rho:
+        return self.in_trouble(context)
+
+    def in_trouble(self, context: Context) -> "InTroubleRho":
         switches = context.switches
         return InTroubleRho(self.mu, self.nu, switches.value_before_update, 0.0 if switches.clip_rho else -math.inf)
 

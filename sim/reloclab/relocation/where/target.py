@@ -1,6 +1,6 @@
 """What every rule for where to relocate has."""
 
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 from reloclab.compiling import Array
 from reloclab.learning.values import Values
@@ -45,5 +45,8 @@ class Destinations(Protocol):
 
 
 class Target(Choice):
+    needs_table: ClassVar[bool] = False
+    """Whether it models the domain state by state, which tile coding does not allow."""
+
     def build(self, context: Context) -> Destinations:
         raise NotImplementedError

@@ -1,0 +1,107 @@
+"""What the agent has seen each action do, for learners and targets that plan."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reloclab.compiling import Array, int64, part, records, uint32
+from reloclab.domains.domain import Domain
+from reloclab.learning.learner import Transition
+from reloclab.learning.values import Values
+from reloclab.streams import below
+
+EDGES_PER_PAIR = 6
+"""On average; no grid needs more. When all are used, further new outcomes are not noted."""
+
+
+@part
+class Model(NamedTuple):
+    """A pair is state · actions + action. An edge is one outcome of a pair, and edge 0 ends a list of them."""
+
+    pairs: Array
+    edges: Array
+    arrivals: Array
+    """For each state, the first edge that leads to it."""
+    tried: Array
+    """The pairs, in the order in which they were first tried."""
+    counts: Array
+    action_count: int
+    gamma: float
+
+    def note(self, move: Transition) -> int:
+        """Count a real step, and return its pair."""
+        index, counts = move.percept * self.action_count + move.action, self.counts[0]
+        pair = self.pairs[index]
+        found = pair["first_edge"]
+        outcome = move.next_percept, move.terminal
+        while found and (self.edges[found]["next"], self.edges[found]["terminal"]) != outcome:
+            found = self.edges[found]["sibling"]
+        if not found:
+            if counts["edges"] + 1 == len(self.edges):
+                return index
+            counts["edges"] += 1
+            found = counts["edges"]
+            edge = self.edges[found]
+            edge["pair"], edge["next"], edge["terminal"] = index, move.next_percept, move.terminal
+            edge["sibling"], pair["first_edge"] = pair["first_edge"], found
+            if not move.terminal:
+                edge["other_arrival"], self.arrivals[move.next_percept] = self.arrivals[move.next_percept], found
+        if not pair["tries"]:
+            self.tried[counts["tried"]] = index
+            counts["tried"] += 1
+        pair["tries"] += 1
+        self.edges[found]["count"] += 1
+        self.edges[found]["rewards"] += move.reward
+        return index
+
+    def split(self, pair: int) -> tuple[int, int]:
+        """The pair's state and action."""
+        return divmod(pair, self.action_count)
+
+    def expected_target(self, values: Values, pair: int) -> float:
+        """r + γ max Q(s′, ·), averaged over what the pair has been seen to do. It must have been tried."""
+        total, index = 0.0, self.pairs[uint32(pair)]["first_edge"]
+        while index:
+            edge = self.edges[index]
+            future = 0.0 if edge["terminal"] else self.gamma * values.best(edge["next"])
+            total += edge["rewards"] + edge["count"] * future
+            index = edge["sibling"]
+        return float(total / max(self.pairs[uint32(pair)]["tries"], 1))
+
+    def expected_error(self, values: Values, pair: int) -> float:
+        state, action = self.split(pair)
+        return self.expected_target(values, pair) - values.value(state, action)
+
+    def likeliest_successor(self, pair: int) -> int:
+        """−1 if the pair is untried, or most often ends the episode."""
+        likeliest = index = self.pairs[pair]["first_edge"]
+        while index:
+            likeliest = index if self.edges[index]["count"] > self.edges[likeliest]["count"] else likeliest
+            index = self.edges[index]["sibling"]
+        return -1 if not likeliest or self.edges[likeliest]["terminal"] else int64(self.edges[likeliest]["next"])
+
+    def imagine(self, pair_bits: int, outcome_bits: int) -> Transition:
+        """A tried pair at random, with one of its outcomes, as often as it has been seen."""
+        index = self.tried[below(pair_bits, self.counts[0]["tried"])]
+        edge = self.edges[self.pairs[index]["first_edge"]]
+        rest = below(outcome_bits, self.pairs[index]["tries"])
+        while rest >= edge["count"] and edge["sibling"]:
+            rest, edge = uint32(rest - edge["count"]), self.edges[edge["sibling"]]
+        state, action = self.split(index)
+        return Transition(state, action, edge["rewards"] / edge["count"], int64(edge["next"]), edge["terminal"])
+
+
+def new_model(domain: Domain) -> Model:
+    states, actions, index = domain.state_count, len(domain.action_names), np.uint32
+    edges = EDGES_PER_PAIR * states * actions + 1
+    return Model(
+        pairs=records(states * actions, first_edge=index, tries=index),
+        edges=records(
+            edges, rewards=float, count=index, next=index, sibling=index, pair=index, other_arrival=index, terminal=bool
+        ),
+        arrivals=np.zeros(states, index),
+        tried=np.zeros(states * actions, index),
+        counts=records(1, edges=index, tried=index),
+        action_count=actions,
+        gamma=domain.discount,
+    )

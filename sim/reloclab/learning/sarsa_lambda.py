@@ -1,0 +1,75 @@
+"""SARSA(λ) with replacing traces (Singh and Sutton 1996)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reloclab.compiling import Array, int64, part, records
+from reloclab.domains.domain import Domain
+from reloclab.learning.learner import Learner, Rule, Transition, epsilon_greedy
+from reloclab.learning.values import Values
+from reloclab.settings import setting
+from reloclab.streams import halves
+
+FAINTEST_TRACE = 0.01
+LONGEST_TRAIL = 1024
+
+
+class SarsaLambda(Learner):
+    """Learns the value of what it really does, and shares each update with the steps just before."""
+
+    kind = "sarsa_lambda"
+    title = "SARSA(λ)"
+
+    trace_decay: float = setting(
+        0.9, "Trace decay", "How much of an update reaches one step further back.", "λ", ge=0, le=1
+    )
+
+    def build_rule(self, domain: Domain) -> Rule:
+        return SarsaRule(
+            gamma=domain.discount,
+            trace_decay=self.trace_decay,
+            trail=records(LONGEST_TRAIL, percept=int, action=int),
+            last_taken=np.zeros((domain.state_count, len(domain.action_names)), np.int64),
+            counts=records(1, steps=int, unbroken=int, next_action=int),
+        )
+
+
+@part
+class SarsaRule(NamedTuple):
+    gamma: float
+    trace_decay: float
+    trail: Array
+    """A ring of the latest pairs, by step."""
+    last_taken: Array
+    counts: Array
+
+    def learn(self, values: Values, move: Transition, alpha: float, epsilon: float, key: int) -> int:
+        counts = self.counts[0]
+        counts["steps"] += 1
+        counts["unbroken"] += 1
+        latest = self.trail[counts["steps"] % LONGEST_TRAIL]
+        latest["percept"], latest["action"] = move.percept, move.action
+        self.last_taken[move.percept, move.action] = counts["steps"]
+
+        counts["next_action"] = epsilon_greedy(values, move.next_percept, epsilon, halves(key)[0])
+        future = 0.0 if move.terminal else self.gamma * values.value(move.next_percept, counts["next_action"])
+        change = alpha * (move.reward + future - values.value(move.percept, move.action))
+        trace, updates = 1.0, 0
+        for step in range(counts["steps"], counts["steps"] - min(counts["unbroken"], LONGEST_TRAIL), -1):
+            pair = self.trail[step % LONGEST_TRAIL]
+            if self.last_taken[pair["percept"], pair["action"]] == step:
+                values.add(pair["percept"], pair["action"], trace * change)
+                updates += 1
+            trace *= self.gamma * self.trace_decay
+            if trace < FAINTEST_TRACE:
+                break
+        return updates - 1
+
+    def act(self, values: Values, percept: int, epsilon: float, bits: int) -> int:
+        if self.counts[0]["unbroken"]:
+            return int64(self.counts[0]["next_action"])
+        return int64(epsilon_greedy(values, percept, epsilon, bits))
+
+    def interrupt(self) -> None:
+        self.counts[0]["unbroken"] = 0
