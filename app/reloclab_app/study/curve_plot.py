@@ -34,7 +34,10 @@ class CurvePlot(Plot):
         self._zoomed = False
         self.setObjectName("curves")
         self.setAccessibleName("Learning curves")
-        self.getAxis("bottom").tickStrings = lambda values, *_: [f"{value:,.10g}" for value in values]
+        for side in ("bottom", "left"):
+            self.getAxis(side).tickStrings = lambda values, *_: [
+                f"{value:z,.10g}".replace("-", "−") for value in values
+            ]
         self.getViewBox().disableAutoRange()
         self.getViewBox().sigRangeChangedManually.connect(self._keep_zoom)
         self.setViewportUpdateMode(pg.GraphicsView.ViewportUpdateMode.FullViewportUpdate)
@@ -57,6 +60,8 @@ class CurvePlot(Plot):
         low, high = (values.min(), values.max()) if len(values) else (0, 1)
         margin = (high - low) * 0.05 or max(abs(high) * 0.05, 1)
         dots = 20 * margin * DOT_ROW_PIXELS * len(dotted(self.curves)) / max(self._area.height(), 100)
+        metrics, widest = self.fontMetrics(), f"−{max(-low, high, 1000):,.0f}"
+        self.getAxis("left").setWidth(metrics.horizontalAdvance(widest) + metrics.height() + 14)
         right = max((curve.x[-1] for curve in self.curves), default=1)
         self.getViewBox().setRange(xRange=(0, right), yRange=(low - margin - dots, high + margin), padding=0)
 
