@@ -2,7 +2,7 @@
 
 from reloclab.engine.method import Method
 from reloclab_app.watch.session import Session
-from reloclab_app.widgets.forms import LearnerForm, SettingsForm
+from reloclab_app.widgets.forms import Form, LearnerForm, SettingsForm
 from reloclab_app.widgets.labels import label
 from reloclab_app.widgets.method_form import MethodForm
 from reloclab_app.widgets.section import Section, SidePanel
@@ -26,7 +26,12 @@ class SettingsPanel(SidePanel):
         self.learner.edited.connect(lambda learner: session.edit(learner=learner))
         self.cost.edited.connect(lambda edited: session.edit(cost=edited.cost))
         session.changed.connect(self._refresh)
+        session.restarted.connect(self._clear_problems)
         self._refresh()
+
+    def _clear_problems(self) -> None:
+        for form in self.findChildren(Form):
+            form.problem.hide()
 
     def _watched(self) -> Method:
         return next(method for method in self._session.experiment.methods if method.name == self._session.chosen[0])

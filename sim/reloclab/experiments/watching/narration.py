@@ -53,7 +53,7 @@ def jump_caption(steps_back: int) -> str:
 def ending_name(domain: Domain, ending: int) -> str:
     if ending == CONTINUES:
         return ""
-    return "was cut short" if ending == CUT else ENDINGS.get(domain.kind, {}).get(ending, "ended")
+    return "was cut short" if ending == CUT else ENDINGS.get(domain.kind, {}).get(ending, "reached an end")
 
 
 def number(value: float) -> str:
