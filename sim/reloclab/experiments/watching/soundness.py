@@ -12,10 +12,16 @@ from reloclab.engine.progress import TOTALS
 from reloclab.engine.recorder import ENVELOPE_BINS, Recorder
 from reloclab.engine.run import Run
 from reloclab.learning.heap import IndexedHeap
+from reloclab.learning.model import Model
+from reloclab.learning.sarsa_lambda import SarsaRule
+from reloclab.learning.values import Table
 from reloclab.relocation.snapshots import Snapshots
 from reloclab.relocation.uncertainty import Uncertainty
-from reloclab.relocation.when.bored import BoredRho
 from reloclab.relocation.where.candidates import Candidates
+from reloclab.relocation.where.largest_update import UpdateQueue
+from reloclab.relocation.where.misranked import Coach
+from reloclab.relocation.where.start import EpisodeStart
+from reloclab.relocation.where.uncertain_update import UncertainChange
 
 _MOST_STEPS = 2**50
 _LARGEST_VALUE = 1e100
@@ -61,7 +67,8 @@ def _are_states(snapshots: Array, run: Run) -> bool:
 
 
 def _are_percepts(percepts: Array, run: Run) -> bool:
-    return _within(percepts, len(run.q))
+    # A tile coding hashes any number to a row.
+    return not isinstance(run.parts.values, Table) or _within(percepts, len(run.q))
 
 
 def _snapshots(snapshots: Snapshots, run: Run) -> bool:
@@ -114,12 +121,55 @@ def _recorder(recorder: Recorder, run: Run) -> bool:
     )
 
 
+def _model(model: Model, run: Run) -> bool:
+    """Edges link only to earlier ones, so no list of them goes round."""
+    used, tried = int(model.counts[0]["edges"]) + 1, np.flatnonzero(model.pairs["tries"])
+    edges, first_edges = model.edges[1:used], model.pairs["first_edge"]
+    return (
+        used <= len(model.edges)
+        and _within(first_edges, used)
+        and _within(model.arrivals, used)
+        and all((edges[link] < np.arange(1, used)).all() for link in ("sibling", "other_arrival"))
+        and _within(edges["pair"], len(model.pairs))
+        and _within(model.edges["next"], len(model.arrivals))
+        and _tame(model.edges["rewards"])
+        and bool(edges["count"].all())
+        # Unused edges are filled in without being cleared first.
+        and not any(model.edges[link][used:].any() or model.edges[link][0] for link in ("sibling", "other_arrival"))
+        and np.array_equal(np.flatnonzero(first_edges), tried)
+        and model.counts[0]["tried"] == len(tried)
+        and np.array_equal(np.sort(model.tried[: len(tried)]), tried)
+    )
+
+
+def _sarsa(rule: SarsaRule, run: Run) -> bool:
+    actions, counts = len(run.condition.domain.action_names), rule.counts
+    return (
+        _are_percepts(rule.trail["percept"], run)
+        and _within(rule.trail["action"], actions)
+        and _within(counts["next_action"], actions)
+        and 0 <= counts["unbroken"][0] <= counts["steps"][0] < _MOST_STEPS
+    )
+
+
+def _table(table: Table, run: Run) -> bool:
+    """The run's own table is ranked afresh, but a target may keep another."""
+    return table is run.parts.values or (
+        _tame(table.q) and _tame(table.maxima) and bool(np.isin(table.best_actions, table.tie_lists[1:]).all())
+    )
+
+
 CHECKS: dict[type, Callable[[Any, Run], bool]] = {
     Snapshots: _snapshots,
     IndexedHeap: _heap,
     Candidates: _candidates,
     Uncertainty: _uncertainty,
     Recorder: _recorder,
-    BoredRho: lambda trigger, run: _tame(trigger.largest),
+    Model: _model,
+    SarsaRule: _sarsa,
+    Table: _table,
+    UncertainChange: lambda ranking, run: _are_percepts(ranking.outcomes["next_percept"], run),
+    # These work out what is on offer afresh before each choice, or choose from one fixed slot.
+    **dict.fromkeys([UpdateQueue, Coach, EpisodeStart], lambda part, run: True),
 }
 """Each built-in part that keeps whole numbers needs an entry."""

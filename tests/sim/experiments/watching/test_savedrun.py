@@ -13,6 +13,7 @@ from reloclab.engine.parts import build_parts, members
 from reloclab.errors import InputError
 from reloclab.experiments.experimentfile import load_experiment
 from reloclab.experiments.watching import soundness
+from reloclab.experiments.watching.narration import narrate
 from reloclab.experiments.watching.race import Race
 from reloclab.experiments.watching.savedrun import load_race, save_race
 from reloclab.learning import LEARNERS
@@ -68,6 +69,25 @@ def test_a_saved_race_carries_on_exactly(world, tmp_path):
         for name, array in run.arrays().items():
             for field in array.dtype.names or [...]:
                 np.testing.assert_array_equal(twin.arrays()[name][field], array[field], name)
+
+
+def test_a_planners_model_is_saved_and_checked(tmp_path):
+    method = Method.parse(
+        {"name": "M", "when": "always", "where": "largest_update", "learner": {"kind": "sarsa_lambda"}}
+    )
+    race, path = Race([WORLD.condition(method)]), tmp_path / "run.npz"
+    race.advance(1000)
+    assert dict(narrate(race))["Q update"].endswith("by SARSA(λ).")
+    for name, field in (("target.model.edges", "sibling"), ("target.model.edges", "next"), ("rule.trail", "percept")):
+        save_race(race, path)
+        rewrite(path, **{f"0/{name}": setting(1000, field)})
+        with pytest.raises(InputError, match="do not fit together"):
+            load_race(path)
+    save_race(race, path)
+    opened = load_race(path)
+    for each in (race, opened):
+        each.advance()
+    np.testing.assert_array_equal(opened.watched.q, race.watched.q)
 
 
 def test_a_run_saved_in_format_1_opens():
