@@ -62,7 +62,7 @@ def main():
     watch = window.show_workspace("watch")
     stage = watch.stage
     until(lambda: watch.frame and stage.graphics.renderer and stage.showing.animated)
-    rows = {"Before and after, as it trains": measure(watch, painted)}
+    rows = {"Before and after, from its start": measure(watch, painted)}
     watch.controls.speed.set_speed(math.inf)
     watch.controls.start()
     wait(0.5)

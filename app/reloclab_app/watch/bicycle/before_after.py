@@ -63,7 +63,7 @@ class BeforeAndAfter(Show):
     def learn(self, lesson: Lesson) -> None:
         self._first, self._latest = self._first or lesson, lesson
         if self.trained:
-            self.caption = f"After: {EXPERIMENT}, trained just now for {lesson.steps:,} steps in {lesson.seconds:.1f} s"
+            self.caption = f"After {lesson.steps:,} steps, trained just now in {lesson.seconds:.1f} CPU s"
             self.playhead = Playhead(lesson.rides[0])
         else:
             self.caption = f"Training now: {lesson.steps / lesson.budget:.0%} of {lesson.budget:,} steps"

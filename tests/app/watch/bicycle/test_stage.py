@@ -53,7 +53,7 @@ def seek(watch, user, until):
 
 def test_it_opens_on_a_rider_before_and_after_training_until_play(watch, user, until):
     stage = watch.stage
-    until(lambda: "for 200,000 steps" in stage.view.caption and stage.before_view.playhead.moment)
+    until(lambda: "After 200,000 steps" in stage.view.caption and stage.before_view.playhead.moment)
     run = Run(load_experiment(before_after.EXPERIMENT).conditions()[0])
     for view in (stage.before_view, stage.view):
         rides = [run.play(episode).snapshots for episode in range(before_after.RIDES)]
