@@ -70,7 +70,7 @@ class SpeedControl(QWidget):
 
     def follow(self, speed: float) -> None:
         """While self-paced, show the present pace, so that the slider takes over from there."""
-        if self.auto.isChecked() and speed and not self.slider.isSliderDown():
+        if self.auto.isChecked() and 0 < speed < math.inf and not self.slider.isSliderDown():
             self._move_slider(speed)
             self._label.setText(speed_text(speed))
 

@@ -106,8 +106,11 @@ class PlotCard(QFrame):
         if (x_label, y_label) != self._labels:
             self._labels = x_label, y_label
             self.plot.set_labels(x_label, y_label)
+            for side in ("left", "bottom"):
+                # pyqtgraph centres a label only when its axis is resized.
+                self.plot.getAxis(side).resizeEvent()
         if (x, y) != self._range:
             self._range = x, y
             margin = 0.06 * (y[1] - y[0]) or 0.06 * abs(y[0]) or 0.5
-            side = 0.02 * (x[1] - x[0])
-            self.plot.setRange(xRange=(x[0] - side, x[1] + side), yRange=(y[0] - margin, y[1] + margin), padding=0)
+            spare = 0.02 * (x[1] - x[0])
+            self.plot.setRange(xRange=(x[0] - spare, x[1] + spare), yRange=(y[0] - margin, y[1] + margin), padding=0)

@@ -102,7 +102,7 @@ def _relocation(run: Run, step: np.void, states: Array) -> str:
         return "None: there is no candidate to go back to."
     cost, where, offered = run.condition.effective_cost, run.condition.method.where, int(step["on_offer"])
     chance = min(max(step["rho"] / (1 + cost), 0), 1)
-    odds = f"chance ρ/(1 + c) = {number(step['rho'])}/{number(1 + cost)}, or {number(100 * chance)}%"
+    odds = f"chance {100 * chance:.3g}%, from ρ/(1 + c) = {number(step['rho'])}/{number(1 + cost)}"
     if not step["steps_back"]:
         return f"Not this time ({odds}). {offered:,} candidate{'' if offered == 1 else 's'}."
     place = _place(run.condition.domain, states[2])
@@ -110,7 +110,7 @@ def _relocation(run: Run, step: np.void, states: Array) -> str:
     if type(where) is not Uncertain:
         return f"{jump}, chosen from {offered:,} by the rule “{where.title}” ({odds})."
     choice = "the only candidate" if offered == 1 else f"the most uncertain of {offered:,} candidates"
-    return f"{jump}, {choice}, with uncertainty {number(step['score'])} ({odds})."
+    return f"{jump}, {choice}, at {number(step['score'])} ({odds})."
 
 
 def _rho(run: Run, step: np.void) -> str:

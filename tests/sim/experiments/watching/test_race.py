@@ -57,7 +57,7 @@ def test_a_step_is_written_out_with_numbers_that_can_be_checked_by_hand():
     assert dict(narrate(race)) == {
         "Action": "“right” from (0, 0) to (1, 0), for a reward of −1.",
         "Q update": "Q + α(r + γ max Q′ − Q) = −0.5 + 0.5 × (−1 + 1 × 0 − (−0.5)) = −0.75",
-        "Relocation": "Not this time (chance ρ/(1 + c) = 0/1, or 0%). 2 candidates.",
+        "Relocation": "Not this time (chance 0%, from ρ/(1 + c) = 0/1). 2 candidates.",
         "ρ update": "ρ + ν(Q − max Q′) = 0 + 0.5 × (−0.5 − 0) = −0.25, held at 0",
     }
     race.step(1)
