@@ -27,7 +27,7 @@ class BicycleDynamics(NamedTuple):
     reward_floor: float = -math.inf
 
     def start(self, bits: int) -> BicycleState:
-        return BicycleState(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, WHEELBASE, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0)
+        return BicycleState(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, WHEELBASE, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
 
     def step(self, state: BicycleState, action: int, bits: int) -> tuple[BicycleState, float, int]:
         torque, shift = controls(action)
@@ -54,7 +54,7 @@ class BicycleDynamics(NamedTuple):
 
     def restore(self, snapshot: Array) -> BicycleState:
         s = snapshot
-        return BicycleState(s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9], s[10], s[11], s[12])
+        return BicycleState(s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9], s[10], s[11], s[12], s[13])
 
 
 @inlined

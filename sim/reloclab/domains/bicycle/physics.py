@@ -37,8 +37,9 @@ class BicycleState(NamedTuple):
     y_back: float
     sin_psi: float
     cos_psi: float
-    turning_moment: float
-    """What the turn at this θ adds to the tilt's moment; kept, since the last step had its parts at hand."""
+    sin_theta: float
+    tan_theta: float
+    """These two are kept because the last step had them at hand."""
     shift: float
     """The rider's displacement d in the last step, noise included. Only pictures use it."""
 
@@ -48,7 +49,7 @@ def ride(state: BicycleState, torque: float, shift: float) -> BicycleState:
     """One time step."""
     # 1 to 4: the tilt and the handlebars.
     sin_phi, cos_phi = sin_cos_small(state.omega + atan_small(shift * (1 / CENTRE_HEIGHT)))
-    righting = TYRE_INERTIA * TYRE_SPIN * state.theta_dot + state.turning_moment
+    righting = TYRE_INERTIA * TYRE_SPIN * state.theta_dot + _turning_moment(state.sin_theta, state.tan_theta)
     omega_ddot = (MASS * CENTRE_HEIGHT * GRAVITY * sin_phi - cos_phi * righting) * (1 / INERTIA)
     precession = 1.5 * TYRE_INERTIA * TYRE_SPIN * state.omega_dot
     theta_dot = state.theta_dot + (torque - precession) * (TIME_STEP / (0.5 * TYRE_INERTIA))
@@ -56,14 +57,15 @@ def ride(state: BicycleState, torque: float, shift: float) -> BicycleState:
     omega_dot = state.omega_dot + TIME_STEP * omega_ddot
     omega = state.omega + TIME_STEP * omega_dot
 
-    # 5: each tyre moves along a chord of its turning circle.
+    # 5: each tyre moves along a chord of the turning circle that the old θ gave.
     sin_theta, cos_theta = sin_cos(theta)
-    tan_theta = sin_theta / cos_theta
     sin_front, cos_front = _add_angles(state.sin_psi, state.cos_psi, sin_theta, cos_theta)
     # Facing backwards, ψ + θ has the sign of ψ, even where it passes ±π and its sine changes sign.
     front_side = state.sin_psi if state.cos_psi < 0 else sin_front
-    x_front, y_front = _roll(state.x_front, state.y_front, sin_front, cos_front, front_side, abs(sin_theta))
-    x_back, y_back = _roll(state.x_back, state.y_back, state.sin_psi, state.cos_psi, state.sin_psi, abs(tan_theta))
+    x_front, y_front = _roll(state.x_front, state.y_front, sin_front, cos_front, front_side, abs(state.sin_theta))
+    x_back, y_back = _roll(
+        state.x_back, state.y_back, state.sin_psi, state.cos_psi, state.sin_psi, abs(state.tan_theta)
+    )
 
     # 6 and 7: the frame keeps the tyres a wheelbase apart, and gives the heading.
     across, along = x_back - x_front, y_front - y_back
@@ -73,26 +75,14 @@ def ride(state: BicycleState, torque: float, shift: float) -> BicycleState:
     slack = WHEELBASE - length if abs(WHEELBASE - length) > 0.01 else 0.0
     x_back, y_back = x_back + sin_psi * slack, y_back - cos_psi * slack
 
-    moment = turning_moment(sin_theta, tan_theta)
     return BicycleState(
-        theta,
-        theta_dot,
-        omega,
-        omega_dot,
-        omega_ddot,
-        x_front,
-        y_front,
-        x_back,
-        y_back,
-        sin_psi,
-        cos_psi,
-        moment,
-        shift,
-    )
+        theta, theta_dot, omega, omega_dot, omega_ddot, x_front, y_front, x_back, y_back,
+        sin_psi, cos_psi, sin_theta, sin_theta / cos_theta, shift,
+    )  # fmt: skip
 
 
 @inlined
-def turning_moment(sin_theta: float, tan_theta: float) -> float:
+def _turning_moment(sin_theta: float, tan_theta: float) -> float:
     """The centrifugal term of equation 2. The curvatures here carry the sign of θ."""
     front, back = sin_theta * (1 / WHEELBASE), tan_theta * (1 / WHEELBASE)
     offset = (WHEELBASE - FRONT_TO_CENTRE) * back
