@@ -16,7 +16,8 @@ import numpy as np
 import platformdirs
 from numba import types
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
-from numba.extending import infer_getattr, lower_builtin, register_jitable
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import infer_getattr, lower_builtin, overload, register_jitable
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -119,3 +120,11 @@ infer_getattr(_PartAttributes)
 def index31(index: SupportsInt) -> int:
     """An index that the compiler knows to fit 31 bits, as the processor's narrow vector look-ups need."""
     return uint32(uint32(index) & 0x7FFFFFFF)
+
+
+def lowest_bit(mask: int) -> int:
+    """The place of the lowest set bit. In a kernel it is one instruction."""
+    return int(mask & -mask).bit_length() - 1
+
+
+overload(lowest_bit, jit_options=_INLINED)(lambda mask: lambda mask: trailing_zeros(mask))

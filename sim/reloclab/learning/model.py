@@ -56,7 +56,7 @@ class Model(NamedTuple):
 
     def split(self, pair: int) -> tuple[int, int]:
         """The pair's state and action."""
-        return divmod(pair, self.action_count)
+        return divmod(int64(pair), self.action_count)
 
     def expected_target(self, values: Values, pair: int) -> float:
         """r + γ max Q(s′, ·), averaged over what the pair has been seen to do. It must have been tried."""

@@ -3,9 +3,7 @@
 import math
 from typing import NamedTuple
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
-from reloclab.compiling import Array, inlined, part, records, uint32
+from reloclab.compiling import Array, inlined, lowest_bit, part, records, uint32
 from reloclab.learning.values import Values
 from reloclab.relocation.step import Step
 
@@ -76,5 +74,5 @@ def _two_best(values: Values, percept: int) -> tuple[int, int]:
     for action in range(len(values.actions)):
         firsts |= (values.value(percept, action) == best) << action
         seconds |= (values.value(percept, action) == runner_up) << action
-    first = trailing_zeros(firsts)
-    return uint32(first), uint32(trailing_zeros(seconds & ~(1 << first)))
+    first = lowest_bit(firsts)
+    return uint32(first), uint32(lowest_bit(seconds & ~(1 << first)))

@@ -61,7 +61,7 @@ class Candidates(NamedTuple):
         is_changed = was_changed | was_candidate | is_candidate
         self.changed[counts["changed"]] = slot
         counts["changed"] += is_changed - was_changed
-        counts["candidates"] += is_candidate - was_candidate
+        counts["candidates"] = counts["candidates"] + is_candidate - was_candidate
         flags["candidate"], flags["changed"] = is_candidate, is_changed
 
     def on_offer(self) -> int:
