@@ -1,6 +1,5 @@
-"""The running application: its start, and its garbage collection."""
+"""Starting the application, and carrying on where the user left off."""
 
-import gc
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -11,13 +10,14 @@ from PySide6.QtWidgets import QApplication
 from reloclab.errors import InputError
 from reloclab.experiments.experimentfile import load_experiment
 from reloclab_app import opening, preferences, theme
+from reloclab_app.collector import Collector
+from reloclab_app.editor import recovery
 from reloclab_app.lab import Lab
 from reloclab_app.mishaps import Mishaps
 from reloclab_app.window import WORKSPACES, MainWindow
 from reloclab_resources import built_in
 
 FIRST_WORLD = "room-25"
-COLLECTION_MILLISECONDS = 500
 
 
 def make_application() -> QApplication:
@@ -27,11 +27,7 @@ def make_application() -> QApplication:
     application.setWindowIcon(theme.application_icon())
     theme.apply(preferences.recall("theme", "system"))
     application.styleHints().colorSchemeChanged.connect(lambda: theme.apply(preferences.recall("theme", "system")))
-    # Left to itself, Python collects in whichever thread is running, and a widget destroyed there crashes Qt.
-    gc.disable()
-    collector = QTimer(application, interval=COLLECTION_MILLISECONDS)
-    collector.timeout.connect(_collect)
-    collector.start()
+    Collector(application)
     return application
 
 
@@ -42,10 +38,13 @@ def make_window() -> MainWindow:
 
 
 def resume(window: MainWindow, path: Path | None = None) -> None:
-    """Open the given file, or else carry on where the user left off."""
+    """Open the given file, or offer work that a crash left, or else carry on where the user left off."""
     last = Path(preferences.recall("world", ""))
     if path:
         window.open_path(path)
+    elif recovery.pending():
+        window.show_workspace("map")
+        return
     elif last.is_absolute():
         # A file that has since gone, or been damaged, is no reason to greet the user with an error.
         with suppress(InputError, OSError):
@@ -68,9 +67,3 @@ def run(path: Path | None) -> int:
     status = application.exec()
     window.shut_down()
     return status
-
-
-def _collect() -> None:
-    due = [generation for generation in range(3) if gc.get_count()[generation] > gc.get_threshold()[generation]]
-    if due:
-        gc.collect(due[-1])

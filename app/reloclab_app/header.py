@@ -7,7 +7,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QMenu, QStackedWidget, QToolBar, QToolButton, QWidget
 
 from reloclab_app.lab import Lab
-from reloclab_resources import built_in
+from reloclab_app.widgets.labels import tooltip
+from reloclab_resources import built_in, describe
 
 
 class Header(QFrame):
@@ -72,6 +73,8 @@ class Header(QFrame):
             self.worlds.addItem(self._lab.name)
         for name in names:
             self.worlds.addItem(name, name)
+            tip = tooltip("\n".join(describe("experiments", name)))
+            self.worlds.setItemData(self.worlds.count() - 1, tip, Qt.ItemDataRole.ToolTipRole)
         self.worlds.setCurrentText(self._lab.name)
 
     def _choose(self, index: int) -> None:

@@ -11,12 +11,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication
 
-from reloclab.engine.run import Run
+from reloclab.domains.grid.mapfile import load_map
+from reloclab.domains.grid.solver import solve
+from reloclab.experiments.experimentfile import load_experiment
+from reloclab.experiments.figures import save_curves
+from reloclab.experiments.study import run_experiment
 from reloclab_app import application, preferences
 from reloclab_app.mishaps import versions
+from reloclab_app.watch.bicycle.graphics import Graphics
+from reloclab_app.watch.workspace import WatchWorkspace
 from reloclab_app.window import WORKSPACES, MainWindow
 
 WORLDS = ("room-25", "paper-bicycle")
+PATIENCE_SECONDS = 180
 
 
 def self_check() -> int:
@@ -48,19 +55,53 @@ def self_check() -> int:
 
 
 def _checks(window: MainWindow) -> dict[str, Callable[[], str]]:
-    return {world: partial(_train_and_show, window, world) for world in WORLDS}
+    worlds = {world: partial(_train_and_show, window, world) for world in WORLDS}
+    return worlds | {"exact solver": _solve, "study": _study, "OpenGL": partial(_opengl, window)}
+
+
+def _solve() -> str:
+    value = solve(load_map("russell-norvig")).start_value
+    if round(value, 3) != 0.705:
+        raise RuntimeError(f"the start's value is {value}, and Russell and Norvig give 0.705")
+    return f"Russell and Norvig's start is worth {value:.3f}"
+
+
+def _study() -> str:
+    experiment, folder = load_experiment(WORLDS[0]), preferences.data_folder() / "results"
+    results = run_experiment(experiment.changed(methods=experiment.methods[1:2], runs=2, steps=5000), folder)
+    for suffix in ("svg", "pdf"):
+        save_curves([results], folder / f"curves.{suffix}")
+    return ", ".join(sorted(path.name for path in folder.glob("curves.*")))
+
+
+def _opengl(window: MainWindow) -> str:
+    """Its absence is no failure, since the bicycle is then drawn flat."""
+    graphics = Graphics(window)
+    _wait(lambda: bool(graphics.renderer or graphics.problem))
+    graphics.shut_down()
+    return (
+        f"none, so the bicycle is drawn in 2D: {graphics.problem}" if graphics.problem else "the bicycle is drawn in 3D"
+    )
+
+
+def _wait(ready: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    QApplication.processEvents()
+    while not ready():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"nothing came of it in {PATIENCE_SECONDS} s")
+        time.sleep(0.01)
+        QApplication.processEvents()
 
 
 def _train_and_show(window: MainWindow, world: str) -> str:
     window.open_built_in(world)
-    run = Run(window.lab.experiment.conditions()[1])
-    run.advance(20_000)
-    if not run.relocations:
-        raise RuntimeError("the agent never relocated")
+    watch = window.show_workspace("watch")
+    assert isinstance(watch, WatchWorkspace)
+    _wait(lambda: watch.frame is not None)
+    watch.controls.next_relocation.trigger()
+    _wait(lambda: watch.frame is not None and watch.frame.runs[0].relocations > 0)
     for name in WORKSPACES:
-        workspace = window.show_workspace(name)
-        while workspace.tasks.busy:
-            QApplication.processEvents()
-            time.sleep(0.01)
+        window.show_workspace(name)
         window.grab()
-    return f"{run.actions:,} steps with {run.relocations:,} relocations, and each workspace drawn"
+    return "an agent learnt and relocated, and each workspace was drawn"

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from reloclab.experiments.style import METHOD_COLOURS
 from reloclab_resources import ROOT
 
 LOOK = ROOT / "look"
@@ -46,9 +47,6 @@ DARK = Colours(
     faded="#5d6678", good="#56cf94", warning="#f0b552", danger="#ff8088", spotlight="#ffb340",
 )
 # fmt: on
-
-# Okabe and Ito's colours, which people with any common colour blindness can tell apart.
-METHOD_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8a8a8a", "#b8a800")
 
 IconColour = Literal["text", "muted", "accent", "on_accent", "good", "warning", "danger"]
 
@@ -103,6 +101,8 @@ def apply(name: str) -> None:
         ink.setRgba(QColor(getattr(_current, key)).rgba())
     if not application.styleSheet():
         application.setStyle("Fusion")
+    # Replacing a style sheet takes three times as long as removing one and setting another.
+    application.setStyleSheet("")
     application.setPalette(_palette(_current))
     sheet = Template((LOOK / "style.qss").read_text(encoding="utf-8"))
     application.setStyleSheet(sheet.substitute(_current._asdict(), look=LOOK.as_posix()))

@@ -2,7 +2,6 @@
 
 from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -146,12 +145,8 @@ class MainWindow(QMainWindow):
             self._pages.popitem()[1].workspace.shut_down()
 
     def _build(self, name: str) -> Page:
-        package = f"reloclab_app.{WORKSPACES[name]}"
-        workspace: Workspace
-        if find_spec(package) and find_spec(f"{package}.workspace"):
-            workspace = getattr(import_module(f"{package}.workspace"), f"{name.title()}Workspace")(self.lab)
-        else:
-            workspace = Workspace(self.lab)
+        module = import_module(f"reloclab_app.{WORKSPACES[name]}.workspace")
+        workspace: Workspace = getattr(module, f"{name.title()}Workspace")(self.lab)
         self._stack.addWidget(workspace)
         for key, splitter in _splitters(name, workspace).items():
             splitter.restoreState(preferences.recall(key, QByteArray()))

@@ -7,8 +7,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from driving import Dialogs, User, focus
+from reloclab.experiments import runner
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab_app import theme
+from reloclab_app import application, theme
 from reloclab_app.lab import Lab
 from reloclab_app.window import MainWindow
 
@@ -78,3 +79,27 @@ def show(qtbot, dialogs):
 def window(lab, show):
     """The main window at 1280×720, before any workspace has been shown."""
     return show(MainWindow(lab), (1280, 720))
+
+
+@pytest.fixture
+def launch(show):
+    """Starts the lab as a double-click does, with the test's data folder."""
+
+    def launch(path=None):
+        window = show(application.make_window())
+        application.resume(window, path)
+        return window
+
+    return launch
+
+
+@pytest.fixture
+def stuck_after_three_runs(monkeypatch):
+    """Holds a study halfway, as a slow one would be, until it is stopped."""
+    missing = runner._missing
+
+    def first_three(results):
+        return (run for _, run in zip(range(3 - results.stored_runs), missing(results), strict=False))
+
+    monkeypatch.setattr(runner, "_missing", first_three)
+    return lambda: monkeypatch.setattr(runner, "_missing", missing)

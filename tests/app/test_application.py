@@ -2,17 +2,7 @@ import random
 
 import pytest
 
-from reloclab_app import application, preferences
-
-
-@pytest.fixture
-def launch(show):
-    def launch(path=None):
-        window = show(application.make_window())
-        application.resume(window, path)
-        return window
-
-    return launch
+from reloclab_app import preferences
 
 
 def test_the_first_launch_welcomes_on_watch_with_the_room(launch):

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, SignalInstance
 from PySide6.QtWidgets import QAbstractButton, QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from reloclab.experiments.experimentfile import load_experiment
@@ -24,7 +24,7 @@ class GuidePanel(QFrame):
         self.spotlight = Spotlight(window)
         self.tour: Tour | None = None
         self.step = 0
-        self._awaited: QAbstractButton | None = None
+        self._awaited: SignalInstance | None = None
 
         self.title, self.text = label(role="heading"), label()
         words = QVBoxLayout()
@@ -35,7 +35,7 @@ class GuidePanel(QFrame):
         self.back, self.next = QPushButton("Back"), QPushButton()
         self.next.setProperty("role", "primary")
         self.back.clicked.connect(lambda: self._go(self.step - 1))
-        self.next.clicked.connect(self._go_on)
+        self.next.clicked.connect(self._do_step)
         self.close_button = QToolButton()
         self.close_button.setDefaultAction(make_action(self, "Close", self.dismiss, "close", tip="Close this panel"))
         layout = QHBoxLayout(self)
@@ -48,7 +48,7 @@ class GuidePanel(QFrame):
             self.hide()
 
     def welcome(self) -> None:
-        self._show(None, "Welcome to Relocation Lab", "Press Play, or take a short tour.")
+        self._show(None, "Welcome to Relocation Lab", "New here? Take a short tour.")
 
     def dismiss(self) -> None:
         if self.tour is None:
@@ -70,6 +70,14 @@ class GuidePanel(QFrame):
         button.clicked.connect(partial(self.start, tour))
         return button
 
+    def _do_step(self) -> None:
+        """Later steps talk about what a click brings up, so a user who skips it gets it done."""
+        control = find_control(self.window(), self.tour.steps[self.step].control) if self.tour else None
+        if self._awaited and isinstance(control, QAbstractButton) and control.isEnabled():
+            control.click()
+        else:
+            self._go_on()
+
     def _go_on(self) -> None:
         self._go(self.step + 1)
 
@@ -87,12 +95,15 @@ class GuidePanel(QFrame):
             reveal(control)
         self.spotlight.point_at(step.control)
         if step.ends_on_click and isinstance(control, QAbstractButton):
-            self._awaited = control
-            control.clicked.connect(self._go_on)
+            # Its shortcut counts as a click.
+            action = control.defaultAction() if isinstance(control, QToolButton) else None
+            self._awaited = action.triggered if action else control.clicked
+            self._awaited.connect(self._go_on)
+            self.next.setText("Do it for me")
 
     def _show(self, tour: Tour | None, title: str, text: str) -> None:
         if self._awaited:
-            self._awaited.clicked.disconnect(self._go_on)
+            self._awaited.disconnect(self._go_on)
         self.tour, self._awaited = tour, None
         self.title.setText(title)
         self.text.setText(text)

@@ -1,8 +1,8 @@
 """A ring around the control that a tour is talking about."""
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
-from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPen, QRegion
-from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
+from PySide6.QtWidgets import QMenu, QScrollArea, QToolButton, QWidget
 
 from reloclab_app import theme
 from reloclab_app.widgets.section import Section
@@ -13,9 +13,10 @@ FOLLOW_MILLISECONDS = 150
 
 def find_control(window: QWidget, name: str) -> QWidget | None:
     """The widget with this object name, or the button of the action with it. A visible one is preferred."""
-    found = list(window.findChildren(QWidget, name))
-    for action in window.findChildren(QAction, name):
-        found += [button for button in action.associatedObjects() if isinstance(button, QToolButton)]
+    found = [widget for widget in window.findChildren(QWidget, name) if not isinstance(widget, QMenu)]
+    for button in window.findChildren(QToolButton):
+        if (action := button.defaultAction()) and action.objectName() == name:
+            found.append(button)
     return max(found, key=QWidget.isVisible, default=None)
 
 
@@ -28,6 +29,12 @@ def reveal(control: QWidget) -> None:
         elif isinstance(holder, QScrollArea):
             holder.ensureWidgetVisible(control)
         holder = holder.parentWidget()
+
+
+def _part_in_view(widget: QWidget) -> QRect:
+    """In the window's coordinates."""
+    place, holder = QRect(widget.mapTo(widget.window(), QPoint()), widget.size()), widget.parentWidget()
+    return place & _part_in_view(holder) if holder else place
 
 
 class Spotlight(QWidget):
@@ -54,10 +61,9 @@ class Spotlight(QWidget):
 
     def _follow(self) -> None:
         control = find_control(self.window(), self._name) if self._name else None
-        shown = control.visibleRegion().boundingRect() if control else QRect()
+        shown = _part_in_view(control) if control and control.isVisible() else QRect()
         self.setVisible(not shown.isEmpty())
-        if control and self.isVisible():
-            shown.translate(control.mapTo(self.window(), QPoint()))
+        if self.isVisible():
             self.setGeometry(shown.adjusted(-RING, -RING, RING, RING) & self.window().rect())
             # Only the ring is ours to redraw, however often the view inside it changes.
             self.setMask(QRegion(self.rect()) - QRegion(self.rect().adjusted(6, 6, -6, -6)))

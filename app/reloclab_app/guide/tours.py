@@ -18,4 +18,46 @@ class Tour(NamedTuple):
     steps: tuple[Step, ...]
 
 
-TOURS: tuple[Tour, ...] = ()
+# fmt: off
+TOURS = (
+    Tour("See relocation work", "undo-variant", "Race an agent that can jump back against one that cannot", "room-25", (
+        Step("watch", "next_relocation",
+             "Two agents must find the star, and the left one may jump back. Click here for its first jump.", True),
+        Step("watch", "this_step",
+             "It jumped to a tile where it is unsure of the best move. Here is that step, in numbers."),
+        Step("watch", "rho_plot",
+             "ρ is its urge to jump, which grows while things get worse. Each triangle marks a relocation."),
+        Step("watch", "play", "Now press Play. The race starts slowly, and then speeds up by itself.", True),
+        Step("watch", "curve_plot",
+             "Colour spreads over the tiles as they are learnt. The curve that climbs first has learnt sooner."),
+        Step("watch", "make_study", "One race can be luck. This button repeats it many times in Study, to be sure."),
+    )),
+    Tour("Paint a world", "brush", "Draw walls and pits, and see the best route change", "room-25", (
+        Step("map", "map-canvas",
+             "Drag on the map to paint walls. The arrows show the best policy, and follow each stroke. Ctrl+Z undoes."),
+        Step("map", "tile-palette", "Choose Punishment, and click the map to dig a pit. The goals are here too."),
+        Step("map", "rules", "The rules say what each step, goal and pit pays, and how often a move slips."),
+        Step("map", "checks", "If the goal is out of reach, or the best policy ends badly, it is pointed out here."),
+        Step("map", "save_map", "Save your map with this button, to keep it or to hand it in."),
+        Step("watch", "play", "Watch and Study share your world. Press Play to see an agent learn it."),
+    )),
+    Tour("Ride the bicycle", "bicycle", "See a rider learn to balance, then try it yourself", "paper-bicycle", (
+        Step("watch", "before_and_after",
+             "The left rider knows nothing. The right one is being trained now, and will soon stay up."),
+        Step("watch", "camera", "Choose a camera, or drag the picture to look around."),
+        Step("watch", "bicycle_stage",
+             "Your turn: click the picture, then use the arrow keys to steer and lean. It runs in slow motion."),
+        Step("watch", "timeline", "Drag along the timeline to see how the ride ended."),
+        Step("watch", "next_relocation",
+             "Click here to see the paper's learner jump back in its ride. A ghost stays at the pose that it left."),
+    )),
+    Tour("Reproduce the paper", "chart-line", "Rerun the paper's experiments and judge its claims", "paper-maze", (
+        Step("study", "methods", "These are the paper's three methods in its Maze. Each is compared with the first."),
+        Step("study", "run_study", "Run the study: 140 runs of each method. You can stop it, and resume later.", True),
+        Step("study", "curves", "The mean curves fill in as runs end, each with its 95% band."),
+        Step("study", "verdicts", "Each method gets a verdict in plain words, with its difference and interval."),
+        Step("study", "reproduce",
+             "This reruns all of the paper, draws its figures and judges its 14 claims. Not all of them hold."),
+    )),
+)
+# fmt: on

@@ -1,21 +1,7 @@
-import pytest
-
 from reloclab import run_experiment
 from reloclab.experiments import runner
 from reloclab_app.study.shelf import recent_folders
 from studies import results_proper, small_experiment
-
-
-@pytest.fixture
-def stuck_after_three_runs(monkeypatch):
-    """Holds a study halfway, as a slow one would be, until it is stopped."""
-    missing = runner._missing
-
-    def first_three(results):
-        return (run for _, run in zip(range(3 - results.stored_runs), missing(results), strict=False))
-
-    monkeypatch.setattr(runner, "_missing", first_three)
-    return lambda: monkeypatch.setattr(runner, "_missing", missing)
 
 
 def test_a_running_study_fills_in_is_frozen_and_resumes_after_quitting(

@@ -35,6 +35,7 @@ class BicycleStage(Stage):
 
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
+        self.setObjectName("bicycle_stage")
         self.tasks, self.graphics = Tasks(self), Graphics(self)
         self._world, self._rides_by_hand = Bicycle(), 0
         self._training, self._opening = Training(self._world), BeforeAndAfter()

@@ -1,0 +1,46 @@
+import pytest
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtWidgets import QApplication
+
+from reloclab_app.guide.help import HelpWindow
+from reloclab_app.guide.spotlight import find_control
+from reloclab_app.guide.tours import TOURS
+
+
+@pytest.mark.parametrize("number", range(len(TOURS)), ids=[tour.title for tour in TOURS])
+def test_each_step_of_a_tour_rings_a_control_that_is_on_screen(window, user, qtbot, number):
+    guide, tour = window.guide, TOURS[number]
+    user.click(guide.ways_in[number])
+    assert window.lab.name == tour.world
+    for step in tour.steps:
+        assert (guide.text.text(), window.current) == (step.text, step.workspace)
+        control = find_control(window, step.control)
+        assert control is not None, f"there is no control named {step.control}"
+
+        def is_ringed(control=control):
+            place = QRect(control.mapTo(window, QPoint()), control.size()).adjusted(-4, -4, 4, 4)
+            assert control.isVisible() and guide.spotlight.isVisible() and place.contains(guide.spotlight.geometry())
+
+        qtbot.waitUntil(is_ringed, timeout=60_000)
+        user.click(guide.next)
+    assert guide.ways_in[0].isVisible() and not guide.spotlight.isVisible()
+
+
+def test_using_the_control_moves_the_tour_on(window, user, qtbot):
+    user.click(window.guide.ways_in[0])
+    jump = find_control(window, "next_relocation")
+    qtbot.waitUntil(jump.isEnabled, timeout=60_000)
+    user.press("J")
+    user.press("J")
+    assert window.guide.step == 1
+
+
+def test_help_has_the_method_and_each_workspaces_shortcuts(window, user):
+    user.menu(window, "Help", "The method")
+    page = window.findChild(HelpWindow).page
+    assert "no independent confirmation" in page.toPlainText()
+    window.findChild(HelpWindow).close()
+    QApplication.processEvents()
+    user.menu(window, "Help", "Shortcuts")
+    for line in ("Ctrl+O\nOpen", "[\nSmaller brush", "J\nNext relocation"):
+        assert line in page.toPlainText()

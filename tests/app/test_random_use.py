@@ -1,0 +1,40 @@
+"""Random use ends with no exception, hang or leaked thread.
+
+For a long run: RELOCLAB_RANDOM_ACTIONS=20000 packaging/test -n0 -s tests/app/test_random_use.py
+"""
+
+import os
+import traceback
+from collections import Counter
+
+import pytest
+
+from random_user import RandomUser
+
+LONG_RUN = int(os.environ.get("RELOCLAB_RANDOM_ACTIONS", "0"))
+SEED = int(os.environ.get("RELOCLAB_RANDOM_SEED", "1"))
+
+
+def test_random_use(window, dialogs, qtbot, tmp_path, monkeypatch):
+    dialogs.timer.stop()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sketch.txt").write_text("S..#\n.X.A\n")
+    (tmp_path / "noise.toml").write_bytes(bytes(range(200)))
+    study, watch = window.show_workspace("study"), window.show_workspace("watch")
+    user = RandomUser(window, SEED, tmp_path)
+    failures, busy = {}, Counter()
+
+    with qtbot.captureExceptions() as raised:
+
+        def look():
+            busy.update({"training": watch.controls.playing, "a study": study.job.running})
+            while raised:
+                _, error, trace = raised.pop()
+                story = "".join([*traceback.format_exception(error), "\nafter:\n", "\n".join(user.history)])
+                failures.setdefault("".join(traceback.format_tb(trace)[-2:]), story)
+
+        user.play(LONG_RUN or 300, look)
+    print(f"\n{dict(user.tally)}\nwith work running: {dict(busy)}\nlongest stall: {user.longest_stall}")
+    if failures:
+        pytest.fail("\n\n".join(failures.values()), pytrace=False)
+    assert busy["training"] and busy["a study"], "the test never acted while work was running"

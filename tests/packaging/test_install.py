@@ -1,0 +1,63 @@
+"""The project installs outside its checkout. Its libraries are this environment's, so no network is needed."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PACKAGES = ("reloclab", "reloclab_app", "reloclab_resources")
+OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation")
+
+pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+
+
+def call(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=240, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def install(source, target):
+    call(sys.executable, "-m", "pip", "install", *OFFLINE, "--no-compile", "--target", target, source)
+    files = (path for package in PACKAGES for path in (target / package).rglob("*") if path.is_file())
+    return {path.relative_to(target): path.read_bytes() for path in files}
+
+
+def test_a_wheel_and_a_git_url_install_the_same_lab_which_runs_both_domains(tmp_path):
+    repository = tmp_path / "repository"
+    for name in ("app", "sim", "resources"):
+        shutil.copytree(ROOT / name, repository / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / name, repository)
+    git = (
+        "git",
+        "-C",
+        repository,
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.org",
+        "-c",
+        "core.autocrlf=false",
+    )
+    for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--no-verify", "--message", "Everything"]):
+        call(*git, *command)
+    call(sys.executable, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", tmp_path, repository)
+
+    site = tmp_path / "from wheel"
+    assert install(next(tmp_path.glob("*.whl")), site) == install(f"git+{repository.as_uri()}", tmp_path / "from git")
+
+    shutil.rmtree(repository, ignore_errors=True)
+    own = {"PYTHONPATH": str(site), "RELOCLAB_HOME": str(tmp_path), "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    outside = {"cwd": tmp_path, "env": os.environ | own}
+    for package in PACKAGES:
+        assert call(sys.executable, "-c", f"import {package}; print({package}.__file__)", **outside).startswith(
+            str(site)
+        )
+    assert "paper-bicycle" in call(shutil.which("reloclab", path=site / "bin"), "list", **outside)
+    report = call(sys.executable, "-m", "reloclab_app", "--self-check", **outside)
+    assert "ok      room-25" in report and "ok      paper-bicycle" in report and "FAILED" not in report
