@@ -1,6 +1,7 @@
 """The window's own menu entries, which every workspace shares."""
 
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -110,14 +111,14 @@ class Commands(QObject):
             self._recent.addAction("Nothing yet").setEnabled(False)
 
     def _show_help(self, topic: str) -> None:
-        if self._help is None:
-            groups = {"Everywhere": [self.before, self.after]}
-            groups |= {name.title(): [self._window.page(name).menus] for name in TABS}
-            entries = {
-                title: [entry for menus in group for menu in menus.values() for entry in menu]
-                for title, group in groups.items()
-            }
-            self._help = HelpWindow(self._window, shortcuts_page(entries))
+        """Made anew each time, since Watch's shortcuts depend on the world."""
+        if self._help:
+            self._help.hide()
+            self._help.deleteLater()
+        groups = {"Everywhere": [*self.before.values(), *self.after.values()]}
+        groups |= {name.title(): list(self._window.page(name).menus.values()) for name in TABS}
+        page = shortcuts_page({title: chain.from_iterable(menus) for title, menus in groups.items()})
+        self._help = HelpWindow(self._window, page)
         self._help.show_topic(topic)
 
     def _about(self) -> None:

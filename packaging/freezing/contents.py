@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 UNUSED_MODULES = [
     *("_pytest", "hypothesis", "mypy", "pytest", "setuptools", "pkg_resources", "pip"),
-    *("curses", "readline", "sqlite3", "tkinter", "IPython", "pandas", "zstandard"),
+    *("curses", "readline", "sqlite3", "tkinter", "IPython", "pandas", "zstandard._cffi"),
     *("PIL._avif", "PIL.AvifImagePlugin", "PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtDataVisualization"),
 ]
 _UNUSED_FILES = re.compile(
@@ -25,7 +25,14 @@ _CARRIED_SYSTEM_LIBRARIES = re.compile(
 )
 
 # These ship with their debugging symbols. Stripping the others gains little, and can break those that were patched.
-UNSTRIPPED = ("libpython*", "python3*/lib-dynload/*", "llvmlite/**/*.so", "kiwisolver/*.so", "fontTools/**/*.so")
+UNSTRIPPED = (
+    "libpython*",
+    "python3*/lib-dynload/*",
+    "llvmlite/**/*.so",
+    "kiwisolver/*.so",
+    "fontTools/**/*.so",
+    "zstandard/*.so",
+)
 
 
 def is_system_library(source: str) -> bool:

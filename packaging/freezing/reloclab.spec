@@ -10,13 +10,13 @@ from licences import write_notices
 
 from reloclab.version import __version__
 
-OURS = ("reloclab", "reloclab_app", "reloclab_resources")
+IMPORTED_BY_NAME = ("reloclab", "reloclab_app", "reloclab_resources", "gymnasium.envs.toy_text")
 work = Path(workpath).parent
 icon = None if sys.platform == "linux" else str(work / "icon.png")
 
 analysis = Analysis(
     ["entry.py"],
-    hiddenimports=[module for package in OURS for module in collect_submodules(package)],
+    hiddenimports=[module for package in IMPORTED_BY_NAME for module in collect_submodules(package)],
     datas=collect_data_files("reloclab_resources"),
     excludes=UNUSED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},

@@ -1,6 +1,5 @@
 import pytest
 from PySide6.QtCore import QPoint, QRect
-from PySide6.QtWidgets import QApplication
 
 from reloclab_app.guide.help import HelpWindow
 from reloclab_app.guide.spotlight import find_control
@@ -37,10 +36,8 @@ def test_using_the_control_moves_the_tour_on(window, user, qtbot):
 
 def test_help_has_the_method_and_each_workspaces_shortcuts(window, user):
     user.menu(window, "Help", "The method")
-    page = window.findChild(HelpWindow).page
-    assert "no independent confirmation" in page.toPlainText()
-    window.findChild(HelpWindow).close()
-    QApplication.processEvents()
-    user.menu(window, "Help", "Shortcuts")
+    book = window.findChild(HelpWindow)
+    assert "no independent confirmation" in book.page.toPlainText()
+    user.press("End", book.topics)
     for line in ("Ctrl+O\nOpen", "[\nSmaller brush", "J\nNext relocation"):
-        assert line in page.toPlainText()
+        assert line in book.page.toPlainText()

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from PySide6.QtGui import QAction, QColor, QKeySequence, QTextCursor, QTextTable
+from PySide6.QtGui import QAction, QKeySequence, QTextCursor, QTextTable
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMenu, QTextBrowser, QWidget
 
-from reloclab_app import theme
 from reloclab_resources import ROOT
 
 SHORTCUTS = "Shortcuts"
@@ -54,12 +53,10 @@ class HelpWindow(QDialog):
     def show_topic(self, title: str) -> None:
         self.topics.setCurrentRow(list(self._pages).index(title))
         self.show()
-        self.raise_()
-        self.activateWindow()
 
     def _display(self, title: str) -> None:
         self.page.setMarkdown(self._pages[title])
-        # Qt sets Markdown tightly, and its tables with heavy borders.
+        # Qt sets Markdown tightly, and boxes its tables.
         block = self.page.document().begin()
         while block.isValid():
             cursor, style = QTextCursor(block), block.blockFormat()
@@ -72,6 +69,7 @@ class HelpWindow(QDialog):
         for table in self.page.document().rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 look = table.format()
-                look.setBorderBrush(QColor(theme.colours().border))
-                look.setCellPadding(5)
+                look.setBorder(0)
+                look.setCellPadding(3)
+                look.setCellSpacing(3)
                 table.setFormat(look)
