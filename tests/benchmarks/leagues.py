@@ -60,9 +60,7 @@ def main():
         table(name, load_experiment(name))
     results = table("steady-rider", load_experiment("steady-rider").changed(runs=40))
     finals = results.scores(0, "final")
-    print(
-        f"At the end: mean {finals.mean():.0f}, lowest {finals.min():.0f}, {(finals >= 1900).sum()} runs at 1,900 or more"
-    )
+    print(f"At the end: mean {finals.mean():.0f}, lowest {finals.min():.0f}, {(finals >= 1900).sum()} runs over 1,900")
 
 
 if __name__ == "__main__":

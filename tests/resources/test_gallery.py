@@ -95,8 +95,8 @@ def test_the_two_tunnel_agent_tries_the_nearer_goal_and_then_the_other():
     for run in train("two-tunnel", 5):
         world = run.condition.domain
         assert run.episodes >= 150_000
-        upper, lower = places(world, Tile.START)
-        for start, memory, goals in [(upper, 1, [Tile.GOAL_A, Tile.GOAL_B]), (lower, 2, [Tile.GOAL_B, Tile.GOAL_A])]:
+        left, right = places(world, Tile.START)
+        for start, memory, goals in [(left, 1, [Tile.GOAL_A, Tile.GOAL_B]), (right, 2, [Tile.GOAL_B, Tile.GOAL_A])]:
             first = intended_path(run, start)[-1]
             second = first
             for _ in range(3):  # It may walk along the inactive goal's three tiles.

@@ -15,7 +15,7 @@ class InTrouble(Trigger):
     kind = "in_trouble"
     title = "In Trouble"
 
-    mu: float = setting(0.1, "Fresh ρ", "The value of ρ at the start and after each relocation.", "μ", ge=0, le=1)
+    mu: float = setting(0.1, "Base urge", "The value of ρ at the start and after each relocation.", "μ", ge=0, le=1)
     nu: float = setting(0.1, "Sensitivity", "How much ρ grows for each unit of value lost.", "ν", ge=0, le=1e6)
 
     def build(self, context: Context) -> Rho:
