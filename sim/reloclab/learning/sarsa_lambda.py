@@ -7,7 +7,7 @@ import numpy as np
 from reloclab.compiling import Array, int64, part, records
 from reloclab.domains.domain import Domain
 from reloclab.learning.learner import Learner, Rule, Transition, epsilon_greedy
-from reloclab.learning.values import Values
+from reloclab.learning.values import Values, are_percepts
 from reloclab.settings import setting
 from reloclab.streams import halves
 
@@ -70,6 +70,11 @@ class SarsaRule(NamedTuple):
         if self.counts[0]["unbroken"]:
             return int64(self.counts[0]["next_action"])
         return int64(epsilon_greedy(values, percept, epsilon, bits))
+
+    def is_sound(self, values: Values) -> bool:
+        counts, actions = self.counts[0], {*self.trail["action"].tolist(), int(self.counts[0]["next_action"])}
+        in_order = bool(0 <= counts["unbroken"] <= counts["steps"] < 2**62)
+        return in_order and actions <= set(values.actions) and are_percepts(values, self.trail["percept"])
 
     def interrupt(self) -> None:
         self.counts[0]["unbroken"] = 0

@@ -138,3 +138,8 @@ def pick_tied(tie_list: int, action_count: int, bits: int) -> int:
 def rank(best: float, tied: int, action: int, value: float) -> tuple[float, int]:
     """Take one more action into the best value so far and the bit mask of the actions that have it."""
     return value if value > best else best, tied & -int(value <= best) | int(value >= best) << action
+
+
+def are_percepts(values: Values, numbers: Array) -> bool:
+    """For checking saved runs. A tile coding hashes any number to a row."""
+    return not isinstance(values, Table) or bool(((numbers >= 0) & (numbers < len(values.q))).all())

@@ -13,15 +13,10 @@ from reloclab.engine.recorder import ENVELOPE_BINS, Recorder
 from reloclab.engine.run import Run
 from reloclab.learning.heap import IndexedHeap
 from reloclab.learning.model import Model
-from reloclab.learning.sarsa_lambda import SarsaRule
-from reloclab.learning.values import Table
+from reloclab.learning.values import Table, are_percepts
 from reloclab.relocation.snapshots import Snapshots
 from reloclab.relocation.uncertainty import Uncertainty
 from reloclab.relocation.where.candidates import Candidates
-from reloclab.relocation.where.largest_update import UpdateQueue
-from reloclab.relocation.where.misranked import Coach
-from reloclab.relocation.where.start import EpisodeStart
-from reloclab.relocation.where.uncertain_update import UncertainChange
 
 _MOST_STEPS = 2**50
 _LARGEST_VALUE = 1e100
@@ -43,12 +38,14 @@ def essentials_hold(run: Run) -> bool:
 
 
 def unsound_parts(run: Run) -> list[str]:
-    """Their top-level names. A part of a user's own has only the file's checksums to vouch for it."""
-    return [
-        name.partition(".")[0]
-        for name, part in members(run.parts)
-        if type(part) in CHECKS and not CHECKS[type(part)](part, run)
-    ]
+    """Their top-level names. A part with no check has only the file's checksums to vouch for it."""
+    return [name.partition(".")[0] for name, part in members(run.parts) if not _is_sound(part, run)]
+
+
+def _is_sound(part: Any, run: Run) -> bool:
+    if type(part) in CHECKS:
+        return CHECKS[type(part)](part, run)
+    return not hasattr(part, "is_sound") or bool(part.is_sound(run.parts.values))
 
 
 def _within(numbers: Array, stop: int) -> bool:
@@ -66,16 +63,11 @@ def _are_states(snapshots: Array, run: Run) -> bool:
     return _within(snapshots, domain.state_count << (isinstance(domain, GridWorld) and domain.rules.hides_goal))
 
 
-def _are_percepts(percepts: Array, run: Run) -> bool:
-    # A tile coding hashes any number to a row.
-    return not isinstance(run.parts.values, Table) or _within(percepts, len(run.q))
-
-
 def _snapshots(snapshots: Snapshots, run: Run) -> bool:
     moments = snapshots.moments
     return (
         _are_states(snapshots.states, run)
-        and _are_percepts(moments["percept"], run)
+        and are_percepts(run.parts.values, moments["percept"])
         and _within(moments["number"], run.actions + 1)
         and _tame(moments["return_so_far"])
     )
@@ -142,16 +134,6 @@ def _model(model: Model, run: Run) -> bool:
     )
 
 
-def _sarsa(rule: SarsaRule, run: Run) -> bool:
-    actions, counts = len(run.condition.domain.action_names), rule.counts
-    return (
-        _are_percepts(rule.trail["percept"], run)
-        and _within(rule.trail["action"], actions)
-        and _within(counts["next_action"], actions)
-        and 0 <= counts["unbroken"][0] <= counts["steps"][0] < _MOST_STEPS
-    )
-
-
 def _table(table: Table, run: Run) -> bool:
     """The run's own table is ranked afresh, but a target may keep another."""
     return table is run.parts.values or (
@@ -166,10 +148,6 @@ CHECKS: dict[type, Callable[[Any, Run], bool]] = {
     Uncertainty: _uncertainty,
     Recorder: _recorder,
     Model: _model,
-    SarsaRule: _sarsa,
     Table: _table,
-    UncertainChange: lambda ranking, run: _are_percepts(ranking.outcomes["next_percept"], run),
-    # These work out what is on offer afresh before each choice, or choose from one fixed slot.
-    **dict.fromkeys([UpdateQueue, Coach, EpisodeStart], lambda part, run: True),
 }
-"""Each built-in part that keeps whole numbers needs an entry."""
+"""The building blocks that kinds share. A kind's own part offers `is_sound(values)` if it keeps indices of its own."""

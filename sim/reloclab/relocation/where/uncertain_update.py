@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reloclab.compiling import Array, int64, part, records
 from reloclab.learning.learner import Transition, q_error
-from reloclab.learning.values import Values
+from reloclab.learning.values import Values, are_percepts
 from reloclab.relocation.step import Context, Step
 from reloclab.relocation.uncertainty import Uncertainty, new_uncertainty
 from reloclab.relocation.where.candidates import new_candidates
@@ -38,6 +38,9 @@ class UncertainChange(NamedTuple):
         move = step.move
         last = self.outcomes[values.row(move.percept, 0), move.action]
         last["reward"], last["next_percept"], last["terminal"] = move.reward, move.next_percept, move.terminal
+
+    def is_sound(self, values: Values) -> bool:
+        return are_percepts(values, self.outcomes["next_percept"])
 
     def score(self, values: Values, percept: int) -> float:
         width = self.uncertainty.score(values, percept)
