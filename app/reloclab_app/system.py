@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 
 # Each library's Debian package.
 QT_LIBRARIES = {
@@ -48,7 +49,7 @@ def obstacle() -> str | None:
     if missing := _missing(QT_LIBRARIES | (X11_LIBRARIES if platform == "xcb" else {})):
         return (
             f"Relocation Lab cannot open its window, because this system lacks {', '.join(missing)}.\n"
-            f"On Debian or Ubuntu, run: sudo apt install {' '.join(missing.values())}\n"
+            f"On Debian or Ubuntu, run: sudo apt install {' '.join(dict.fromkeys(missing.values()))}\n"
             "Elsewhere, install the packages that hold these libraries. The reloclab command works without them."
         )
     if platform == "xcb" and not os.environ.get("DISPLAY"):
@@ -73,6 +74,7 @@ def _missing(libraries: Mapping[str, str]) -> dict[str, str]:
             ctypes.CDLL(library)
         except OSError as error:
             # The loader names the file that it could not find, which may be one that this library needs.
-            absent = str(error).partition(":")[0]
+            # A bundle wraps that error in one of its own.
+            absent = Path(str(error.__cause__ or error).partition(":")[0]).name
             missing[absent] = libraries.get(absent, package)
     return missing
