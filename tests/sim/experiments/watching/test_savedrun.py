@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from reloclab.domains.bicycle.physics import BicycleState
 from reloclab.engine import probes
 from reloclab.engine.method import Method
 from reloclab.engine.parts import build_parts, members
@@ -92,8 +93,28 @@ def test_a_planners_model_is_saved_and_checked(tmp_path):
     np.testing.assert_array_equal(opened.watched.q, race.watched.q)
 
 
-def test_a_run_saved_in_format_1_opens():
-    race = load_race(Path(__file__).with_name("format-1.npz"))
+@pytest.fixture
+def open_later(monkeypatch):
+    """Opens a stored file as a later release would. These files are never made again."""
+    monkeypatch.setattr("reloclab.experiments.watching.savedrun.__version__", "99")
+    return lambda name: load_race(Path(__file__).with_name(name))
+
+
+def test_a_bicycle_saved_in_format_1_opens(open_later):
+    """Its rider was steered hard left, fell, and is five steps into the next episode."""
+    run = open_later("format-1-bicycle.npz").watched
+    state = BicycleState(*run.snapshot)
+    assert run.actions == 53
+    assert (state.theta, state.omega_dot, state.y_back) == pytest.approx((0.0305613, -0.00296895, 0.1388889))
+    falling = state._replace(theta=1.3963, theta_dot=13.92, omega=-0.1939, omega_dot=-1.62, omega_ddot=-8.358)
+    falling = falling._replace(x_front=-0.756, y_front=1.731, x_back=-0.0962, y_back=0.838)
+    assert probes.action_values(run, np.array([falling]))[0, 7] == run.q.sum() == 0.2 * -1000
+    run.advance()
+    assert len(run.curve) == 6
+
+
+def test_a_grid_saved_in_format_1_opens(open_later):
+    race = open_later("format-1-grid.npz")
     assert (race.watched.actions, race.watched.q[0, 1]) == (3, -0.75)
     race.advance()
     assert race.watched.curve["success"][-1] == 1
