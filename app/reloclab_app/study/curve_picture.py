@@ -12,7 +12,7 @@ from reloclab_app import theme
 from reloclab_app.study.digest import Curve
 from reloclab_app.study.swatch import curve_pen
 
-MOST_DOT_ROWS = 8
+MOST_DOT_ROWS = 10
 DOT_ROW_PIXELS = 7
 _COLUMN_PIXELS = 2
 

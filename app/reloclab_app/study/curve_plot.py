@@ -15,7 +15,7 @@ from reloclab_app.study.digest import Curve
 from reloclab_app.study.swatch import curve_pen
 from reloclab_app.widgets.plot import Plot
 
-MOST_IN_LEGEND = 8
+MOST_IN_LEGEND = 10
 NEAR_PIXELS = 8
 
 
@@ -32,6 +32,7 @@ class CurvePlot(Plot):
         self._pointer: QPointF | None = None
         self._picture: tuple[object, QPixmap] | None = None
         self._zoomed = False
+        self.legend_box = QRectF()
         self.setObjectName("curves")
         self.setAccessibleName("Learning curves")
         for side in ("bottom", "left"):
@@ -132,6 +133,8 @@ class CurvePlot(Plot):
         box.moveBottomRight(area.bottomRight())
         if self._pointer is not None and self._pointer.x() > box.left() - 20:
             box.moveRight(max(self._pointer.x() - 20, area.left() + width))
+        middle, top = (box.translated(0, share * (area.top() - box.top())) for share in (0.5, 1))
+        box = self.legend_box = min((box, middle, top), key=self._points_under)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self.font())
         backdrop = QColor(colours.base)
@@ -151,6 +154,13 @@ class CurvePlot(Plot):
             painter.drawText(row.adjusted(25, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
             painter.drawText(row, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, value)
             row.translate(0, height)
+
+    def _points_under(self, box: QRectF) -> int:
+        covered, count = self.getViewBox().mapSceneToView(box).boundingRect(), 0
+        for curve in self.curves:
+            means = curve.band.mean[slice(*np.searchsorted(curve.x, (covered.left(), covered.right())))]
+            count += int(np.count_nonzero((covered.top() <= means) & (means <= covered.bottom())))
+        return count
 
     def _single_run_at(self, position: QPointF) -> tuple[int, float] | None:
         point, reach = self.getViewBox().mapSceneToView(position), NEAR_PIXELS * self.getViewBox().viewPixelSize()[1]

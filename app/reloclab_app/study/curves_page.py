@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QSlider, QVBoxLayo
 
 from reloclab.experiments.results import Results
 from reloclab_app.study.controls import drop_down, named, offer
-from reloclab_app.study.curve_picture import MOST_DOT_ROWS, dotted
+from reloclab_app.study.curve_picture import dotted
 from reloclab_app.study.curve_plot import CurvePlot
 from reloclab_app.study.digest import SINGLE_RUNS, Digest
 from reloclab_app.widgets.fields import Chooser
@@ -92,5 +92,6 @@ def _caption(digest: Digest) -> str:
     text += f", smoothed over {window} checkpoints (faint: raw)." if window > 1 else ", unsmoothed."
     if rows := len(dotted(digest.curves)):
         text += " Dots: better than the reference, pointwise"
-        text += f" (first {rows} curves)." if rows == MOST_DOT_ROWS else "."
+        compared = sum(curve.better is not None for curve in digest.curves)
+        text += f" (first {rows} curves)." if rows < compared else "."
     return text

@@ -53,6 +53,16 @@ def test_opened_results_show_curves_verdicts_and_values_under_the_pointer(resear
     assert (heading, *lines[1][1:]) == ("At 1,000", "<b>x</b>", "21 (18.5 to 23.5)")
 
 
+def test_the_legend_names_ten_methods_and_keeps_off_their_curves(researcher, tmp_path):
+    runs = [flat(0, 1, 2)] * 9 + [np.outer((99, 100, 101), np.linspace(1, 0, 40))]
+    save_results(made_up(runs, methods=named([f"Method {number}" for number in range(10)])), tmp_path / "league")
+    researcher.open(tmp_path / "league")
+    plot = researcher.curves.plot
+    plot.grab()
+    assert plot.readout()[1][9][1] == "Method 9" and "first" not in researcher.curves.caption.text()
+    assert plot.legend_box.bottom() < place(plot, 0, 1).y()
+
+
 def test_the_controls_change_what_is_drawn(researcher, user, folder):
     researcher.open(folder)
     curves, plot = researcher.curves, researcher.curves.plot
