@@ -1,4 +1,4 @@
-"""The Map workspace: its two pages, and the actions of its menus and toolbar."""
+"""The Map workspace: its pages, and the actions of its menus and toolbar."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtWidgets import QPushButton, QStackedLayout
 
+from reloclab.domains.bicycle.world import Bicycle
 from reloclab.domains.grid.tiles import Tile
+from reloclab_app import theme
 from reloclab_app.editor import clipboard
 from reloclab_app.editor.bicycle_page import BicyclePage
 from reloclab_app.editor.document import document_of
@@ -18,6 +20,7 @@ from reloclab_app.editor.map_files import MapFiles
 from reloclab_app.editor.palette import key_of
 from reloclab_app.editor.tools import TOOLS, Select
 from reloclab_app.lab import Lab
+from reloclab_app.widgets.placeholder import Placeholder
 from reloclab_app.workspace import Workspace
 
 _TRANSFORMS = (
@@ -39,6 +42,10 @@ class MapWorkspace(Workspace):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.grid)
         self._pages.addWidget(self.bicycle)
+        back = QPushButton(theme.icon("grid"), "Back to the grid")
+        back.clicked.connect(self.files.back_to_grid)
+        self.no_map = Placeholder("grid-off", "This world has no map", "Watch and Study can run it.", back)
+        self._pages.addWidget(self.no_map)
         self._offered_recovery = False
         self._make_actions()
         for signal in (
@@ -161,7 +168,8 @@ class MapWorkspace(Workspace):
 
     def _refresh(self) -> None:
         is_grid, history = self.document.is_grid, self.document.undo_stack
-        self._pages.setCurrentWidget(self.grid if is_grid else self.bicycle)
+        other = self.bicycle if isinstance(self.document.domain, Bicycle) else self.no_map
+        self._pages.setCurrentWidget(self.grid if is_grid else other)
         for action in self._grid_only:
             action.setEnabled(is_grid)
         for action in (self._cut, self._delete):

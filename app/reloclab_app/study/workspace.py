@@ -22,12 +22,12 @@ from reloclab_app.study.draft import Draft
 from reloclab_app.study.job import Job
 from reloclab_app.study.library import UNFINISHED, Library
 from reloclab_app.study.paper_page import PaperPage
-from reloclab_app.study.placeholder import Placeholder
 from reloclab_app.study.results_view import ResultsView
 from reloclab_app.study.setup_panel import SetupPanel
 from reloclab_app.study.shelf import Study, file_stem, folder_to_continue, new_folder, shelf
 from reloclab_app.widgets.dialogs import ask, choose_folder, choose_save, reporting
 from reloclab_app.widgets.focus import finish_typing
+from reloclab_app.widgets.placeholder import Placeholder
 from reloclab_app.workspace import Workspace
 
 INVITATION = (

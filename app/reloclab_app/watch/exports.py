@@ -16,7 +16,7 @@ from reloclab_app import theme
 from reloclab_app.watch.heading import method_title
 from reloclab_app.watch.pictures import CLIP_SECONDS, Clip, captioned, write_gif, write_png
 from reloclab_app.widgets.actions import make_action
-from reloclab_app.widgets.dialogs import choose_save
+from reloclab_app.widgets.dialogs import ask, choose_save
 
 if TYPE_CHECKING:
     from reloclab_app.watch.workspace import WatchWorkspace
@@ -31,6 +31,8 @@ class Exports(QObject):
         self.clip = Clip(lambda: self._caption(watch.stage.picture()))
         self.clip.ended.connect(self._write_clip)
         self._clip_path = Path()
+        self.kept = 0, 0
+        """The run's numbers of actions and of marks when it was started, opened or last saved."""
         self.save_run = make_action(
             self, "&Save run…", self._save_run, "content-save-outline", QKeySequence.StandardKey.Save
         )
@@ -64,6 +66,20 @@ class Exports(QObject):
         self.menu.aboutToShow.connect(self._refresh)
         self._refresh()
 
+    def can_let_go(self) -> bool:
+        """Offer to save a modified run, which no seed can bring back. False if the user wants to stay."""
+        frame, trainer = self._watch.frame, self._watch.trainer
+        if not (frame and trainer and frame.marks) or self.kept == (frame.runs[0].actions, len(frame.marks)):
+            return True
+        question = "The run in Watch was modified on the way, so its seed cannot replay it. Save it?"
+        answer = ask(self._watch, question, ["Save", "Discard", "Cancel"])
+        if answer != "Save":
+            return answer == "Discard"
+        before = self.kept
+        self._save_run()
+        trainer.finish()
+        return self.kept != before
+
     def _add(self, menu: QMenu, text: str, slot: Callable[[], object]) -> QAction:
         action = make_action(self, text, slot)
         menu.addAction(action)
@@ -82,7 +98,11 @@ class Exports(QObject):
         return choose_save(self._watch, "Save as", stem + suffix, filters)
 
     def _save_run(self) -> None:
-        self._write("run", ".npz", "Saved run (*.npz)", save_race)
+        def save(race: Race, path: Path) -> None:
+            save_race(race, path)
+            self.kept = race.watched.actions, len(race.marks)
+
+        self._write("run", ".npz", "Saved run (*.npz)", save)
 
     def _write(self, name: str, suffix: str, filters: str, write: Callable[[Race, Path], object]) -> None:
         watch = self._watch

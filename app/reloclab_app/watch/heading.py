@@ -1,12 +1,13 @@
 """The rows above the stage: who is racing on which seed, and what is going on."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLabel, QProgressBar, QSizePolicy, QToolButton, QWidget
+from PySide6.QtGui import QAction, QIcon
+from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QWidget
 
 from reloclab.engine.method import Method
 from reloclab_app import theme
 from reloclab_app.watch.controls import Controls
+from reloclab_app.watch.labels import button_for, dot, one_line
 from reloclab_app.watch.session import Session
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.dialogs import reporting
@@ -16,33 +17,6 @@ from reloclab_app.widgets.number import NumberBox
 
 def method_title(method: Method) -> str:
     return f"{method.name} ({method.reading_name} reading)" if method.relocates else method.name
-
-
-def one_line(text: str = "", role: str = "") -> QLabel:
-    widget = label(text, role)
-    widget.setWordWrap(False)
-    return widget
-
-
-def button_for(action: QAction) -> QToolButton:
-    button = QToolButton()
-    button.setDefaultAction(action)
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    button.setAccessibleName(action.iconText())
-    return button
-
-
-def dot(colour: str) -> QPixmap:
-    pixmap = QPixmap(32, 32)
-    pixmap.setDevicePixelRatio(2)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colour))
-        painter.drawEllipse(2, 2, 12, 12)
-    return pixmap
 
 
 class Heading(QFrame):

@@ -1,10 +1,11 @@
 """The panel “This step”: the last step's updates, with their numbers."""
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy
 
 from reloclab_app.watch.frames import Frame
-from reloclab_app.watch.heading import one_line
+from reloclab_app.watch.labels import Elided, one_line
 from reloclab_app.widgets.labels import label
 
 _LINES = 4
@@ -17,9 +18,10 @@ class StoryPanel(QFrame):
         self.setObjectName("this_step")
         self.setAccessibleName("This step")
         self.setProperty("role", "card")
-        self.title = one_line("This step", "heading")
+        self.title = Elided("This step", "heading")
+        self._height = 0
         self._rows = [(one_line(role="muted"), label()) for _ in range(_LINES)]
-        grid = QGridLayout(self)
+        grid = self._grid = QGridLayout(self)
         grid.setContentsMargins(10, 6, 10, 4)
         grid.setVerticalSpacing(2)
         grid.addWidget(self.title, 0, 0, 1, 2)
@@ -30,7 +32,6 @@ class StoryPanel(QFrame):
             grid.addWidget(text, row, 1)
         grid.setColumnStretch(1, 1)
         grid.setRowStretch(_LINES + 1, 1)
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.show_frame(None)
 
@@ -38,13 +39,15 @@ class StoryPanel(QFrame):
         return False
 
     def sizeHint(self) -> QSize:
-        # A steady height, with room for lines that wrap, keeps the stage from jumping with each step.
-        metrics = self.fontMetrics()
-        spare = 1 if self.width() > 95 * metrics.averageCharWidth() else 2
-        return QSize(300, (_LINES + 1 + spare) * (metrics.lineSpacing() + 2) + 12)
+        # Room for a line that wraps, and a height that only grows, keep the stage from jumping with each step.
+        return QSize(300, max((_LINES + 2) * (self.fontMetrics().lineSpacing() + 2) + 12, self._height))
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._fit(0)
 
     @property
     def text(self) -> str:
@@ -61,3 +64,10 @@ class StoryPanel(QFrame):
         for labels, line in zip(self._rows, lines, strict=False):
             for widget, text in zip(labels, line, strict=True):
                 widget.setText(text)
+        self._fit(self._height)
+
+    def _fit(self, least: int) -> None:
+        height = max(least, self._grid.totalHeightForWidth(self.width()))
+        if height != self._height:
+            self._height = height
+            self.updateGeometry()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from time import perf_counter
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
 
 from reloclab.compiling import Array
 from reloclab.errors import InputError
@@ -80,6 +80,13 @@ class Trainer(QObject):
     def set_probe(self, probe: Probe) -> None:
         self._probe = probe
         self.send(lambda pacer: None)
+
+    def finish(self) -> None:
+        """Pause, and return once the commands sent so far have been carried out or have failed."""
+        self.pause()
+        flags = QEventLoop.ProcessEventsFlag
+        while self._running:
+            QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
 
     def close(self) -> None:
         """Commands that have been sent, such as saving, are still carried out."""

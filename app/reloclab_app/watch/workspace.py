@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QMenu, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
+from reloclab.engine.condition import Condition
 from reloclab.experiments.watching.race import Race, experiment_of
 from reloclab.experiments.watching.savedrun import load_race
 from reloclab_app import theme
@@ -26,7 +27,7 @@ from reloclab_app.watch.speed import speed_text
 from reloclab_app.watch.stage import Stage
 from reloclab_app.watch.story import StoryPanel
 from reloclab_app.watch.trainer import Trainer
-from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.placeholder import Placeholder
 from reloclab_app.workspace import Workspace
 
 _ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left)
@@ -60,7 +61,7 @@ class WatchWorkspace(Workspace):
         self.session.changed.connect(self._show_notice)
         lab.opened.connect(self._world_opened)
         lab.changed.connect(self._lab_changed)
-        lab.replay_requested.connect(self.session.replay)
+        lab.replay_requested.connect(self._replay)
         lab.presenting_requested.connect(self._presenting.setChecked)
 
     def menus(self) -> Mapping[str, Sequence[QAction | QMenu | None]]:
@@ -95,6 +96,13 @@ class WatchWorkspace(Workspace):
 
         self.lab.say(f"Opening {path.name}…")
         self.tasks.start(lambda task: load_race(path), show, key="open")
+
+    def can_replace_world(self) -> bool:
+        already_given_up = self._catch_up == self.session.open_world
+        return already_given_up or self.exports.can_let_go()
+
+    def can_close(self) -> bool:
+        return self.can_replace_world()
 
     def shut_down(self) -> None:
         self.exports.clip.stop()
@@ -170,6 +178,10 @@ class WatchWorkspace(Workspace):
         else:
             self._catch_up = self.session.open_world
 
+    def _replay(self, condition: Condition, number: int) -> None:
+        if self.exports.can_let_go():
+            self.session.replay(condition, number)
+
     def _lab_changed(self) -> None:
         if self.active:
             self.session.follow_lab()
@@ -214,8 +226,7 @@ class WatchWorkspace(Workspace):
             stage.pause_requested.connect(self.controls.pause)
             stage.play_requested.connect(self.controls.start)
             if type(stage) is Stage and kind:
-                note = label("This world has no picture. The plots and “This step” follow its run.", "muted")
-                note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+                note = Placeholder("grid-off", "This world has no picture", "The plots and “This step” follow its run.")
                 QVBoxLayout(stage).addWidget(note)
             self._stack.addWidget(stage)
             self._stages[kind] = stage
@@ -238,6 +249,8 @@ class WatchWorkspace(Workspace):
     def _show_frame(self, frame: Frame) -> None:
         earlier, self.frame, now = self.frame, frame, perf_counter()
         run = frame.runs[0]
+        if not earlier:
+            self.exports.kept = run.actions, len(frame.marks)
         self.stage.show_frame(frame)
         self.controls.set_finished(frame.finished)
         self.controls.speed.follow(frame.speed)

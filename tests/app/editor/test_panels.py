@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QLabel, QPushButton
 
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tile
+from reloclab.domains.gym_table import GymTable
 from reloclab_app.editor.slip_diagram import chances_going_up
 
 
@@ -128,3 +129,13 @@ def test_the_bicycle_has_settings_and_a_way_back(mapper, user):
     user.click(page.back)
     assert mapper.canvas.isVisible()
     assert mapper.rows == "S#A"
+
+
+def test_a_gymnasium_world_is_not_drawn_as_the_bicycle(mapper, user):
+    pytest.importorskip("gymnasium")
+    mapper.begin("S#A")
+    lake = mapper.lab.experiment.changed(domain=GymTable(id="FrozenLake-v1"), test={})
+    mapper.lab.open_experiment(lake, "lake")
+    assert not mapper.workspace.bicycle.isVisible() and not mapper.canvas.isVisible()
+    user.click(mapper.workspace.no_map.findChild(QPushButton))
+    assert mapper.canvas.isVisible() and mapper.rows == "S#A"

@@ -10,6 +10,7 @@ from reloclab.domains.grid.tiles import Tile
 from reloclab.engine.method import Method
 from reloclab.engine.run import Run
 from reloclab.experiments.experimentfile import load_experiment
+from reloclab.experiments.watching.savedrun import load_race
 from reloclab_app.watch import pacing
 from reloclab_app.watch.grid.stage import GridStage
 from watch_driving import Viewer
@@ -237,6 +238,46 @@ def test_a_saved_run_opens_and_carries_on(viewer, dialogs, tmp_path):
     viewer.window.open_path(tmp_path / "cut.npz")
     viewer.wait(lambda: dialogs.messages)
     assert "cut.npz: this is not a saved run" in dialogs.messages[0] and viewer.settle().finished
+
+
+def test_a_modified_run_is_not_lost_without_a_question(viewer, dialogs, tmp_path, monkeypatch):
+    viewer.open(RACE)
+    viewer.press("Right", "Down")
+    window = viewer.window
+    dialogs.press("Cancel")
+    assert not window.close()
+    dialogs.press("Cancel")
+    window.lab.replay(RACE.conditions()[0], 5)
+    with monkeypatch.context() as patch:
+        patch.setattr("reloclab_app.watch.exports.choose_save", lambda *_: tmp_path / "gone" / "run.npz")
+        dialogs.press("Save")
+        dialogs.press()
+        assert not window.open_built_in("cliff-walking")
+    assert viewer.settle().runs[0].actions == 2
+
+    dialogs.press("Save")
+    dialogs.choose(tmp_path / "run.npz")
+    window.open_built_in("cliff-walking")
+    assert window.lab.name == "cliff-walking" and load_race(tmp_path / "run.npz").watched.actions == 2
+    window.open_path(tmp_path / "run.npz")
+    viewer.wait(lambda: viewer.watch.session.origin)
+    assert viewer.settle().marks and viewer.watch.can_close()
+
+    viewer.press("Right")
+    window.show_workspace("map")
+    dialogs.press("Discard")
+    assert window.open_built_in("cliff-walking") and window.open_built_in("four-rooms")
+
+
+def test_a_narrow_stage_clips_no_text(viewer):
+    viewer.open(RACE.changed(methods=[BASELINE, IN_TROUBLE.changed(name="<b>A long name</b> & $a_1")]))
+    viewer.window.resize(1100, 720)
+    viewer.press("S", "E", "J")
+    story, tally = viewer.watch.story, viewer.watch.stage.lanes[0].tally
+    wrapping = [line for line in story.findChildren(QLabel) if line.wordWrap()]
+    viewer.wait(lambda: all(line.height() >= line.heightForWidth(line.width()) for line in wrapping))
+    assert sum(line.height() for line in wrapping) >= 6 * story.fontMetrics().height()
+    assert tally.shown_text.endswith("…") and "<b>A long name</b> & $a_1" in story.title.shown_text
 
 
 def test_a_failed_export_is_reported_and_the_run_goes_on(viewer, dialogs, tmp_path, monkeypatch):

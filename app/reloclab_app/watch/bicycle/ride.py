@@ -11,6 +11,7 @@ from reloclab.domains.bicycle.physics import STRIDE, TIME_STEP, BicycleState
 from reloclab.domains.bicycle.world import Bicycle
 from reloclab.domains.domain import CONTINUES
 from reloclab.engine.episode import Trajectory
+from reloclab.experiments.watching.narration import jump_caption
 from reloclab_app.watch.bicycle.pose import Pose
 from reloclab_app.watch.bicycle.scene import Scene
 
@@ -97,7 +98,7 @@ class Ride:
             }.get(self.ending, "Still upright after")
             return f"{what} {'' if counted else 'about '}{seconds:.2f} s"
         if (jump := self.last_jump(moment)) is not None:
-            return f"Relocated: back {self.steps_back[jump]:,} step{'s' if self.steps_back[jump] > 1 else ''}"
+            return f"Relocated: {jump_caption(self.steps_back[jump])}"
         return ""
 
     @property

@@ -102,11 +102,10 @@ class SliceMap(QWidget):
 
     def _paint_axes(self, painter: QPainter, plot: QRectF, shown: Slice) -> None:
         line = painter.fontMetrics().height()
-        for index, edge in enumerate(shown.across.edges, 1):
-            x = plot.left() + plot.width() * index / len(shown.across.samples)
-            text = format_number(edge)
-            if plot.width() < 16 * line and abs(edge) < 1:
-                text = text.replace("0.", ".")
+        texts, spacing = [*map(format_number, shown.across.edges)], plot.width() / len(shown.across.samples)
+        crowded = max(map(painter.fontMetrics().horizontalAdvance, texts), default=0) + line / 4 > spacing
+        for index, text in list(enumerate(texts, 1))[:: 2 if crowded else 1]:
+            x = plot.left() + spacing * index
             painter.drawText(QRectF(x - 2 * line, plot.bottom(), 4 * line, line), _CENTRED, text)
         for index, edge in enumerate(shown.up.edges, 1):
             y = plot.bottom() - plot.height() * index / len(shown.up.samples)

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from reloclab_app.editor.palette import TilePalette
 from reloclab_app.grid.canvas import GridCanvas
 from reloclab_app.watch.grid.agent import JUMP_COLOUR
 from reloclab_app.watch.grid.choices import ERROR, UNCERTAINTY, Choices
 from reloclab_app.watch.grid.layers import CANDIDATE_COLOUR, LOOP_COLOUR, ShadingLayer
-from reloclab_app.watch.heading import button_for
-from reloclab_app.widgets.labels import label
+from reloclab_app.watch.labels import Elided, button_for
 
 
 class Legend(QWidget):
@@ -37,9 +36,7 @@ class Footer(QWidget):
         super().__init__()
         self.solver_note = ""
         self.legend, self.tiles = Legend(), TilePalette(compact=True)
-        self.readout = label(role="muted")
-        self.readout.setWordWrap(False)
-        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.readout = Elided(role="muted")
         self._key = QLabel(textFormat=Qt.TextFormat.RichText)
         self._shown: object = None
         grid = QGridLayout(self)

@@ -1,6 +1,6 @@
 """One run's maps: one for each state of its memory."""
 
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.world import GridWorld
@@ -10,7 +10,7 @@ from reloclab_app.watch.frames import Frame, RunFrame
 from reloclab_app.watch.grid.agent import AgentLayer, journey_of
 from reloclab_app.watch.grid.choices import Probed
 from reloclab_app.watch.grid.layers import CANDIDATE_COLOUR, LOOP_COLOUR, MarkLayer, ShadingLayer
-from reloclab_app.watch.heading import dot, one_line
+from reloclab_app.watch.labels import Elided, dot, one_line
 from reloclab_app.watch.pacing import FOLLOWABLE_SPEED
 
 _MEMORY_TITLES = {"none": "No goal tried yet", "a": "A tried, and inactive", "b": "B tried, and inactive"}
@@ -43,8 +43,7 @@ class Lane(QWidget):
         super().__init__()
         memories = world.rules.memories
         self.maps = [MemoryMap(colour, memory) for memory in range(len(memories))]
-        self.tally = one_line(role="muted")
-        self.tally.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.tally = Elided(role="muted")
         self._probed: object = None
         swatch, title = QLabel(), one_line(name if len(name) < 30 else f"{name[:28]}…", "heading")
         swatch.setPixmap(dot(colour))
@@ -61,9 +60,8 @@ class Lane(QWidget):
             column = QVBoxLayout()
             column.setSpacing(2)
             if len(memories) > 1:
-                caption = one_line(_MEMORY_TITLES[memory], "muted")
-                caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-                caption.setIndent(10)
+                caption = Elided(_MEMORY_TITLES[memory], "muted")
+                caption.setContentsMargins(10, 0, 0, 0)
                 column.addWidget(caption)
             column.addWidget(canvas, 1)
             self.row.addLayout(column, 1)

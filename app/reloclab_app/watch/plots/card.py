@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QToolButton, QVBoxLayout
 
 from reloclab_app import theme
 from reloclab_app.watch.frames import Frame
-from reloclab_app.watch.heading import one_line
+from reloclab_app.watch.labels import Elided
 from reloclab_app.watch.speed import short_number
 from reloclab_app.widgets.plot import Plot
 
@@ -37,9 +37,7 @@ class PlotCard(QFrame):
         self._key = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self._key.setProperty("role", "muted")
         self._top = QHBoxLayout()
-        heading = one_line(title, "heading")
-        heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._top.addWidget(heading, 1)
+        self._top.addWidget(Elided(title, "heading"), 1)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 4, 4, 4)
         layout.setSpacing(0)
