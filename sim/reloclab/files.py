@@ -1,5 +1,6 @@
 """Reading users' files within the size limit, and writing files whole or not at all."""
 
+import os
 import tomllib
 import uuid
 from collections.abc import Iterator
@@ -12,7 +13,8 @@ import charset_normalizer
 from reloclab.errors import InputError
 
 MAX_FILE_BYTES = 32 * 2**20
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+"""In order of preference."""
 
 
 @contextmanager
@@ -38,7 +40,11 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path) -> str:
     """The file's text, with \\n for every kind of line end."""
     # Maps are mostly punctuation, which the default threshold takes for garbled text.
-    match = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=100).best()
+    matches = charset_normalizer.from_bytes(
+        read_bytes(path), cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False
+    )
+    # Not the library's best guess, which can read a short UTF-8 file as cp1252.
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match):
         raise InputError("this is not a text file")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
@@ -46,10 +52,12 @@ def read_text(path: Path) -> str:
 
 def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
     """One of our TOML files, with its top-level keys in lower case and `format` checked and removed."""
+    text = read_text(path)
     try:
-        document = fold_keys(tomllib.loads(read_text(path)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"this is not valid TOML: {error}") from None
+    document = fold_keys(document)
     version = document.pop("format", 1)
     if type(version) is not int or version < 1:
         raise InputError(f"format: must be a whole number from 1, not {version!r}")
@@ -74,7 +82,7 @@ def fold_keys(table: dict[str, Any]) -> dict[str, Any]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path to write to, which takes the place of `path` only if the writing succeeds."""
-    path = path.resolve()
+    path = Path(os.path.realpath(path))  # Before Python 3.13, `resolve` raises RuntimeError at a loop of links.
     scratch = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
     try:
         yield scratch

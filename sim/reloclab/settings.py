@@ -30,7 +30,7 @@ class Settings(BaseModel):
         except ValidationError as error:
             raise InputError(_explain(error)) from None
 
-    def changed(self, **changes: object) -> Self:
+    def changed(self, /, **changes: object) -> Self:
         """A validated copy with some settings replaced."""
         return self.parse(dict(self) | changes)
 

@@ -46,6 +46,7 @@ def test_a_map_as_people_save_it(load, content):
         (CLEAN.replace("0.9", "true"), "gamma: cannot be true or false"),
         (CLEAN.replace("0.9", "0,9"), "not valid TOML.*line 10"),
         (CLEAN + "step_reward = -1e300", "rules.step_reward: must be greater"),
+        (CLEAN + "step_reward = " + "9" * 5000, "not valid TOML"),
         (CLEAN + "Gamma = 1", '"gamma" is given twice'),
         (CLEAN.replace("format = 1", "format = 2"), "format 2.*Update"),
         ("format = 1", "tiles: is missing"),
