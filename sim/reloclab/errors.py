@@ -1,6 +1,6 @@
 """Errors whose messages are written for users."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
 
@@ -10,6 +10,16 @@ class InputError(ValueError):
 
 class Cancelled(Exception):
     """The caller asked a long computation to stop."""
+
+
+def never() -> bool:
+    """The `cancelled` of a caller that never cancels."""
+    return False
+
+
+def stop_if(cancelled: Callable[[], bool]) -> None:
+    if cancelled():
+        raise Cancelled
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

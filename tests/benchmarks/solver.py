@@ -15,6 +15,7 @@ from reloclab.domains.grid.generators import generate
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.solver import solve
 from reloclab.domains.grid.solver.model import GOES_ON, model_of
+from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.world import GridWorld
 
 
@@ -78,8 +79,12 @@ def compare():
 
 def largest():
     print(f"{'1,024² map':<26}{'seconds':>10}{'MB of arrays':>14}  (target: 30 s and 4,000 MB)")
-    for kind in ("empty_room", "perfect_maze", "braided_maze", "caves"):
-        world = GridWorld(generate(kind, 1024, 1024))
+    kinds = ("empty_room", "perfect_maze", "braided_maze", "caves")
+    worlds = {kind: GridWorld(generate(kind, 1024, 1024)) for kind in kinds}
+    strewn = generate("empty_room", 1024, 1024)
+    strewn[(np.random.default_rng(0).random(strewn.shape) < 0.05) & (strewn == Tile.FLOOR)] = Tile.PUNISHMENT
+    worlds["5% punishments, γ=0.99"] = GridWorld(strewn, Rules(gamma=0.99))
+    for kind, world in worlds.items():
         tracemalloc.start()
         seconds, _ = timed(lambda: solve(world), 1)  # noqa: B023
         print(f"{kind:<26}{seconds:>10.1f}{tracemalloc.get_traced_memory()[1] / 1e6:>14.0f}")

@@ -9,9 +9,10 @@ from collections.abc import Callable
 import numpy as np
 
 from reloclab.domains.grid.solver.graph import Routes
-from reloclab.domains.grid.solver.linear import solve_linear, stop_if
+from reloclab.domains.grid.solver.linear import solve_linear
 from reloclab.domains.grid.solver.model import Floats, Model
 from reloclab.domains.grid.solver.sweeps import ENORMOUS, TIED, bellman_of, block_inputs, sweep
+from reloclab.errors import stop_if
 
 _LEAK = 2.0**-52
 """Keeps the linear system regular when an episode could last longer than floating point can count."""
@@ -82,10 +83,11 @@ class Iteration:
                 samples.append(values.copy())
                 if self._sweep(values, discount, _SWEEPS_PER_SAMPLE):
                     return True
-            with np.errstate(all="ignore"):
-                ratios = (values - samples[1]) / (samples[1] - samples[0])
-            ratios[~((ratios > 0) & (ratios <= discount ** (_SWEEPS_PER_SAMPLE - 0.1)))] = 0
-            values += (values - samples[1]) * ratios / (1 - ratios)
+            # One ratio for all states: with its own for each, neighbours leap apart and must be swept together again.
+            earlier, later = samples[1] - samples[0], values - samples[1]
+            fit = (later * earlier).sum() / max((earlier * earlier).sum(), 1 / ENORMOUS)
+            ratio = min(max(fit, 0), discount**_SWEEPS_PER_SAMPLE)
+            values += later * ratio / (1 - ratio)
         return False
 
     def _sweep(self, values: Floats, discount: float, sweeps: int) -> bool:

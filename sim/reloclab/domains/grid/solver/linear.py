@@ -5,14 +5,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 from reloclab.domains.grid.solver.model import Floats
-from reloclab.errors import Cancelled
+from reloclab.errors import stop_if
 
 _QUICK_SIZE = 100_000
-
-
-def stop_if(cancelled: Callable[[], bool]) -> None:
-    if cancelled():
-        raise Cancelled
 
 
 def solve_linear(system: Any, rewards: Floats, cancelled: Callable[[], bool]) -> Floats:
@@ -21,7 +16,9 @@ def solve_linear(system: Any, rewards: Floats, cancelled: Callable[[], bool]) ->
 
     def work() -> Floats:
         # Diagonal dominance makes pivoting needless.
-        factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, options={"SymmetricMode": True})
+        factors = splu(
+            system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=4, options={"SymmetricMode": True}
+        )
         values: Floats = factors.solve(rewards)
         return values
 

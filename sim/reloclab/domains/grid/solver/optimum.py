@@ -6,8 +6,8 @@ import numpy as np
 
 from reloclab.domains.grid.solver.graph import Graph, Routes, exits_at
 from reloclab.domains.grid.solver.iteration import Iteration
-from reloclab.domains.grid.solver.linear import stop_if
 from reloclab.domains.grid.solver.model import ALL_ACTIONS, ActionSets, Floats, Model, Policy, action_sets
+from reloclab.errors import stop_if
 
 LONGEST_EPISODE = 1e12
 """A policy that collects rewards for more steps than this, on average, counts as collecting them for ever."""

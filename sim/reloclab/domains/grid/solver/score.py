@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from reloclab.compiling import kernel
 from reloclab.domains.domain import Measure
 from reloclab.domains.grid.outcomes import COLLIDED
-from reloclab.domains.grid.solver.linear import stop_if
 from reloclab.domains.grid.solver.model import AT_GOAL, GOES_ON, Floats, Model, Policy
-from reloclab.domains.grid.solver.solution import never, solve
+from reloclab.domains.grid.solver.solution import solve
 from reloclab.domains.grid.world import GridWorld
+from reloclab.errors import never, stop_if
 
 _NEGLIGIBLE = 1e-16
 _UPDATES_BETWEEN_CHECKS = 500_000

@@ -10,6 +10,7 @@ from reloclab.domains.grid.solver.model import AT_GOAL, ENDS, ActionSets, Floats
 from reloclab.domains.grid.solver.optimum import optimum
 from reloclab.domains.grid.solver.sweeps import best_actions
 from reloclab.domains.grid.world import GridWorld
+from reloclab.errors import never
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +42,6 @@ class Solution:
             "the value is -inf: the agent may have to pay without end": np.isneginf(self.values).sum(),
         }
         return [f"In {count:,} state{'' if count == 1 else 's'} {fact}." for fact, count in counts.items() if count]
-
-
-def never() -> bool:
-    return False
 
 
 def solve(world: GridWorld, cancelled: Callable[[], bool] = never) -> Solution:
