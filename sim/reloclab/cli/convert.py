@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
@@ -35,16 +36,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--others", metavar="TILE", help="what all the remaining unknown symbols mean")
     parser.add_argument("--layer", metavar="NAME", help="read only this layer of a Tiled map")
     parser.add_argument("--problem", metavar="N", type=int, default=1, help="the problem of a .scen file (default: 1)")
+    parser.add_argument("--force", action="store_true", help="replace OUT.toml even if it holds something else")
 
 
 def run(arguments: Namespace) -> None:
-    from reloclab.domains.grid.mapfile import save_map
+    from reloclab.domains.grid.mapfile import format_map, save_map
     from reloclab.domains.grid.tiles import Tile
-    from reloclab.files import naming
+    from reloclab.files import naming, read_bytes
     from reloclab.formats import read_map
 
     source, out = arguments.source, arguments.out
-    if out.suffix.lower() != ".toml" or out.resolve() == source.resolve():
+    if out.suffix.lower() != ".toml" or os.path.realpath(out) == os.path.realpath(source):
         raise InputError(f"{out}: the map to write must be another file, whose name ends in .toml")
     draft = read_map(source, dialect=arguments.dialect, layer=arguments.layer, problem=arguments.problem)
     with naming("--others"):
@@ -55,6 +57,9 @@ def run(arguments: Namespace) -> None:
         world = draft.world(meanings)
     except InputError as error:
         raise InputError(f"{source}: {error}. {_advice(draft, meanings)}") from None
+    with naming(out):
+        if not arguments.force and out.is_file() and read_bytes(out) not in (b"", format_map(world).encode()):
+            raise InputError("this file exists and holds something else. Give another name, or --force to replace it")
     save_map(world, out)
 
     lacks = {"start": [Tile.START], "goal": [Tile.GOAL_A, Tile.GOAL_B]}

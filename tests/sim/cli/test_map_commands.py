@@ -84,6 +84,7 @@ def test_the_option_that_convert_asks_for_works(folder, capsys):
         ("in.txt out.toml --dialect rply", '"rlpy"'),
         ("missing.txt out.toml", "missing.txt: No such file"),
         ("out.toml in.txt", "ends in .toml"),
+        ("out.toml out.toml --force", "another file"),
     ],
 )
 def test_bad_input_overwrites_nothing(folder, capsys, words, cause):
@@ -93,3 +94,16 @@ def test_bad_input_overwrites_nothing(folder, capsys, words, cause):
     assert main(["convert", *words.split()]) == 2
     assert re.search(cause, capsys.readouterr().err)
     assert {path.name: path.read_text() for path in folder.iterdir()} == files
+
+
+def test_convert_replaces_other_content_only_when_forced(folder, capsys):
+    (folder / "in.txt").write_text("S.G")
+    words = ["convert", "in.txt", "out.toml"]
+    assert main(words) == main(words) == 0
+    edited = GridWorld.from_text("S.A", gamma=0.5)
+    save_map(edited, "out.toml")
+    assert main(words) == 2
+    assert re.search("out.toml: .*--force", capsys.readouterr().err)
+    assert load_map("out.toml") == edited
+    assert main([*words, "--force"]) == 0
+    assert load_map("out.toml") == GridWorld.from_text("S.A")
