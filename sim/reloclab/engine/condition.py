@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +44,8 @@ class Condition:
 
     def __post_init__(self) -> None:
         self.domain.check_ready()
+        if not isinstance(self.steps, Integral):
+            raise InputError(f"steps: must be a whole number, not {self.steps!r}")
         if not 0 <= self.effective_cost < self.steps:
             raise InputError(f"cost: must be from 0 to below steps ({self.steps:,}), not {self.effective_cost:g}")
         if self.measure not in self.domain.measures:

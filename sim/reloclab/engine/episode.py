@@ -12,6 +12,9 @@ from reloclab.learning.values import Values
 from reloclab.relocation.snapshots import write_state
 from reloclab.streams import draw32, remix, run_keys
 
+LONGEST_TRAJECTORY = 10**6
+"""Each of its steps is kept, which the longest tests would not leave room for."""
+
 
 class Episode:
     """An episode whose actions the caller chooses."""
@@ -54,6 +57,7 @@ class Trajectory(NamedTuple):
 
 
 def play_greedily(domain: Domain, values: Values, key: np.uint64, max_steps: int) -> Trajectory:
+    max_steps = min(max_steps, LONGEST_TRAJECTORY)
     snapshots, observations = domain.new_snapshots(max_steps + 1), np.zeros(max_steps + 1, np.int64)
     actions, rewards = np.zeros(max_steps, np.int64), np.zeros(max_steps)
     steps, ending = _play(domain.dynamics(), values, key, snapshots, observations, actions, rewards)

@@ -95,9 +95,9 @@ def carry_over(old: Parts, new: Parts) -> Parts:
 
 
 def memory_needed(condition: Condition) -> int:
-    """The bytes that one run's state can grow to."""
+    """The bytes that one run's state and tests can grow to."""
     shortest = replace(condition, test=condition.test.changed(every=condition.steps))
-    state = sum(array.nbytes for array in state_arrays(build_parts(shortest, 0, False)).values())
+    state = sum(item.nbytes for _, item in members(build_parts(shortest, 0, False)) if _is_state(item))
     return state + new_curve(1).nbytes * condition.checkpoint_count
 
 

@@ -29,6 +29,12 @@ class Run:
     """
 
     def __init__(self, condition: Condition, number: int = 0, *, watched: bool = False) -> None:
+        if not isinstance(condition, Condition):
+            raise TypeError(
+                f"a run needs a Condition, such as experiment.conditions()[0], not {type(condition).__name__}"
+            )
+        if number < 0:
+            raise InputError(f"runs are numbered from 0, so there is no run {number}")
         self.condition = condition
         self.number = number
         self.parts = build_parts(condition, number, watched)
@@ -37,7 +43,7 @@ class Run:
 
     def advance(self, steps: float = math.inf) -> None:
         """Train for this many charged steps, or to the end of the budget."""
-        until = min(self.clock + steps, float(self.condition.steps))
+        until = self._clock_after(steps)
         if self.parts.recorder is not None:
             # Earlier steps would drop out of the ring before anyone saw them.
             self.recorder.control[0]["detail_from"] = until - RECENT_STEPS * (1 + self.parts.plan.cost)
@@ -59,12 +65,15 @@ class Run:
         """
         control, actions = self.recorder.control[0], self.actions
         control["detail_from"], control["pause_at_jump"], control["pause_at_ending"] = 0, jump or NEVER, ending
-        self._loop(*self.parts, self.clock + steps, False)
+        self._loop(*self.parts, self._clock_after(steps), False)
         last = self.recorder.steps[self.actions % RECENT_STEPS]
         return self.actions > actions and bool(last["steps_back"] >= (jump or NEVER) or (ending and last["ending"]))
 
     def play(self, episode: int = 0) -> Trajectory:
-        """A greedy episode with the present values. Right after a test, it is that test's episode of this number."""
+        """A greedy episode with the present values. Right after a test, it is that test's episode of this number.
+
+        It is cut after a million steps, whatever the test allows.
+        """
         key = stream_key(self.parts.tester.key, self._progress["tested_at"], episode)
         return play_greedily(self.condition.domain, self.parts.values, key, self.condition.test.max_steps)
 
@@ -79,7 +88,7 @@ class Run:
         """Carry on under other settings, an edited world or a longer budget, with the values and the clock so far."""
         if not self.can_change(condition):
             raise InputError("the run cannot carry on with other states; start a new one")
-        clock, rows, earlier_trigger = self.clock, self.curve, self.parts.trigger
+        clock, rows, earlier_trigger = self.clock, self.curve, self.condition.method.when
         curve = new_curve(len(rows) + condition.checkpoint_count)
         curve[: len(rows)] = rows
         fresh = build_parts(condition, self.number, self.parts.recorder is not None)
@@ -90,7 +99,7 @@ class Run:
         progress["clock_offset"] += clock - self.clock
         progress["alpha"] = plan.alpha.in_episode(self.episodes - 1)
         progress["epsilon"] = plan.epsilon.in_episode(self.episodes - 1)
-        if type(self.parts.trigger) is not type(earlier_trigger) or not condition.method.relocates:
+        if type(condition.method.when) is not type(earlier_trigger):
             progress["rho"] = self.parts.trigger.fresh()
         if edited and target is not None:
             used = np.flatnonzero(target.snapshots.moments["number"])
@@ -116,6 +125,11 @@ class Run:
         for name, array in own.items():
             array[...] = arrays[name]
         self.parts = parts
+
+    def _clock_after(self, steps: float) -> float:
+        if math.isnan(steps):
+            raise InputError("steps: must be a number, not nan")
+        return min(self.clock + float(steps), float(self.condition.steps))
 
     @property
     def _progress(self) -> np.void:

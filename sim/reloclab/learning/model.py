@@ -12,6 +12,8 @@ from reloclab.streams import below
 
 EDGES_PER_PAIR = 6
 """On average; no grid needs more. When all are used, further new outcomes are not noted."""
+MOST_TRIES = 2**32 - 1
+"""A pair's counts stop here, where they would wrap round."""
 
 
 @part
@@ -32,6 +34,8 @@ class Model(NamedTuple):
         """Count a real step, and return its pair."""
         index, counts = move.percept * self.action_count + move.action, self.counts[0]
         pair = self.pairs[index]
+        if pair["tries"] == MOST_TRIES:
+            return index
         found = pair["first_edge"]
         outcome = move.next_percept, move.terminal
         while found and (self.edges[found]["next"], self.edges[found]["terminal"]) != outcome:

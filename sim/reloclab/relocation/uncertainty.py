@@ -74,5 +74,7 @@ def _two_best(values: Values, percept: int) -> tuple[int, int]:
     for action in range(len(values.actions)):
         firsts |= (values.value(percept, action) == best) << action
         seconds |= (values.value(percept, action) == runner_up) << action
-    first = lowest_bit(firsts)
-    return uint32(first), uint32(lowest_bit(seconds & ~(1 << first)))
+    # No action matches once tile coding has diverged to NaN, and a domain of one action has no second.
+    last = 1 << len(values.actions) - 1
+    first = lowest_bit(firsts | last)
+    return uint32(first), uint32(lowest_bit(seconds & ~(1 << first) | last))

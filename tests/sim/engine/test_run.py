@@ -9,6 +9,7 @@ from reloclab import Bicycle, GridWorld, InputError, Method, QLearning, Run, Tes
 from reloclab.domains.grid.tiles import Tile
 from reloclab.engine import probes
 from reloclab.engine.condition import Condition
+from reloclab.engine.parts import memory_needed
 from reloclab.engine.recorder import ENVELOPE_BINS, RECENT_STEPS
 
 ROOM = GridWorld.from_text("S.......\n" + "........\n" * 6 + ".......A")
@@ -154,3 +155,40 @@ def test_probes_read_the_table():
     widths = probes.uncertainties(run)
     assert np.isnan(widths[63])
     assert (widths[:63] > 0).all()
+
+
+def test_advancing_by_nothing_does_nothing():
+    run = Run(condition())
+    run.advance(0)
+    run.advance(-5)
+    assert run.actions == 0
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda: Run(condition()).advance(np.nan), "not nan"),
+        (lambda: Run(condition(), -1), "numbered from 0"),
+        (lambda: condition(steps=np.inf), "whole number"),
+        (lambda: GridWorld("S.A"), "from_text"),
+        (lambda: GridWorld(np.array([[2, 256]])), "tile number 256"),
+        (lambda: GridWorld(ROOM.tiles, {"gamma": 0.9}), "Rules"),
+    ],
+)
+def test_mistakes_in_a_script_are_named(mistake, cause):
+    with pytest.raises(InputError, match=cause):
+        mistake()
+
+
+def test_a_run_is_made_from_a_condition():
+    with pytest.raises(TypeError, match="conditions"):
+        Run(IN_TROUBLE)
+
+
+def test_an_endless_greedy_episode_is_cut_before_it_fills_memory():
+    run = Run(condition(GridWorld.from_text("S."), test=Testing(max_steps=10**9)))
+    assert len(run.play().actions) == 10**6
+
+
+def test_the_memory_needed_includes_the_scores_of_the_tests():
+    assert memory_needed(condition(test=Testing(episodes=10**6))) > 8 * 10**6

@@ -155,3 +155,14 @@ def test_the_heap_keeps_the_best_and_latest_on_top(operations):
             expected[item] = (priority, order)
         assert heap.size() == len(expected)
         assert not expected or heap.item(0) == max(expected, key=expected.get)
+
+
+def test_a_models_counts_stop_before_they_wrap_round():
+    model, step = new_model(CORRIDOR), move(2, RIGHT, -1.0, 3)
+    pair = model.note(step)
+    model.pairs[pair]["tries"] = model.edges[1]["count"] = 2**32 - 1
+    model.edges[1]["rewards"] = -(2.0**32 - 1)
+    model.note(step)
+    model.note(step)
+    assert model.counts[0]["tried"] == 1
+    assert model.expected_target(new_table(CORRIDOR), pair) == -1

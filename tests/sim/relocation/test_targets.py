@@ -7,6 +7,7 @@ from scipy import stats
 from reloclab import GridWorld, Method, Run, Testing
 from reloclab.domains.grid.generators import generate
 from reloclab.domains.grid.tiles import Tile
+from reloclab.engine import probes
 from reloclab.engine.condition import Condition
 from reloclab.relocation.uncertainty import interval_width, t_quantile
 from reloclab.relocation.where import TARGETS
@@ -146,3 +147,12 @@ def test_the_best_relocation_is_far_sooner_than_the_papers_in_rooms_with_an_inne
         return condition.checkpoints[np.mean([run.curve["performance"] for run in runs], axis=0) >= -200][0]
 
     assert 4 * arrival(when="always", where="misranked") < arrival(when="bored", reading="fitted")
+
+
+def test_uncertainty_reads_only_real_actions_when_values_have_diverged():
+    run = Run(Condition(GridWorld.from_text("S.A"), Method.parse({"name": "Bored", "when": "bored"}), 100))
+    run.advance()
+    run.parts.values.q[:] = np.nan
+    samples = run.parts.target.ranking.samples
+    samples["count"], samples["squares"] = 5, 0
+    assert list(probes.uncertainties(run)[:2]) == [0, 0]

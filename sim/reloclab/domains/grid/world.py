@@ -27,10 +27,15 @@ class GridWorld(Domain):
     measures = ("return", "negative_steps")
 
     def __post_init__(self) -> None:
-        tiles = np.array(self.tiles, np.uint8, order="C")
-        check_size(tiles.shape[1], tiles.shape[0])
-        if tiles.max() > max(Tile):
-            raise InputError(f"unknown tile number {tiles.max()}")
+        given = np.asarray(self.tiles)
+        if given.ndim != 2 or given.dtype.kind not in "biuf":
+            raise InputError("tiles: must be rows of tile numbers. For text, use GridWorld.from_text")
+        if not isinstance(self.rules, Rules):
+            raise InputError(f"rules: must be made with Rules(…), not {self.rules!r:.60}")
+        check_size(given.shape[1], given.shape[0])
+        if not 0 <= given.min() <= given.max() <= max(Tile):
+            raise InputError(f"unknown tile number {given.min() if given.min() < 0 else given.max()}")
+        tiles = np.array(given, np.uint8, order="C")
         tiles.flags.writeable = False
         object.__setattr__(self, "tiles", tiles)
 
