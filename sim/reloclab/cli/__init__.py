@@ -40,7 +40,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"reloclab: {error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
-        print("reloclab: interrupted", file=sys.stderr)
+        print("reloclab: interrupted", file=sys.stderr, flush=True)
+        if argv is None:
+            os._exit(INTERRUPTED)  # An ordinary exit would wait for the kernels that are running.
         return INTERRUPTED
     except BrokenPipeError:
         # Python flushes standard output again as it exits.

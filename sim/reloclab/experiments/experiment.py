@@ -1,6 +1,7 @@
 """An experiment: methods to compare in one domain, over many runs."""
 
 from collections import Counter
+from contextlib import nullcontext
 from typing import Any, Self
 
 from pydantic import ConfigDict, Field, model_validator
@@ -58,7 +59,8 @@ class Experiment(Settings):
         return self
 
     def condition(self, method: Method) -> Condition:
-        return Condition(self.domain, method, self.steps, self.learner, self.cost, self.test, self.seed)
+        with naming(f'method "{method.name}"') if method.learner or method.cost is not None else nullcontext():
+            return Condition(self.domain, method, self.steps, self.learner, self.cost, self.test, self.seed)
 
     def conditions(self) -> list[Condition]:
         """One for each method, without the sweep."""

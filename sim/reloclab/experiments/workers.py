@@ -1,6 +1,7 @@
 """Computing runs: on threads here, or on a Dask cluster."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -99,4 +100,5 @@ class Threads:
 
     def close(self) -> None:
         self._closed = True
-        self._executor.shutdown(cancel_futures=True)
+        # One test can take minutes, which is too long to wait after Ctrl+C.
+        self._executor.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)

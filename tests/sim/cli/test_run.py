@@ -62,6 +62,7 @@ def test_run_on_another_map_then_export(file, tmp_path, capsys):
         ("S....", ".....", "no start"),
         ('"In Trouble"', '"Baseline"', "names must differ"),
         ("cost = 0.0", "cost = 1050", "cost: "),
+        ("mu = 0.1", "learner = { alpha = 2 }", 'method "In Trouble": learner: alpha'),
         ("[test]", "[test", "not valid TOML"),
     ],
 )
