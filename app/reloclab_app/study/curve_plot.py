@@ -14,6 +14,7 @@ from reloclab_app.study.curve_picture import DOT_ROW_PIXELS, CurvePainter, dotte
 from reloclab_app.study.digest import Curve
 from reloclab_app.study.swatch import curve_pen
 from reloclab_app.widgets.plot import Plot
+from reloclab_app.widgets.ticks import write_ticks_in_full
 
 MOST_IN_LEGEND = 10
 NEAR_PIXELS = 8
@@ -36,9 +37,7 @@ class CurvePlot(Plot):
         self.setObjectName("curves")
         self.setAccessibleName("Learning curves")
         for side in ("bottom", "left"):
-            self.getAxis(side).tickStrings = lambda values, *_: [
-                f"{value:z,.10g}".replace("-", "−") for value in values
-            ]
+            write_ticks_in_full(self.getAxis(side))
         self.getViewBox().disableAutoRange()
         self.getViewBox().sigRangeChangedManually.connect(self._keep_zoom)
         self.setViewportUpdateMode(pg.GraphicsView.ViewportUpdateMode.FullViewportUpdate)

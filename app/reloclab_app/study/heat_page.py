@@ -16,6 +16,7 @@ from reloclab_app.grid.heat import INKS
 from reloclab_app.study.controls import drop_down, offer
 from reloclab_app.widgets.labels import label
 from reloclab_app.widgets.plot import Plot
+from reloclab_app.widgets.ticks import write_ticks_in_full
 
 MOST_TICKS = 16
 HINT = "Click a cell to select its method below."
@@ -31,6 +32,7 @@ class HeatPlot(Plot):
         self.selected = -1
         self._image = pg.ImageItem(axisOrder="row-major")
         self._scale = pg.ColorBarItem(colorMap="viridis", interactive=False, colorMapMenu=False, width=14)
+        write_ticks_in_full(self._scale.getAxis("right"))
         self.addItem(self._image)
         self._scale.setImageItem(self._image, insert_in=self.getPlotItem())
         self.setAccessibleName("Heat map of the sweep")

@@ -39,8 +39,8 @@ class Library:
         """Its experiment becomes the lab's, so that the settings on show are those of the results."""
 
         def opened(study: Study) -> None:
-            self._workspace.lab.open_experiment(study.results.experiment, study.name)
-            self._workspace.show_studies([study])
+            if self._workspace.lab.open_experiment(study.results.experiment, study.name):
+                self._workspace.show_studies([study])
 
         if self._workspace.job.running:
             raise InputError("A study is running. Stop it first, or use File > Overlay.")

@@ -1,6 +1,6 @@
 """The panel “This step”: the last step's updates, with their numbers."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy
 
@@ -48,6 +48,11 @@ class StoryPanel(QFrame):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
             self._fit(0)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            # The labels get the new font after their panel.
+            QTimer.singleShot(0, self, lambda: self._fit(0))
 
     @property
     def text(self) -> str:

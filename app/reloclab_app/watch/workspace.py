@@ -33,6 +33,8 @@ from reloclab_app.workspace import Workspace
 _ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left)
 _PLOT_SECONDS, _TEXT_SECONDS = 0.05, 0.4
 """While training is fast, plots and numbers are redrawn less often than the stage."""
+_NO_PICTURE = "grid-off", "This world has no picture", "The plots and “This step” follow its run."
+_NO_RUN = "eye-off-outline", "Nothing to watch yet", "Put the problem above right, in Map or in the settings."
 
 
 class WatchWorkspace(Workspace):
@@ -225,9 +227,8 @@ class WatchWorkspace(Workspace):
             stage.speed_requested.connect(self.controls.speed.set_speed)
             stage.pause_requested.connect(self.controls.pause)
             stage.play_requested.connect(self.controls.start)
-            if type(stage) is Stage and kind:
-                note = Placeholder("grid-off", "This world has no picture", "The plots and “This step” follow its run.")
-                QVBoxLayout(stage).addWidget(note)
+            if type(stage) is Stage:
+                QVBoxLayout(stage).addWidget(Placeholder(*_NO_PICTURE if kind else _NO_RUN))
             self._stack.addWidget(stage)
             self._stages[kind] = stage
         if self.stage is not self._stages[kind]:

@@ -53,6 +53,14 @@ def test_opened_results_show_curves_verdicts_and_values_under_the_pointer(resear
     assert (heading, *lines[1][1:]) == ("At 1,000", "<b>x</b>", "21 (18.5 to 23.5)")
 
 
+def test_cancel_keeps_edited_settings_and_opens_no_results(researcher, user, dialogs, folder):
+    user.enter(researcher.setup.size_form.field("runs"), 7)
+    dialogs.press("Cancel")
+    researcher.window.open_path(folder)
+    researcher.until(lambda: dialogs.messages)
+    assert researcher.experiment.runs == 7 and not researcher.view.studies
+
+
 def test_the_legend_names_ten_methods_and_keeps_off_their_curves(researcher, tmp_path):
     runs = [flat(0, 1, 2)] * 9 + [np.outer((99, 100, 101), np.linspace(1, 0, 40))]
     save_results(made_up(runs, methods=named([f"Method {number}" for number in range(10)])), tmp_path / "league")

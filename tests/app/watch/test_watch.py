@@ -7,6 +7,7 @@ from PIL import Image
 from PySide6.QtWidgets import QLabel
 
 from reloclab.domains.grid.tiles import Tile
+from reloclab.domains.grid.world import GridWorld
 from reloclab.engine.method import Method
 from reloclab.engine.run import Run
 from reloclab.experiments.experimentfile import load_experiment
@@ -278,6 +279,11 @@ def test_a_narrow_stage_clips_no_text(viewer):
     viewer.wait(lambda: all(line.height() >= line.heightForWidth(line.width()) for line in wrapping))
     assert sum(line.height() for line in wrapping) >= 6 * story.fontMetrics().height()
     assert tally.shown_text.endswith("…") and "<b>A long name</b> & $a_1" in story.title.shown_text
+    usual = story.height()
+    viewer.press("F11")
+    viewer.wait(lambda: story.height() > usual)
+    viewer.press("Esc")
+    viewer.wait(lambda: story.height() <= usual)
 
 
 def test_a_failed_export_is_reported_and_the_run_goes_on(viewer, dialogs, tmp_path, monkeypatch):
@@ -305,6 +311,15 @@ def test_pictures_and_clips_are_written(viewer, dialogs, tmp_path):
     viewer.press("Space")
     with Image.open(tmp_path / "clip.gif") as clip:
         assert clip.n_frames > 1
+
+
+def test_an_unfinished_map_says_what_to_do_and_runs_once_it_is_finished(viewer):
+    lab = viewer.window.lab
+    lab.open_experiment(RACE.changed(domain=GridWorld(np.zeros_like(RACE.domain.tiles))), "blank")
+    watch = viewer.watch = viewer.window.show_workspace("watch")
+    assert "no start" in watch.notice.text.text() and "Nothing to watch" in texts(watch.stage)
+    lab.set_experiment(RACE)
+    assert viewer.press(".").runs[0].actions == 1
 
 
 def test_a_run_too_large_for_memory_is_refused(viewer):

@@ -13,6 +13,7 @@ from reloclab_app.watch.frames import Frame
 from reloclab_app.watch.labels import Elided
 from reloclab_app.watch.speed import short_number
 from reloclab_app.widgets.plot import Plot
+from reloclab_app.widgets.ticks import write_ticks_in_full
 
 
 def pale(colour: str, strength: float) -> QColor:
@@ -34,6 +35,7 @@ class PlotCard(QFrame):
         self.plot.setMouseEnabled(False, False)
         self.plot.disableAutoRange()
         self.plot.getAxis("bottom").tickStrings = lambda values, *_: [short_number(value) for value in values]
+        write_ticks_in_full(self.plot.getAxis("left"))
         self._key = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self._key.setProperty("role", "muted")
         self._top = QHBoxLayout()

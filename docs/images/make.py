@@ -1,6 +1,10 @@
-"""Makes watch.png, grid.gif and bicycle.gif from the real window. It needs a display of at least 1280×720."""
+"""Makes the manual's pictures from the real window, on a display of at least 1280×720.
+
+Arguments choose among watch (watch.png and grid.gif), bicycle, map and study.
+"""
 
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -75,6 +79,27 @@ def film_bicycle(window):
     write_gif(pictures, HERE / "bicycle.gif", colours=128)
 
 
+def photograph_map(window):
+    window.open_built_in("two-tunnel")
+    editor = window.show_workspace("map")
+    until(lambda: editor.grid.analysis.up_to_date)
+    wait(0.5)
+    window.grab().save(str(HERE / "map.png"))
+
+
+def photograph_study(window):
+    window.open_built_in("room-25")
+    study = window.show_workspace("study")
+    study.setup.methods.list.setCurrentRow(1)
+    study.run()
+    until(lambda: not study.job.running and not study.tasks.busy and study.view.up_to_date)
+    wait(2)
+    window.lab.say("The study has finished")
+    window.grab().save(str(HERE / "study.png"))
+
+
+PICTURES = {"watch": film_grid, "bicycle": film_bicycle, "map": photograph_map, "study": photograph_study}
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["RELOCLAB_HOME"]:
         application.make_application()
@@ -82,6 +107,6 @@ if __name__ == "__main__":
         window.resize(1280, 720)
         window.show()
         window.guide.hide()
-        film_grid(window)
-        film_bicycle(window)
+        for name in sys.argv[1:] or PICTURES:
+            PICTURES[name](window)
         window.shut_down()
