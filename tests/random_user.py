@@ -92,7 +92,7 @@ class RandomUser(User):
             self.random.choices(moves, [5, 2, 2, 3 if surface is self.window else 0])[0](surface)
 
     def _note(self, kind, subject, detail=""):
-        name = subject.objectName() or getattr(subject, "text", str)() or type(subject).__name__
+        name = subject.objectName() or subject.property("text") or type(subject).__name__
         self.tally[kind] += 1
         self.history.append(f"{kind} {name!r:.50} {detail} in {self.window.current} on {self.window.lab.name}")
 

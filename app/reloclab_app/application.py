@@ -8,16 +8,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from reloclab.errors import InputError
-from reloclab.experiments.experimentfile import load_experiment
-from reloclab_app import opening, preferences, theme
+from reloclab_app import last_world, opening, preferences, theme
 from reloclab_app.collector import Collector
 from reloclab_app.editor import recovery
-from reloclab_app.lab import Lab
 from reloclab_app.mishaps import Mishaps
 from reloclab_app.window import WORKSPACES, MainWindow
-from reloclab_resources import built_in
-
-FIRST_WORLD = "room-25"
 
 
 def make_application() -> QApplication:
@@ -32,24 +27,20 @@ def make_application() -> QApplication:
 
 
 def make_window() -> MainWindow:
-    world = preferences.recall("world", "")
-    name = world if world in built_in("experiments") else FIRST_WORLD
-    return MainWindow(Lab(load_experiment(name), name))
+    return MainWindow(last_world.make_lab())
 
 
 def resume(window: MainWindow, path: Path | None = None) -> None:
     """Open the given file, or offer work that a crash left, or else carry on where the user left off."""
-    last = Path(preferences.recall("world", ""))
     if path:
         window.open_path(path)
     elif recovery.pending():
         window.show_workspace("map")
         return
-    elif last.is_absolute():
-        # A file that has since gone, or been damaged, is no reason to greet the user with an error.
+    elif last := last_world.file():
+        # A file that has since been damaged is no reason to greet the user with an error.
         with suppress(InputError, OSError):
-            if last.exists():
-                window.show_workspace(opening.workspace_for(last)).open_path(last)
+            window.show_workspace(opening.workspace_for(last)).open_path(last)
     if not (path and window.current):
         workspace = preferences.recall("workspace", "")
         window.show_workspace(workspace if workspace in WORKSPACES else "watch")

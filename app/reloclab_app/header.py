@@ -69,13 +69,15 @@ class Header(QFrame):
     def _list_worlds(self) -> None:
         names = list(built_in("experiments"))
         self.worlds.clear()
-        if self._lab.path or self._lab.name not in names:
-            self.worlds.addItem(self._lab.name)
+        # A file's suffix tells it from a built-in world of the same name.
+        current = self._lab.path.name if self._lab.path else self._lab.name
+        if self._lab.path or current not in names:
+            self.worlds.addItem(current)
         for name in names:
             self.worlds.addItem(name, name)
             tip = tooltip("\n".join(describe("experiments", name)))
             self.worlds.setItemData(self.worlds.count() - 1, tip, Qt.ItemDataRole.ToolTipRole)
-        self.worlds.setCurrentText(self._lab.name)
+        self.worlds.setCurrentText(current)
 
     def _choose(self, index: int) -> None:
         if name := self.worlds.itemData(index):

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab_app import opening, preferences
+from reloclab_app import last_world, opening, preferences
 from reloclab_app.commands import Commands
 from reloclab_app.guide.panel import GuidePanel
 from reloclab_app.header import Header
@@ -104,6 +104,7 @@ class MainWindow(QMainWindow):
             self._stack.setCurrentWidget(page.workspace)
             self.header.show_toolbar(page.toolbar)
             self._menu_bar.fill(self._commands.before, page.menus, self._commands.after)
+            page.workspace.setFocus()
             page.workspace.active = True
             page.workspace.activated()
             self._show_status()
@@ -130,7 +131,7 @@ class MainWindow(QMainWindow):
         if not all(workspace.can_close() for workspace in self.workspaces):
             event.ignore()
             return
-        preferences.remember("world", str(self.lab.path.absolute()) if self.lab.path else self.lab.name)
+        last_world.remember(self.lab)
         preferences.remember("workspace", self.current)
         preferences.remember("geometry", self.saveGeometry())
         for name, page in self._pages.items():

@@ -30,8 +30,8 @@ def test_the_world_layout_theme_and_closed_welcome_are_remembered(launch, user):
     "content",
     [
         random.Random(1).randbytes(4000),
-        b"[General]\ngeometry=@ByteArray(\\x1\\xd9junk)\nworld=/no/such.toml\nworkspace=7,8\nrecent=@Invalid()\n",
-        b"[General\ntheme=@Variant(\\0\\0\\0\\x7f)\nworld=/a\\0b\n[layout]\nwatch=@Rect(",
+        b"[General]\ngeometry=@ByteArray(\\x1\\xd9junk)\nworld=gone\nworld%20file=/no/such.toml\nworkspace=7,8\nrecent=@Invalid()\n",
+        b"[General\ntheme=@Variant(\\0\\0\\0\\x7f)\nworld%20file=/a\\0b\n[layout]\nwatch=@Rect(",
     ],
     ids=["noise", "wrong values", "broken syntax"],
 )

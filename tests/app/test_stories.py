@@ -115,7 +115,8 @@ def test_a_researcher_sweeps_an_imported_map_resumes_next_day_and_reruns_it(
 
     stuck_after_three_runs()
     window = launch()
-    assert window.current == "study"
+    assert (window.current, window.lab.name) == ("study", "lake")
+    assert window.lab.experiment.sweep == {"phi": (10, 25), "cost": (0, 5)}
     researcher = Researcher(window, user, qtbot)
     researcher.settle()
     assert "3 of 18 runs" in researcher.view.title.text()

@@ -51,8 +51,7 @@ class GuidePanel(QFrame):
         self._show(None, "Welcome to Relocation Lab", "New here? Take a short tour.")
 
     def dismiss(self) -> None:
-        if self.tour is None:
-            preferences.remember("welcome", "closed")
+        preferences.remember("welcome", "closed")
         self.welcome()
         self.hide()
 

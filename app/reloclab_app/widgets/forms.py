@@ -132,7 +132,7 @@ class SettingsForm(Form[Value]):
             entry.write(value)
 
     def _add_row(self, name: str, field: FieldInfo, entry: Input) -> None:
-        title = f"{field.title} {symbol_of(field)}".strip()
+        title = f"{field.title} ({symbol})" if (symbol := symbol_of(field)) else str(field.title)
         entry.widget.setObjectName(name)
         entry.edited.connect(lambda: self._change(name, entry.read))
         self._inputs[name] = entry

@@ -42,10 +42,10 @@ class MethodForm(Form[Method]):
             self._own.clicked.connect(self._toggle_own_learner)
             self._own_form.edited.connect(self._override)
             more.addWidget(self._own)
-            more.addWidget(self._own_form)
         self.more = Section("More", content, expanded=False)
-        for widget in (self._name, self._when, self._where, self.more):
-            self.add(widget)
+        for widget in (self._name, self._when, self._where, self.more, self._own_form):
+            if widget:
+                self.add(widget)
         self.refresh()
 
     def set_learner(self, learner: Learner) -> None:

@@ -73,7 +73,7 @@ def test_a_new_kind_needs_no_window_code(show, user, monkeypatch):
     user.enter(form.field("period"), "12")
     user.pick(form.field("mood"), "Very wild")
     assert form.value.when == Restless(period=12, mood="very_wild")
-    assert "Period τ" in [label.text() for label in form.findChildren(QLabel)]
+    assert "Period (τ)" in [label.text() for label in form.findChildren(QLabel)]
     assert form.field("period").accessibleDescription() == "Steps between whims.\nAt least 1 and at most 99."
 
 
