@@ -10,7 +10,7 @@ from reloclab_app.watch.controls import Controls
 from reloclab_app.watch.labels import button_for, dot, one_line
 from reloclab_app.watch.session import Session
 from reloclab_app.widgets.actions import make_action
-from reloclab_app.widgets.dialogs import reporting
+from reloclab_app.widgets.dialogs import ask, reporting
 from reloclab_app.widgets.labels import label, tooltip
 from reloclab_app.widgets.number import NumberBox
 
@@ -81,6 +81,9 @@ class Heading(QFrame):
             self._session.choose(names)
 
     def _start_study(self) -> None:
+        question = "Study has other methods or settings than this race. Replace them?"
+        if self._session.would_overwrite_study and ask(self, question, ["Replace", "Cancel"]) == "Cancel":
+            return
         if self._session.hand_to_study() and (run := self.window().findChild(QAction, "run_study")):
             run.trigger()
 

@@ -13,8 +13,6 @@ from reloclab.experiments.watching.race import Race, can_carry_on, experiment_of
 from reloclab_app import theme
 from reloclab_app.lab import Lab
 
-SHARED_SETTINGS = ("methods", "learner", "cost", "steps", "test", "seed")
-
 
 class Session(QObject):
     """Edits made here stay here. Only the world is shared with the lab as it changes."""
@@ -30,6 +28,8 @@ class Session(QObject):
         super().__init__()
         self.lab = lab
         self.experiment = self._seen = lab.experiment
+        self._source = self.experiment
+        """The experiment as it was before any edit here."""
         self.chosen = _first_race(self.experiment)
         """The names of the watched method, and of its rival if it has one."""
         self.conditions: list[Condition] = []
@@ -51,8 +51,13 @@ class Session(QObject):
         own, labs = _names(self.experiment), _names(self.lab.experiment)
         return theme.method_colour((labs if set(own) <= set(labs) else own).index(name))
 
+    @property
+    def would_overwrite_study(self) -> bool:
+        """Whether the lab has settings that this race neither has nor started from."""
+        return _settings(self.lab.experiment) not in (_settings(self.experiment), _settings(self._source))
+
     def open_world(self) -> None:
-        self.experiment = self._seen = self.lab.experiment
+        self.experiment = self._source = self._seen = self.lab.experiment
         self.chosen, self.number, self.origin = _first_race(self.experiment), 0, ""
         self._lab_settings_changed = False
         self.restart()
@@ -61,8 +66,7 @@ class Session(QObject):
         """An edit of the world applies at once. Other settings wait for a run in progress to be started again."""
         seen, now = self._seen, self.lab.experiment
         self._seen = now
-        settings_changed = any(getattr(seen, name) != getattr(now, name) for name in SHARED_SETTINGS)
-        self._lab_settings_changed |= settings_changed and not self.origin
+        self._lab_settings_changed |= _settings(seen) != _settings(now) and not self.origin
         if now.domain != seen.domain and self.experiment.domain != seen.domain:
             self.open_world()
         elif now.domain != seen.domain or (self._lab_settings_changed and not self.begun):
@@ -123,25 +127,27 @@ class Session(QObject):
 
     def hand_to_study(self) -> bool:
         """Give the lab the settings of this race, and show Study. False if the user kept unsaved work."""
-        settings = {name: getattr(self.experiment, name) for name in SHARED_SETTINGS}
+        settings = _settings(self.experiment)
         if self.experiment.domain != self.lab.experiment.domain:
             if not self.lab.open_experiment(self.experiment, self.origin):
                 return False
-        elif any(getattr(self.lab.experiment, name) != value for name, value in settings.items()):
+        elif settings != _settings(self.lab.experiment):
             self._seen = self.lab.experiment.changed(**settings)
             self.lab.set_experiment(self._seen)
-        self._lab_settings_changed = False
+        self._source, self._lab_settings_changed = self.experiment, False
         self.lab.show("study")
         return True
 
     def _adopt(self, conditions: Sequence[Condition], number: int, origin: str) -> None:
-        self.experiment, self._seen = experiment_of(conditions), self.lab.experiment
+        self.experiment = self._source = experiment_of(conditions)
+        self._seen = self.lab.experiment
         self.chosen, self.number, self.origin = _names(self.experiment), number, origin
         self._lab_settings_changed = False
 
     def _take_up_lab_settings(self) -> None:
         if self._lab_settings_changed:
-            self.experiment, self._lab_settings_changed = self.lab.experiment, False
+            self.experiment = self._source = self.lab.experiment
+            self._lab_settings_changed = False
             if not set(self.chosen) <= set(_names(self.experiment)):
                 self.chosen = _first_race(self.experiment)
 
@@ -157,6 +163,11 @@ class Session(QObject):
         except InputError as error:
             conditions, self.problem = [], str(error)
         return conditions
+
+
+def _settings(experiment: Experiment) -> dict[str, object]:
+    """Those that a race and a study share."""
+    return {name: getattr(experiment, name) for name in ("methods", "learner", "cost", "steps", "test", "seed")}
 
 
 def _names(experiment: Experiment) -> list[str]:

@@ -124,11 +124,14 @@ def test_settings_change_in_mid_run_and_reach_study_only_on_request(viewer, monk
     assert viewer.window.current == "study" and viewer.window.lab.experiment.learner.alpha == 0.25
 
 
-def test_methods_edited_elsewhere_wait_for_the_next_start(viewer):
+def test_methods_edited_elsewhere_wait_for_the_next_start_and_are_not_overwritten(viewer, dialogs):
     viewer.open(RACE)
     viewer.press(".")
     viewer.window.lab.set_experiment(RACE.changed(methods=[BASELINE, IN_TROUBLE.changed(name="Renamed")]))
     assert viewer.press(".").runs[0].actions == 2
+    dialogs.press("Cancel")
+    viewer.click("make_study")
+    assert viewer.window.current == "watch"
     assert viewer.press("R").runs[0].condition.method.name == "Renamed"
 
 

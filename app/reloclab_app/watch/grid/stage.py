@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 
 from PySide6.QtCore import Qt, QVariantAnimation
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QResizeEvent
@@ -244,8 +243,8 @@ class GridStage(Stage):
 
     def _set_painting(self, painting: bool) -> None:
         if painting:
-            # The first stroke builds Map, which looks after unsaved work. With this import too, it would stall.
-            import_module("reloclab_app.editor.workspace")
+            # Map looks after unsaved work, and building it would stall the first stroke.
+            self.lab.build_requested.emit("map")
         self.painting.setChecked(painting)
         self.footer.tiles.setVisible(painting)
         for canvas in self.maps:
