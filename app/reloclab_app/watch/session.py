@@ -139,9 +139,9 @@ class Session(QObject):
         return True
 
     def _adopt(self, conditions: Sequence[Condition], number: int, origin: str) -> None:
-        self.experiment = self._source = experiment_of(conditions)
+        self.experiment = self._source = rival_first(conditions)
         self._seen = self.lab.experiment
-        self.chosen, self.number, self.origin = _names(self.experiment), number, origin
+        self.chosen, self.number, self.origin = [each.method.name for each in conditions], number, origin
         self._lab_settings_changed = False
 
     def _take_up_lab_settings(self) -> None:
@@ -163,6 +163,11 @@ class Session(QObject):
         except InputError as error:
             conditions, self.problem = [], str(error)
         return conditions
+
+
+def rival_first(conditions: Sequence[Condition]) -> Experiment:
+    """The experiment of a race. Its first method is a study's reference, and has the baseline's colour."""
+    return experiment_of(conditions[::-1])
 
 
 def _settings(experiment: Experiment) -> dict[str, object]:

@@ -20,7 +20,7 @@ class SettingsPanel(SidePanel):
         self.learner.add(self.cost)
         note = label("A change applies at once and is marked on the curve. Study keeps its own settings.", "muted")
         self._method_section = Section("", self.method)
-        super().__init__(self._method_section, Section("Unless a method has its own", self.learner), note)
+        super().__init__(self._method_section, Section("Shared settings", self.learner), note)
         self.setObjectName("watch_settings")
         self.method.edited.connect(lambda method: session.edit(methods=self._with(method)))
         self.learner.edited.connect(lambda learner: session.edit(learner=learner))

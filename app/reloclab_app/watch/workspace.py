@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QMenu, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 from reloclab.engine.condition import Condition
-from reloclab.experiments.watching.race import Race, experiment_of
+from reloclab.experiments.watching.race import Race
 from reloclab.experiments.watching.savedrun import load_race
 from reloclab_app import theme
 from reloclab_app.lab import Lab
@@ -21,7 +21,7 @@ from reloclab_app.watch.grid.stage import GridStage
 from reloclab_app.watch.heading import Heading, Notice
 from reloclab_app.watch.pacing import FOLLOWABLE_SPEED
 from reloclab_app.watch.plots.column import PlotColumn
-from reloclab_app.watch.session import Session
+from reloclab_app.watch.session import Session, rival_first
 from reloclab_app.watch.settings_panel import SettingsPanel
 from reloclab_app.watch.speed import speed_text
 from reloclab_app.watch.stage import Stage
@@ -91,7 +91,7 @@ class WatchWorkspace(Workspace):
 
     def open_path(self, path: Path) -> None:
         def show(race: Race) -> None:
-            if self.lab.open_experiment(experiment_of(race.conditions), path.stem, path):
+            if self.lab.open_experiment(rival_first(race.conditions), path.stem, path):
                 self._catch_up = self.session.follow_lab
                 self.session.resume(race)
                 self.lab.say(f"Opened {path.name}.")

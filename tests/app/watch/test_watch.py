@@ -228,13 +228,14 @@ def test_the_other_plots_are_one_click_away(viewer):
 
 def test_a_saved_run_opens_and_carries_on(viewer, dialogs, tmp_path):
     viewer.open(RACE)
-    actions = viewer.press("E").runs[0].actions
+    actions, colours = viewer.press("E").runs[0].actions, viewer.watch.session.colours
     dialogs.choose(tmp_path / "run.npz")
     viewer.press("Ctrl+S")
     viewer.open(experiment("SA"))
     viewer.window.open_path(tmp_path / "run.npz")
     viewer.wait(lambda: viewer.watch.session.origin)
     assert viewer.settle().runs[0].actions == actions and viewer.window.lab.experiment.domain == RACE.domain
+    assert viewer.window.lab.experiment.methods[0] == BASELINE and viewer.watch.session.colours == colours
     assert viewer.train().runs[0].curve["performance"].tolist() == curve_alone(RACE.condition(IN_TROUBLE))
 
     (tmp_path / "cut.npz").write_bytes((tmp_path / "run.npz").read_bytes()[:999])
