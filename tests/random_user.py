@@ -67,6 +67,8 @@ class RandomUser(User):
                 return
             QTimer.singleShot(self.random.choice([0, 0, 0, 2, 20]), tick)
             left -= 1
+            if left % 1000 == 999:
+                print(f"{left + 1:,} actions to go", flush=True)
             self._act(surface) if left >= 0 else surface.close()
 
         QTimer.singleShot(0, tick)

@@ -10,6 +10,7 @@ from collections import Counter
 import pytest
 
 from random_user import RandomUser
+from reloclab_app.collector import Collector
 
 LONG_RUN = int(os.environ.get("RELOCLAB_RANDOM_ACTIONS", "0"))
 SEED = int(os.environ.get("RELOCLAB_RANDOM_SEED", "1"))
@@ -17,6 +18,7 @@ SEED = int(os.environ.get("RELOCLAB_RANDOM_SEED", "1"))
 
 def test_random_use(window, dialogs, qtbot, tmp_path, monkeypatch):
     dialogs.timer.stop()
+    Collector(window)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "sketch.txt").write_text("S..#\n.X.A\n")
     (tmp_path / "noise.toml").write_bytes(bytes(range(200)))
