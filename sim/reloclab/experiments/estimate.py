@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from reloclab.engine.condition import Condition
 from reloclab.engine.run import Run
-from reloclab.errors import Cancelled
+from reloclab.errors import never, stop_if
 from reloclab.experiments.capacity import check_disk, disk_needed, fitting_workers, format_bytes
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.folder import STORE, check_folder
 from reloclab.experiments.store import RunStore, key_of
-from reloclab.experiments.workers import core_count, never, train_in_slices
+from reloclab.experiments.workers import core_count, train_in_slices
 
 PILOT_SECONDS = 0.25
 STORING_SECONDS, ROW_SECONDS, FIGURE_SECONDS = 0.001, 1e-6, 1
@@ -63,8 +63,7 @@ def _pilot(condition: Condition, cancelled: Callable[[], bool]) -> float:
     run = Run(condition)
     deadline = time.thread_time() + PILOT_SECONDS
     seconds = train_in_slices(run, lambda run: time.thread_time() < deadline and not cancelled())
-    if cancelled():
-        raise Cancelled
+    stop_if(cancelled)
     return seconds * condition.steps / max(run.clock, 1)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reloclab.errors import Cancelled
+from reloclab.errors import stop_if
 from reloclab.experiments.results import Results
 from reloclab.experiments.store import column
 from reloclab.experiments.sweeps import format_value
@@ -23,8 +23,7 @@ def write_curves(results: Results, path: Path, cancelled: Callable[[], bool]) ->
         file.write(line(["method", "run", "step", *CURVE_COLUMNS, *results.experiment.sweep]))
         for index, name, swept in _arms(results):
             for run in range(results.count(index)):
-                if cancelled():
-                    raise Cancelled
+                stop_if(cancelled)
                 record = results.record(index, run)
                 columns = [results.steps, *(column(record, name) for name in CURVE_COLUMNS)]
                 file.writelines(numeric_lines(columns, (name, run), swept))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from reloclab.compiling import Array
 from reloclab.domains.grid.world import GridWorld
 from reloclab.engine.progress import TOTALS
-from reloclab.errors import Cancelled, InputError, suggest
+from reloclab.errors import Cancelled, InputError, never, stop_if, suggest
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.statistics import Band, Floats, Moments, arrival, pointwise_signs, smooth, suitable_window
 from reloclab.experiments.store import RunStore, column, key_of
@@ -189,7 +189,7 @@ class Results:
     def cpu_seconds(self, arm: int | str) -> Floats:
         return self.scores(arm, "cpu_seconds")
 
-    def optimal_score(self, cancelled: Callable[[], bool] = lambda: False) -> float | None:
+    def optimal_score(self, cancelled: Callable[[], bool] = never) -> float | None:
         """What the optimal policy scores, if all arms share a map that is small enough to solve at once."""
         if not self._optimum:
             self._optimum.append(self._find_optimum(cancelled))
@@ -212,8 +212,7 @@ class Results:
 
         with suppress(InputError, Cancelled):
             return optimal_score(world, condition.measure, condition.test.max_steps, give_up)
-        if cancelled():
-            raise Cancelled
+        stop_if(cancelled)
         return None
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from reloclab.compiling import Array
 from reloclab.engine.condition import Condition
-from reloclab.errors import Cancelled
+from reloclab.errors import stop_if
 from reloclab.experiments.capacity import fitting_workers
 from reloclab.experiments.results import Results
 from reloclab.experiments.workers import Threads, Workers
@@ -53,8 +53,7 @@ def compute_missing(
     pace, reported, queue_length = Pace(), 0.0, 0
     with closing(start_workers(results, count, scheduler)) as workers:
         while done < total:
-            if cancelled():
-                raise Cancelled
+            stop_if(cancelled)
             if time.monotonic() >= reported + REPORT_SECONDS:
                 reported, queue_length = time.monotonic(), workers.queue_length
                 fraction = min(1, (done + workers.under_way) / total)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from reloclab.errors import Cancelled, InputError
+from reloclab.errors import InputError, never, stop_if
 from reloclab.experiments import reports
 from reloclab.experiments.capacity import check_disk, disk_needed, fitting_workers
 from reloclab.experiments.experiment import Experiment
@@ -23,7 +23,6 @@ from reloclab.experiments.heatmaps import heat_maps
 from reloclab.experiments.results import Results
 from reloclab.experiments.runner import Progress, Report, compute_missing
 from reloclab.experiments.store import RunStore
-from reloclab.experiments.workers import never
 from reloclab.version import __version__
 
 MOST_HEAT_MAPS = 12
@@ -81,8 +80,7 @@ def save_results(results: Results, folder: str | Path, cancelled: Callable[[], b
     with _claiming(folder, results.experiment, results.release) as copy:
         for index, key in enumerate(copy.keys):
             for run in range(results.count(index)):
-                if cancelled():
-                    raise Cancelled
+                stop_if(cancelled)
                 if not copy.has(key, run):
                     copy.add(key, run, results.record(index, run))
         _write_files(copy, folder, cancelled)

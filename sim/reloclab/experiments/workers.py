@@ -16,10 +16,6 @@ from reloclab.experiments.store import pack
 SLICE_SECONDS = 0.05
 
 
-def never() -> bool:
-    return False
-
-
 def core_count() -> int:
     """The cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reloclab.errors import InputError
+from reloclab.errors import InputError, never
 from reloclab.experiments.capacity import check_disk, disk_needed
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.experimentfile import load_experiment, save_experiment
@@ -18,7 +18,6 @@ from reloclab.experiments.results import Results
 from reloclab.experiments.runner import Pace, Progress, Report, compute_missing
 from reloclab.experiments.store import RunStore
 from reloclab.experiments.tables import write_rows
-from reloclab.experiments.workers import never
 from reloclab.files import naming
 from reloclab.relocation.readings import READINGS
 from reloclab.relocation.when.bored import Bored
