@@ -33,9 +33,16 @@ def _point(widget, position):
     return position.toPoint() if isinstance(position, QPointF) else position
 
 
+def _usable(widget):
+    if not widget.isVisible():
+        # A widget that was just added to a layout shows at the next turn of the event loop.
+        QApplication.processEvents()
+    return widget.isVisible() and widget.isEnabled()
+
+
 class User:
     def click(self, widget, pos=None, button=LEFT, modifiers=PLAIN):
-        assert widget.isVisible() and widget.isEnabled(), f"a user could not click {widget}"
+        assert _usable(widget), f"a user could not click {widget}"
         QTest.mouseClick(widget, button, modifiers, _point(widget, pos))
 
     def move(self, widget, pos):
@@ -69,7 +76,7 @@ class User:
 
     def enter(self, widget, text):
         """Replace a box's text and press Enter."""
-        assert widget.isVisible() and widget.isEnabled(), f"a user could not type in {widget}"
+        assert _usable(widget), f"a user could not type in {widget}"
         widget.setFocus()
         widget.selectAll()
         QTest.keyClick(widget, Qt.Key.Key_Delete)

@@ -103,7 +103,6 @@ def test_a_researcher_sweeps_an_imported_map_resumes_next_day_and_reruns_it(
     user.enter(researcher.setup.size_form.field("runs"), 3)
     for title, name, values in (("(φ)", "phi", "10, 25"), ("(c)", "cost", "0, 5")):
         researcher.choose(researcher.setup.sweeps.add, title)
-        researcher.until(researcher.setup.sweeps.lines[name].isVisible)
         user.enter(researcher.setup.sweeps.lines[name], values)
     dialogs.choose(tmp_path / "sweep")
     user.press("Ctrl+S")

@@ -51,13 +51,17 @@ def test_a_wheel_and_a_git_url_install_the_same_lab_which_runs_both_domains(tmp_
     site = tmp_path / "from wheel"
     assert install(next(tmp_path.glob("*.whl")), site) == install(f"git+{repository.as_uri()}", tmp_path / "from git")
 
+    for page in ("help/2-method.md", "look/style.qss", "look/icon.svg"):
+        assert (site / "reloclab_resources" / page).is_file()
     shutil.rmtree(repository, ignore_errors=True)
-    own = {"PYTHONPATH": str(site), "RELOCLAB_HOME": str(tmp_path), "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    own = {"PYTHONPATH": str(site), "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     outside = {"cwd": tmp_path, "env": os.environ | own}
     for package in PACKAGES:
         assert call(sys.executable, "-c", f"import {package}; print({package}.__file__)", **outside).startswith(
             str(site)
         )
-    assert "paper-bicycle" in call(shutil.which("reloclab", path=site / "bin"), "list", **outside)
-    report = call(sys.executable, "-m", "reloclab_app", "--self-check", **outside)
-    assert "ok      room-25" in report and "ok      paper-bicycle" in report and "FAILED" not in report
+    assert "Relocation Lab" in call(shutil.which("reloclab-app", path=site / "bin"), "--version", **outside)
+    for domain in ('map = "room-25"', 'kind = "bicycle"'):
+        (tmp_path / "short.toml").write_text(f'steps = 1000\nruns = 2\n[domain]\n{domain}\n[[method]]\nname = "B"')
+        call(shutil.which("reloclab", path=site / "bin"), "run", "short.toml", "--out", domain[:3], **outside)
+        assert (tmp_path / domain[:3] / "curves.csv").read_text().count("\nB,") == 4

@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tile
@@ -9,6 +9,7 @@ from reloclab_app.editor.slip_diagram import chances_going_up
 
 
 def checks(mapper):
+    QApplication.processEvents()
     return " ".join(label.text() for label in mapper.grid.checks.findChildren(QLabel) if label.isVisible()).strip()
 
 
