@@ -6,6 +6,7 @@ lets compiled code call their methods, so the training loop is written once and 
 
 import hashlib
 import inspect
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -29,6 +30,7 @@ KERNEL_SOURCES = ("compiling.py", "streams.py", "domains", "learning", "relocati
 # one fused multiply-add changes a whole bicycle run.
 _INLINED = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cpython_wrapper": True}
 _methods: dict[tuple[type, str], type] = {}
+_borrowing_cache_setting = threading.Lock()
 
 # numba widens all arithmetic to 64 bits. Narrowing it again wraps as hashes need, and doubles the vector lanes.
 uint32: Callable[[SupportsInt], int] = numba.uint32
@@ -50,12 +52,13 @@ def cache_folder() -> Path:
 
 def kernel(function: Function, *, cached: bool = True, allocates: bool = True) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
-    try:
-        compile_ = numba.njit(cache=cached, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=allocates)
-        return cast(Function, compile_(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    compile_ = numba.njit(cache=cached, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=allocates)
+    with _borrowing_cache_setting:
+        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+        try:
+            return cast(Function, compile_(function))
+        finally:
+            numba.config.CACHE_DIR = users_folder
 
 
 def inlined(function: Function) -> Function:

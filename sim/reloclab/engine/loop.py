@@ -112,11 +112,8 @@ def train(
         elif target is not None and (on_offer > 0) & (uniform(chance_bits) * (1 + plan.cost) < rho):
             slot, action, score = target.choose(values, choice_bits)
             moment = target.snapshots.moments[slot]
-            state, percept, earned = (
-                domain.restore(target.snapshots.states[slot]),
-                moment["percept"],
-                moment["return_so_far"],
-            )
+            state = domain.restore(target.snapshots.states[slot])
+            percept, earned = moment["percept"], moment["return_so_far"]
             if action == GREEDY:
                 action = int64(values.greedy(percept, action_bits))
             rule.interrupt()

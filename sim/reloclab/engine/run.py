@@ -1,7 +1,10 @@
 """One run of one method, to be stepped, watched, changed and saved."""
 
 import math
+import zlib
 from collections.abc import Callable, Mapping
+from functools import cache
+from types import FunctionType
 
 import numpy as np
 
@@ -15,10 +18,6 @@ from reloclab.engine.recorder import NEVER, RECENT_STEPS, Recorder
 from reloclab.errors import InputError
 from reloclab.relocation.where.target import Destinations
 from reloclab.streams import stream_key
-
-_cached_loop = kernel(loop.advance, allocates=False)
-# The cache knows only our own sources, so it would miss an edit to a user's trigger.
-_uncached_loop = kernel(loop.advance, allocates=False, cached=False)
 
 
 class Run:
@@ -187,8 +186,18 @@ class Run:
 
 
 def _loop_for(parts: Parts) -> Callable[..., None]:
-    modules = [type(item).__module__ for _, item in members(parts) if hasattr(item, "_fields")]
-    return _cached_loop if all(module.startswith("reloclab.") for module in modules) else _uncached_loop
+    return _loop_of_kinds(tuple(type(item) for _, item in members(parts) if hasattr(item, "_fields")))
+
+
+@cache
+def _loop_of_kinds(kinds: tuple[type, ...]) -> Callable[..., None]:
+    # Each combination is cached under a name of its own: two programs that add to one of numba's indexes at the same
+    # moment can swap their entries.
+    advance = FunctionType(loop.advance.__code__, vars(loop))
+    advance.__qualname__ += f"_{zlib.crc32(repr(kinds).encode()):08x}"
+    # The cache knows only our own sources, so it would miss an edit to a user's trigger.
+    ours = all(kind.__module__.startswith("reloclab.") for kind in kinds)
+    return kernel(advance, cached=ours, allocates=False)
 
 
 @kernel

@@ -25,7 +25,8 @@ class IndexedHeap(NamedTuple):
         return uint32(self.nodes[uint32(place + 1)]["item"])
 
     def top_priority(self) -> float:
-        return float(self.nodes[1]["priority"])
+        """0 if there are no items."""
+        return float(self.nodes[1]["priority"]) if self.length[0] else 0.0
 
     def priority(self, item: int) -> float:
         """0 for an item that is not there."""
