@@ -1,10 +1,11 @@
 """What the window asks of Map, Watch and Study."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from reloclab.errors import InputError
@@ -22,19 +23,9 @@ class Workspace(QWidget):
         super().__init__()
         self.lab = lab
         self.tasks = Tasks(self)
+        self.action = partial(make_action, self)
         self.status = ""
         self.active = False
-
-    def action(
-        self,
-        text: str,
-        slot: Callable[..., object] | None = None,
-        icon: str = "",
-        shortcut: str | QKeySequence.StandardKey = "",
-        tip: str = "",
-        checkable: bool = False,
-    ) -> QAction:
-        return make_action(self, text, slot, icon, shortcut, tip, checkable)
 
     def set_status(self, text: str) -> None:
         if text != self.status:
