@@ -58,7 +58,9 @@ def per_run(results: Results, arm: int, statistic: str) -> Floats:
     if statistic == "relocation_rate":
         return results.scores(arm, "relocations") * RATE_STEPS / results.experiment.steps
     if statistic == "high_rho_share":
-        return results.scores(arm, "high_rho_steps") / results.scores(arm, "actions")
+        # After a relocation or the end of an episode, ρ is reset rather than updated.
+        resets = results.scores(arm, "relocations") + results.scores(arm, "episodes") - 1
+        return results.scores(arm, "high_rho_steps") / (results.scores(arm, "actions") - resets).clip(1)
     return results.scores(arm, statistic)
 
 
