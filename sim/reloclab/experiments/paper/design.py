@@ -60,7 +60,8 @@ def per_run(results: Results, arm: int, statistic: str) -> Floats:
     if statistic == "high_rho_share":
         # After a relocation or the end of an episode, ρ is reset rather than updated.
         resets = results.scores(arm, "relocations") + results.scores(arm, "episodes") - 1
-        return results.scores(arm, "high_rho_steps") / (results.scores(arm, "actions") - resets).clip(1)
+        updates: Floats = (results.scores(arm, "actions") - resets).clip(1)
+        return results.scores(arm, "high_rho_steps") / updates
     return results.scores(arm, statistic)
 
 
