@@ -186,17 +186,18 @@ class Run:
 
 
 def _loop_for(parts: Parts) -> Callable[..., None]:
-    return _loop_of_kinds(tuple(type(item) for _, item in members(parts) if hasattr(item, "_fields")))
+    kinds = [type(item) for _, item in members(parts) if hasattr(item, "_fields")]
+    return _loop_of_kinds(tuple(f"{kind.__module__}.{kind.__name__}" for kind in kinds))
 
 
 @cache
-def _loop_of_kinds(kinds: tuple[type, ...]) -> Callable[..., None]:
+def _loop_of_kinds(kinds: tuple[str, ...]) -> Callable[..., None]:
     # Each combination is cached under a name of its own: two programs that add to one of numba's indexes at the same
     # moment can swap their entries.
     advance = FunctionType(loop.advance.__code__, vars(loop))
     advance.__qualname__ += f"_{zlib.crc32(repr(kinds).encode()):08x}"
     # The cache knows only our own sources, so it would miss an edit to a user's trigger.
-    ours = all(kind.__module__.startswith("reloclab.") for kind in kinds)
+    ours = all(kind.startswith("reloclab.") for kind in kinds)
     return kernel(advance, cached=ours, allocates=False)
 
 
