@@ -1,0 +1,26 @@
+"""What an earlier release stored still opens whole. Never remake these files: add new ones with each new format."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from reloclab import load_experiment, open_results
+
+FOLDER = Path(__file__).parent / "format-1-results"
+
+
+def test_a_format_1_results_folder(tmp_path):
+    results = open_results(shutil.copytree(FOLDER, tmp_path / "results"))
+    table = pd.read_csv(FOLDER / "curves.csv")
+    assert [arm.label for arm in results.arms] == ["Baseline", "Bored (φ = 10)", "Bored (φ = 25)"]
+    for quantity in ("performance", "success", "training_return", "actions", "relocations", "episodes"):
+        stored = np.concatenate([results.curves(arm, quantity).ravel() for arm in range(3)])
+        np.testing.assert_allclose(stored, table[quantity], rtol=1e-12)
+
+
+def test_a_format_1_experiment():
+    experiment = load_experiment(FOLDER / "experiment.toml")
+    assert (experiment.runs, experiment.steps, experiment.sweep) == (2, 600, {"phi": (10, 25)})
+    assert experiment.domain.tiles.tolist() == [[2, 0, 0], [0, 1, 3]]
