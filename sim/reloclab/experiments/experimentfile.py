@@ -87,9 +87,11 @@ def format_experiment(experiment: Experiment) -> str:
         "learner": experiment.learner.to_table(),
         "test": experiment.test.model_dump() | {"measure": experiment.test.measure or domain.measures[0]},
         **({"sweep": experiment.sweep} if experiment.sweep else {}),
-        "method": [method.to_table() for method in experiment.methods],
     }
-    return tomli_w.dumps(document, multiline_strings=True)
+    # tomli-w would write short methods as one inline list, to which a user could not add a [[method]].
+    methods = [tomli_w.dumps({"method": method.to_table()}) for method in experiment.methods]
+    blocks = [method.replace("[method]", "[[method]]", 1) for method in methods]
+    return "\n".join([tomli_w.dumps(document, multiline_strings=True), *blocks])
 
 
 def save_experiment(experiment: Experiment, path: str | Path) -> None:

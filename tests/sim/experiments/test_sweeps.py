@@ -32,6 +32,18 @@ def test_learner_domain_and_kinds_can_be_swept_and_saved(tmp_path):
     assert (condition.effective_learner.alpha, condition.domain.rules.slip) == (schedule, "sideways")
 
 
+def test_a_method_can_be_added_to_a_saved_experiment_by_hand(tmp_path):
+    own_learner = {"name": "[method]", "learner": {"alpha": {"start": 1, "end": 0.1, "decay": 0.5}}}
+    for methods in (METHODS[:1], [*METHODS, own_learner]):
+        experiment = small_experiment(methods=methods, sweep={"cost": [0, 1]})
+        save_experiment(experiment, tmp_path / "e.toml")
+        with (tmp_path / "e.toml").open("a") as file:
+            file.write('\n[[method]]\nname = "Added"\n')
+        *kept, added = load_experiment(tmp_path / "e.toml").methods
+        assert [method.to_table() for method in kept] == [method.to_table() for method in experiment.methods]
+        assert added.name == "Added"
+
+
 @pytest.mark.parametrize("experiment", ["room-25", "paper-bicycle"])
 def test_everything_on_offer_can_be_swept(experiment):
     experiment = load_experiment(experiment)
