@@ -39,6 +39,7 @@ class Tasks(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._threads: dict[Task, threading.Thread] = {}
+        self._shut = False
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -57,6 +58,10 @@ class Tasks(QObject):
         if key is not None:
             self.cancel(key)
         task = Task(key)
+        if self._shut:
+            # A timer that was already due can still ask for a job.
+            task.cancel()
+            return task
 
         def deliver(callback: Callable[[Any], object] | None, value: object, last: bool) -> None:
             if last and (thread := self._threads.pop(task, None)):
@@ -86,7 +91,8 @@ class Tasks(QObject):
                 task.cancel()
 
     def shut_down(self) -> None:
-        """Cancel every job and wait for its thread."""
+        """Cancel every job and wait for its thread. No job starts afterwards."""
+        self._shut = True
         self.cancel()
         while self._threads:
             self._threads.popitem()[1].join()

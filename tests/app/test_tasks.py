@@ -46,3 +46,9 @@ def test_any_other_error_is_raised_on_the_interface_thread(tasks, qtbot):
         tasks.start(lambda task: 1 / 0)
         qtbot.waitUntil(lambda: not tasks.busy)
     assert [error[0] for error in errors] == [ZeroDivisionError]
+
+
+def test_no_job_starts_after_shutting_down(tasks):
+    tasks.shut_down()
+    assert tasks.start(lambda task: task.stop.wait(5)).stop.is_set()
+    assert not tasks.busy

@@ -9,7 +9,8 @@ def test_a_running_study_fills_in_is_frozen_and_resumes_after_quitting(
 ):
     user.press("Ctrl+R")
     researcher.until(lambda: researcher.cells("Runs") == ["2", "1"])
-    assert "Mean of 1 to 2 runs" in researcher.curves.caption.text() and "3 of 8 runs" in researcher.study.status
+    assert "Mean of 1 to 2 runs" in researcher.curves.caption.text()
+    researcher.until(lambda: "3 of 8 runs" in researcher.study.status)
     user.enter(researcher.setup.size_form.field("steps"), "2000")
     dialogs.press("Quit")
     dialogs.press("Discard")
