@@ -25,6 +25,7 @@ MEASURE_TITLES = {
     "successful_steps": "Test performance (steps upright)",
 }
 RATE_STEPS = 500
+ARRIVAL_REACH = 0.05
 STATISTICS = {
     "mean": "Mean over the curve",
     "final": "Final performance",
@@ -58,7 +59,7 @@ class Results:
         self._lock = threading.RLock()
         self._moments: dict[tuple[str, str, int], Moments] = {}
         self._scores: dict[str, list[tuple[float, ...]]] = {key: [] for key in self.keys}
-        self._arrivals: dict[tuple[str, float, int], list[float]] = {}
+        self._arrivals: dict[tuple[str, float, int | None], list[float]] = {}
         self._optimum: list[float | None] = []
 
     def add(self, key: str, number: int, record: Array) -> None:
@@ -178,12 +179,16 @@ class Results:
             return np.array([row[place] for row in rows], float)
 
     def arrivals(self, arm: int | str, threshold: float, window: int | None = None) -> Floats:
-        """The step at which each run's smoothed performance first reaches the threshold, or NaN if it never does."""
-        window = window or self.default_window
+        """The step at which each run's smoothed performance first reaches the threshold, or NaN if it never does.
+
+        Unless one is given, the window shrinks for early steps: a wide one would put a sudden early rise far too late.
+        """
+        furthest = 1.0 if window else ARRIVAL_REACH
         with self._lock:
             steps = self._arrivals.setdefault((self.keys[self.index(arm)], threshold, window), [])
             for run in range(len(steps), self.count(arm)):
-                steps.append(arrival(self.steps, self.curve(arm, run, window=window), threshold))
+                curve = smooth(self.curve(arm, run), window or self.default_window, furthest=furthest)
+                steps.append(arrival(self.steps, curve, threshold))
             return np.array(steps, float)
 
     def cpu_seconds(self, arm: int | str) -> Floats:

@@ -11,16 +11,17 @@ LEVEL = 0.05
 Z_CRITICAL = 1.959963984540054
 
 
-def smooth(curve: ArrayLike, window: int) -> Floats:
+def smooth(curve: ArrayLike, window: int, *, furthest: float = 1.0) -> Floats:
     """A centred moving mean that leaves out NaN. In an even window, the two outermost points count half.
 
     Towards the ends the window narrows on both sides, since a lopsided one would pull a rising curve up or down.
+    It reaches no further from a point than `furthest` times that point's distance from the start.
     """
     values = np.asarray(curve, float)
     if window < 2:
         return values
     places = np.arange(len(values))
-    room = np.minimum(places, places[::-1])
+    room = np.minimum((places * furthest).astype(int), places[::-1])
     reaches = [np.minimum(room, reach) for reach in {window // 2, (window - 1) // 2}]
 
     def window_sums(terms: ArrayLike) -> Floats:

@@ -85,3 +85,10 @@ def test_smoothing_by_hand():
 def test_arrival():
     assert arrival([10, 20, 30], np.array([0, 5, 9]), 5) == 20
     assert np.isnan(arrival([10, 20, 30], np.array([0, 5, 9]), 10))
+
+
+def test_a_limited_reach_keeps_an_early_rise_in_its_place():
+    steps = np.arange(1000)
+    curve = np.where(steps >= 14, -110.0, -2000.0)
+    assert arrival(steps, smooth(curve, 25), -200) == 25
+    assert arrival(steps, smooth(curve, 25, furthest=0.05), -200) == 14
