@@ -1,7 +1,7 @@
 """Writing CSV: UTF-8, numbers in full, NaN as an empty cell, and text that no spreadsheet runs as a formula."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -58,14 +58,3 @@ def write_rows(path: Path, header: Iterable[str], rows: Iterable[Iterable[object
     with writing(path) as file:
         file.write(line(header))
         file.writelines(map(line, rows))
-
-
-def write_columns(path: Path, columns: Mapping[str, ArrayLike]) -> None:
-    """Columns of equal length, of numbers or of text."""
-    arrays = [np.asarray(values) for values in columns.values()]
-    if all(array.dtype.kind in "iuf" and not np.isinf(array).any() for array in arrays):
-        with writing(path) as file:
-            file.write(line(columns))
-            file.writelines(numeric_lines(arrays))
-    else:
-        write_rows(path, columns, zip(*(array.tolist() for array in arrays), strict=True))
