@@ -65,6 +65,11 @@ class Condition:
     def effective_learner(self) -> Learner:
         return override_learner(self.learner or QLearning(alpha=self.domain.default_alpha), self.method.learner)
 
+    def shares_values_with(self, other: "Condition") -> bool:
+        """Whether what has been learnt under this condition still means the same under the other."""
+        same_layout = self.effective_learner.values_layout == other.effective_learner.values_layout
+        return same_layout and self.domain.shares_states_with(other.domain)
+
     @property
     def measure(self) -> Measure:
         return self.test.measure or self.domain.measures[0]

@@ -76,16 +76,9 @@ class Run:
         key = stream_key(self.parts.tester.key, self._progress["tested_at"], episode)
         return play_greedily(self.condition.domain, self.parts.values, key, self.condition.test.max_steps)
 
-    def can_change(self, condition: Condition) -> bool:
-        """Whether what has been learnt still means the same under another condition."""
-        learner, other = self.condition.effective_learner, condition.effective_learner
-        return (
-            self.condition.domain.shares_states_with(condition.domain) and learner.values_layout == other.values_layout
-        )
-
     def change(self, condition: Condition) -> None:
         """Carry on under other settings, an edited world or a longer budget, with the values and the clock so far."""
-        if not self.can_change(condition):
+        if not self.condition.shares_values_with(condition):
             raise InputError("the run cannot carry on with other states; start a new one")
         clock, rows, earlier_trigger = self.clock, self.curve, self.condition.method.when
         curve = new_curve(len(rows) + condition.checkpoint_count)

@@ -125,7 +125,10 @@ def test_a_wall_on_a_candidate_removes_it():
 
 def test_another_size_needs_a_new_run():
     run = Run(condition())
-    assert not run.can_change(condition(GridWorld.from_text("S" + "." * 62 + "A")))
+    other = condition(GridWorld.from_text("S" + "." * 62 + "A"))
+    assert not run.condition.shares_values_with(other)
+    with pytest.raises(InputError, match="start a new one"):
+        run.change(other)
 
 
 def test_the_recorder_accounts_for_every_step_in_bounded_memory():

@@ -79,11 +79,7 @@ class Race:
 
 def can_carry_on(before: Sequence[Condition], after: Sequence[Condition]) -> bool:
     """Whether runs can take up other conditions and keep what they have learnt."""
-    return len(before) == len(after) and all(
-        old.domain.shares_states_with(new.domain)
-        and old.effective_learner.values_layout == new.effective_learner.values_layout
-        for old, new in zip(before, after, strict=True)
-    )
+    return len(before) == len(after) and all(map(Condition.shares_values_with, before, after))
 
 
 def experiment_of(conditions: Sequence[Condition]) -> Experiment:

@@ -17,6 +17,7 @@ from reloclab.engine.run import Run
 from reloclab.experiments.tables import line, numeric_lines, write_rows, writing
 from reloclab.experiments.watching.narration import ending_name
 from reloclab.experiments.watching.race import Race
+from reloclab.learning.learner import TABLE
 
 Columns = Mapping[str, Array]
 _CURVE = ("step", "performance", "actions", "relocations", "episodes", "success", "training_return", "alpha", "epsilon")
@@ -50,7 +51,7 @@ def write_q_table(race: Race, path: Path) -> None:
     domain = race.watched.condition.domain
     with writing(path) as file:
         for run in race.runs:
-            by_state = run.condition.effective_learner.values_layout == "table"
+            by_state = run.condition.effective_learner.values_layout == TABLE
             rows = np.flatnonzero(run.q.any(axis=1) | (by_state and run.recorder.visits > 0))
             states = rows * by_state
             described = _state_parts(domain, states) | {"visits": run.recorder.visits[states]}
