@@ -6,24 +6,14 @@ import tempfile
 import time
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
+from waiting import until, wait
 
 from reloclab.engine.run import Run
 from reloclab_app import application
 from reloclab_app.watch.bicycle.view import RideView
 
 SECONDS = 6
-
-
-def wait(seconds):
-    loop = QEventLoop()
-    QTimer.singleShot(round(1000 * seconds), loop.quit)
-    loop.exec()
-
-
-def until(condition):
-    while not condition():
-        wait(0.05)
 
 
 def measure(watch, painted):

@@ -11,8 +11,9 @@ import time
 
 import numpy as np
 import psutil
-from bicycle import SECONDS, until, unwatched_speed, wait
+from bicycle import SECONDS, unwatched_speed
 from PySide6.QtCore import Qt, QTimer
+from waiting import until, wait
 
 from reloclab.domains.grid.generators import generate
 from reloclab.domains.grid.world import GridWorld

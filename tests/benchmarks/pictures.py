@@ -9,23 +9,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import Qt
+from waiting import until, wait
 
 from reloclab_app import application
 from reloclab_app.watch.pictures import write_gif
 
-HERE = Path(__file__).parent
-
-
-def wait(seconds):
-    loop = QEventLoop()
-    QTimer.singleShot(round(1000 * seconds), loop.quit)
-    loop.exec()
-
-
-def until(condition):
-    while not condition():
-        wait(0.02)
+IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
 
 def film_grid(window):
@@ -61,11 +51,11 @@ def film_grid(window):
         take(0.25)
         if watch.frame.runs[0].clock >= 150_000 and not photographed:
             seek(10)
-            photographed = window.grab().save(str(HERE / "watch.png"))
+            photographed = window.grab().save(str(IMAGES / "watch.png"))
     watch.controls.greedy.trigger()
     until(lambda: not watch.tasks.busy)
     take(2)
-    write_gif([*pictures, (take.clock, pictures[-1][1])], HERE / "grid.gif", colours=128)
+    write_gif([*pictures, (take.clock, pictures[-1][1])], IMAGES / "grid.gif", colours=128)
 
 
 def film_bicycle(window):
@@ -76,7 +66,7 @@ def film_bicycle(window):
         picture = stage.picture().scaledToWidth(600, Qt.TransformationMode.SmoothTransformation)
         pictures.append((time.perf_counter(), picture))
         wait(0.08)
-    write_gif(pictures, HERE / "bicycle.gif", colours=128)
+    write_gif(pictures, IMAGES / "bicycle.gif", colours=128)
 
 
 def photograph_map(window):
@@ -84,7 +74,7 @@ def photograph_map(window):
     editor = window.show_workspace("map")
     until(lambda: editor.grid.analysis.up_to_date)
     wait(0.5)
-    window.grab().save(str(HERE / "map.png"))
+    window.grab().save(str(IMAGES / "map.png"))
 
 
 def photograph_study(window):
@@ -95,7 +85,7 @@ def photograph_study(window):
     until(lambda: not study.job.running and not study.tasks.busy and study.view.up_to_date)
     wait(2)
     window.lab.say("The study has finished")
-    window.grab().save(str(HERE / "study.png"))
+    window.grab().save(str(IMAGES / "study.png"))
 
 
 PICTURES = {"watch": film_grid, "bicycle": film_bicycle, "map": photograph_map, "study": photograph_study}
