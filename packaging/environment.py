@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-WINDOW_PACKAGES = runpy.run_path(str(ROOT / "app/reloclab_app/system.py"))["PACKAGES"]
+WINDOW_PACKAGES = runpy.run_path(str(ROOT / "app/reloclab_app/shell/system.py"))["PACKAGES"]
 SYSTEM_PACKAGES = {
     "commands": [],
     "window": [*WINDOW_PACKAGES],

@@ -6,7 +6,7 @@ import numpy as np
 
 from reloclab import Experiment, GridWorld, Results
 from reloclab.engine.progress import new_curve
-from reloclab.experiments.store import RunStore, pack
+from reloclab.experiments.storage.store import RunStore, pack
 
 AWKWARD_NAMES = ["=1+1", "<b>x</b>", "$a_1", 'ρ, "big"', "_hidden $x$ ;.0,null],["]
 TROUBLE = {"name": "In Trouble", "when": "in_trouble"}

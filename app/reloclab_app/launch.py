@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from reloclab.version import __version__
-from reloclab_app import system
+from reloclab_app.shell import system
 
 
 def main() -> int:
@@ -17,9 +17,9 @@ def main() -> int:
         system.tell(obstacle)
         return 1
     if arguments.self_check:
-        from reloclab_app.self_check import self_check
+        from reloclab_app.shell.self_check import self_check
 
         return self_check()
-    from reloclab_app.application import run
+    from reloclab_app.shell.application import run
 
     return run(arguments.file)

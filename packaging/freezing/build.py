@@ -14,7 +14,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
 from reloclab.version import __version__
-from reloclab_app import system
+from reloclab_app.shell import system
 from reloclab_resources import ROOT as RESOURCES
 
 HERE = Path(__file__).resolve().parent

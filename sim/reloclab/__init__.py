@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from reloclab.engine.condition import Testing as Testing
     from reloclab.engine.method import Method as Method
     from reloclab.engine.run import Run as Run
+    from reloclab.experiments.analysis.verdicts import judge as judge
     from reloclab.experiments.experiment import Experiment as Experiment
     from reloclab.experiments.experimentfile import load_experiment as load_experiment
     from reloclab.experiments.experimentfile import save_experiment as save_experiment
-    from reloclab.experiments.results import Results as Results
-    from reloclab.experiments.study import open_results as open_results
-    from reloclab.experiments.study import run_experiment as run_experiment
-    from reloclab.experiments.verdicts import judge as judge
+    from reloclab.experiments.running.study import open_results as open_results
+    from reloclab.experiments.running.study import run_experiment as run_experiment
+    from reloclab.experiments.storage.results import Results as Results
     from reloclab.learning.q_learning import QLearning as QLearning
     from reloclab.learning.schedules import Schedule as Schedule
     from reloclab.relocation.when.bored import Bored as Bored
@@ -42,10 +42,10 @@ _MODULES = {
     "Experiment": "experiments.experiment",
     "load_experiment": "experiments.experimentfile",
     "save_experiment": "experiments.experimentfile",
-    "Results": "experiments.results",
-    "open_results": "experiments.study",
-    "run_experiment": "experiments.study",
-    "judge": "experiments.verdicts",
+    "Results": "experiments.storage.results",
+    "open_results": "experiments.running.study",
+    "run_experiment": "experiments.running.study",
+    "judge": "experiments.analysis.verdicts",
     "QLearning": "learning.q_learning",
     "Schedule": "learning.schedules",
     "Bored": "relocation.when.bored",

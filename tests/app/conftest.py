@@ -7,11 +7,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from driving import Dialogs, User, focus
-from reloclab.experiments import runner
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab_app import application, theme
-from reloclab_app.lab import Lab
-from reloclab_app.window import MainWindow
+from reloclab.experiments.running import runner
+from reloclab_app.model.lab import Lab
+from reloclab_app.shell import application
+from reloclab_app.shell.window import MainWindow
+from reloclab_app.widgets import theme
 
 QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
 QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)

@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 
 from random_user import RandomUser
-from reloclab_app.collector import Collector
+from reloclab_app.services.collector import Collector
 
 LONG_RUN = int(os.environ.get("RELOCLAB_RANDOM_ACTIONS", "0"))
 SEED = int(os.environ.get("RELOCLAB_RANDOM_SEED", "1"))

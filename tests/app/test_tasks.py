@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from reloclab.errors import InputError
-from reloclab_app.tasks import Tasks
+from reloclab_app.services.tasks import Tasks
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from PySide6.QtCore import Qt, QTimer
 from waiting import until, wait
 
 from reloclab.engine.run import Run
-from reloclab_app import application
-from reloclab_app.watch.bicycle.view import RideView
+from reloclab_app.shell import application
+from reloclab_app.worlds.bicycle.view.view import RideView
 
 SECONDS = 6
 

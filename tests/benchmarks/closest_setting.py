@@ -14,11 +14,11 @@ from pathlib import Path
 from reloclab import Bicycle, GridWorld, load_experiment
 from reloclab.domains.grid.generators import generate
 from reloclab.errors import never
-from reloclab.experiments.folder import locking
 from reloclab.experiments.paper.claims import judge_claims
 from reloclab.experiments.paper.design import Trials, eager_experiment, main_experiment
-from reloclab.experiments.results import Results
-from reloclab.experiments.runner import compute_missing
+from reloclab.experiments.running.runner import compute_missing
+from reloclab.experiments.storage.folder import locking
+from reloclab.experiments.storage.results import Results
 from reloclab.relocation.readings import Switches
 
 MAZES = {

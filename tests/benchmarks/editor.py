@@ -23,9 +23,9 @@ from reloclab.domains.grid.mapfile import save_map
 from reloclab.domains.grid.tiles import MAX_SIDE
 from reloclab.domains.grid.world import GridWorld
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab_app import theme
-from reloclab_app.lab import Lab
-from reloclab_app.window import MainWindow
+from reloclab_app.model.lab import Lab
+from reloclab_app.shell.window import MainWindow
+from reloclab_app.widgets import theme
 
 KINDS = ("empty_room", "caves", "perfect_maze")
 REPEATS = 3

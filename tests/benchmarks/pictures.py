@@ -12,7 +12,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from waiting import until, wait
 
-from reloclab_app import application
+from reloclab_app.shell import application
 from reloclab_app.watch.pictures import write_gif
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"

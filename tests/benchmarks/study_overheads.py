@@ -14,8 +14,8 @@ from pathlib import Path
 import psutil
 
 from reloclab import judge, load_experiment, open_results, save_experiment
-from reloclab.experiments.figures import save_curves
-from reloclab.experiments.spreadsheet import export_spreadsheet
+from reloclab.experiments.export.figures import save_curves
+from reloclab.experiments.export.spreadsheet import export_spreadsheet
 
 
 def command(*words):

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from reloclab import load_experiment, run_experiment
-from reloclab_app import application
+from reloclab_app.shell import application
 
 RUNS = 1400
 

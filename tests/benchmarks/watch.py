@@ -18,8 +18,8 @@ from waiting import until, wait
 from reloclab.domains.grid.generators import generate
 from reloclab.domains.grid.world import GridWorld
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab_app import application
-from reloclab_app.grid.canvas import GridCanvas
+from reloclab_app.shell import application
+from reloclab_app.worlds.grid.drawing.canvas import GridCanvas
 
 
 def endless(domain, every, steps):

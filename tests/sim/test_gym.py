@@ -9,7 +9,7 @@ from reloclab.domains.gym_table import GymTable
 from reloclab.engine.episode import Episode
 from reloclab.errors import InputError
 from reloclab.experiments.experimentfile import load_experiment, save_experiment
-from reloclab.experiments.study import run_experiment
+from reloclab.experiments.running.study import run_experiment
 
 gymnasium = pytest.importorskip("gymnasium")
 

@@ -6,10 +6,11 @@ from PySide6.QtCore import QSize, Qt, SignalInstance
 from PySide6.QtWidgets import QAbstractButton, QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab_app import preferences, theme
 from reloclab_app.guide.spotlight import Spotlight, find_control, reveal
 from reloclab_app.guide.tours import TOURS, Tour
-from reloclab_app.lab import Lab
+from reloclab_app.model.lab import Lab
+from reloclab_app.services import preferences
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.labels import label
 

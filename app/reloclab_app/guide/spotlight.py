@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QRegion
 from PySide6.QtWidgets import QMenu, QScrollArea, QToolButton, QWidget
 
-from reloclab_app import theme
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.section import Section
 
 RING = 4

@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
 
-from reloclab_app import theme
 from reloclab_app.study.controls import named
 from reloclab_app.study.exports import ExportMenu
-from reloclab_app.study.shelf import recent_folders
+from reloclab_app.study.study_folders import recent_folders
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
 
 if TYPE_CHECKING:

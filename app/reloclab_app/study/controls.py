@@ -6,7 +6,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QMenu, QTableView, QToolButton, QWidget
 
-from reloclab_app import theme
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import tooltip
 
 Widget = TypeVar("Widget", bound=QWidget)

@@ -8,9 +8,9 @@ from PySide6.QtCore import QLineF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from reloclab.compiling import Array
-from reloclab_app import theme
-from reloclab_app.study.digest import Curve
+from reloclab_app.study.summary import Curve
 from reloclab_app.study.swatch import curve_pen
+from reloclab_app.widgets import theme
 
 MOST_DOT_ROWS = 10
 DOT_ROW_PIXELS = 7

@@ -8,11 +8,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPixmap
 
-from reloclab.experiments.verdicts import format_number
-from reloclab_app import theme
+from reloclab.experiments.analysis.verdicts import format_number
 from reloclab_app.study.curve_picture import DOT_ROW_PIXELS, CurvePainter, dotted, optimum_pen
-from reloclab_app.study.digest import Curve
+from reloclab_app.study.summary import Curve
 from reloclab_app.study.swatch import curve_pen
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.plot import Plot
 from reloclab_app.widgets.ticks import write_ticks_in_full
 

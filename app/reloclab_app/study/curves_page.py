@@ -3,11 +3,11 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QSlider, QVBoxLayout, QWidget
 
-from reloclab.experiments.results import Results
+from reloclab.experiments.storage.results import Results
 from reloclab_app.study.controls import drop_down, named, offer
 from reloclab_app.study.curve_picture import dotted
 from reloclab_app.study.curve_plot import CurvePlot
-from reloclab_app.study.digest import SINGLE_RUNS, Digest
+from reloclab_app.study.summary import SINGLE_RUNS, Digest
 from reloclab_app.widgets.fields import Chooser
 from reloclab_app.widgets.labels import label
 

@@ -10,7 +10,7 @@ from reloclab.engine.method import Method
 from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.sweeps import sweepable
-from reloclab_app.lab import Lab
+from reloclab_app.model.lab import Lab
 
 
 class Draft(QObject):

@@ -6,18 +6,18 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu
 
-from reloclab.experiments import reports
-from reloclab.experiments.results import Results
-from reloclab.experiments.spreadsheet import export_spreadsheet
-from reloclab.experiments.study import save_results
-from reloclab.experiments.style import FigureStyle
-from reloclab_app import theme
+from reloclab.experiments.export import reports
+from reloclab.experiments.export.spreadsheet import export_spreadsheet
+from reloclab.experiments.export.style import FigureStyle
+from reloclab.experiments.running.study import save_results
+from reloclab.experiments.storage.results import Results
+from reloclab_app.services.tasks import Task
 from reloclab_app.study.figure_dialog import Draw, FigureDialog
 from reloclab_app.study.results_view import ResultsView
-from reloclab_app.study.shelf import file_stem
-from reloclab_app.tasks import Task
+from reloclab_app.study.study_folders import file_stem
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.dialogs import choose_save
-from reloclab_app.workspace import Workspace
+from reloclab_app.widgets.workspace import Workspace
 
 CSV = "CSV files (*.csv)"
 FIGURES = "PNG image (*.png);;SVG drawing (*.svg);;PDF document (*.pdf)"
@@ -65,7 +65,7 @@ class ExportMenu(QMenu):
         quantity, window = view.curves.quantity.currentData(), view.curves.window_size
 
         def draw(path: Path, style: FigureStyle) -> None:
-            from reloclab.experiments.figures import save_curves, save_heat_map
+            from reloclab.experiments.export.figures import save_curves, save_heat_map
 
             if heat_map:
                 save_heat_map(heat_map, path, style)

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLabel, QWidget
 
-from reloclab.experiments.style import FigureStyle
+from reloclab.experiments.export.style import FigureStyle
+from reloclab_app.services.tasks import Tasks
 from reloclab_app.study.controls import named
-from reloclab_app.tasks import Tasks
 from reloclab_app.widgets.forms import SettingsForm
 from reloclab_app.widgets.labels import label
 

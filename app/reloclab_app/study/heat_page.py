@@ -9,14 +9,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from reloclab.experiments.heatmaps import HeatMap
-from reloclab.experiments.verdicts import format_number
-from reloclab_app import theme
-from reloclab_app.grid.heat import INKS
+from reloclab.experiments.analysis.heatmaps import HeatMap
+from reloclab.experiments.analysis.verdicts import format_number
 from reloclab_app.study.controls import drop_down, offer
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import label
 from reloclab_app.widgets.plot import Plot
 from reloclab_app.widgets.ticks import write_ticks_in_full
+from reloclab_app.worlds.grid.drawing.heat import INKS
 
 MOST_TICKS = 16
 HINT = "Click a cell to select its method below."

@@ -7,10 +7,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from reloclab.errors import Cancelled
-from reloclab.experiments.estimate import format_duration
-from reloclab.experiments.runner import Progress
-from reloclab.experiments.workers import core_count
-from reloclab_app.tasks import Task, Tasks
+from reloclab.experiments.running.estimate import format_duration
+from reloclab.experiments.running.runner import Progress
+from reloclab.experiments.running.workers import core_count
+from reloclab_app.services.tasks import Task, Tasks
 
 
 def worker_count() -> int:

@@ -9,9 +9,9 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from reloclab.errors import InputError
-from reloclab.experiments.study import open_results
-from reloclab_app import preferences
-from reloclab_app.study.shelf import Study
+from reloclab.experiments.running.study import open_results
+from reloclab_app.services import preferences
+from reloclab_app.study.study_folders import Study
 from reloclab_app.widgets.dialogs import ask, choose_folder
 
 if TYPE_CHECKING:

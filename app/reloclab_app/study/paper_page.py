@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QTabWidget, QVBoxLayout, QWidget
 
-from reloclab_app import theme
 from reloclab_app.study.controls import named, plain_table
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import label
 
 if TYPE_CHECKING:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSplitter, QTabWidget, QWidget
 
-from reloclab_app import theme
+from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.study.controls import named, offer, tool_button
 from reloclab_app.study.curves_page import CurvesPage
-from reloclab_app.study.digest import Digest, Query, gather
 from reloclab_app.study.heat_page import HeatPage
-from reloclab_app.study.shelf import Study
+from reloclab_app.study.study_folders import Study
+from reloclab_app.study.summary import Digest, Query, gather
 from reloclab_app.study.verdicts_panel import VerdictsPanel
-from reloclab_app.tasks import Task, Tasks
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import tooltip
 
 FIRST_SHOWN = 16

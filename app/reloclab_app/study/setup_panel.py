@@ -10,16 +10,16 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QVBoxLayout, QWidget
 
 from reloclab.domains.grid.world import GridWorld
 from reloclab.errors import InputError
-from reloclab.experiments.estimate import estimate
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.proposal import propose_experiment
+from reloclab.experiments.running.estimate import estimate
+from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.study.controls import named, tool_button
 from reloclab_app.study.draft import Draft
 from reloclab_app.study.job import worker_count
 from reloclab_app.study.methods_panel import MethodsPanel
-from reloclab_app.study.shelf import folder_to_continue, new_folder
+from reloclab_app.study.study_folders import folder_to_continue, new_folder
 from reloclab_app.study.sweep_panel import SweepPanel
-from reloclab_app.tasks import Task, Tasks
 from reloclab_app.widgets.dialogs import reporting
 from reloclab_app.widgets.forms import Form, LearnerForm, SettingsForm, row
 from reloclab_app.widgets.labels import label

@@ -5,7 +5,7 @@ from functools import lru_cache
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 
-from reloclab.experiments.style import FigureStyle
+from reloclab.experiments.export.style import FigureStyle
 
 _DASHES = {"-": [], "--": [7.0, 5.0], ":": [2.0, 4.0], "-.": [8.0, 4.0, 2.0, 4.0]}
 

@@ -7,10 +7,10 @@ from typing import Any, Literal
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 
-from reloclab.experiments.verdicts import format_number
-from reloclab_app import theme
-from reloclab_app.study.digest import Row
+from reloclab.experiments.analysis.verdicts import format_number
+from reloclab_app.study.summary import Row
 from reloclab_app.study.swatch import swatch
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import tooltip
 
 Index = QModelIndex | QPersistentModelIndex

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLabel, QSpinBox, QTableView, QVBoxLayout, QWidget
 
 from reloclab_app.study.controls import drop_down, named, plain_table, tool_button
-from reloclab_app.study.digest import Row
+from reloclab_app.study.summary import Row
 from reloclab_app.study.verdict_table import COLUMNS, VerdictModel, cells
 from reloclab_app.widgets.labels import label
 

@@ -10,25 +10,25 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QSplitter, QStackedWidget, QWi
 
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.experimentfile import load_experiment, save_experiment
-from reloclab.experiments.runner import Progress
-from reloclab.experiments.study import run_experiment
+from reloclab.experiments.running.runner import Progress
+from reloclab.experiments.running.study import run_experiment
 from reloclab.version import __version__
-from reloclab_app import preferences
-from reloclab_app.lab import Lab
+from reloclab_app.model.lab import Lab
+from reloclab_app.services import preferences
 from reloclab_app.study.commands import Commands
 from reloclab_app.study.controls import named
-from reloclab_app.study.digest import Row
 from reloclab_app.study.draft import Draft
 from reloclab_app.study.job import Job
 from reloclab_app.study.library import UNFINISHED, Library
 from reloclab_app.study.paper_page import PaperPage
 from reloclab_app.study.results_view import ResultsView
 from reloclab_app.study.setup_panel import SetupPanel
-from reloclab_app.study.shelf import Study, file_stem, folder_to_continue, new_folder, shelf
+from reloclab_app.study.study_folders import Study, file_stem, folder_to_continue, new_folder, shelf
+from reloclab_app.study.summary import Row
 from reloclab_app.widgets.dialogs import ask, choose_folder, choose_save, reporting
 from reloclab_app.widgets.focus import finish_typing
 from reloclab_app.widgets.placeholder import Placeholder
-from reloclab_app.workspace import Workspace
+from reloclab_app.widgets.workspace import Workspace
 
 INVITATION = (
     "One run can be luck. Choose methods on the left and press Run study to see their mean curves fill in,\n"

@@ -7,12 +7,12 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
-from reloclab_app import theme
 from reloclab_app.watch.pacing import LONG_JUMP, LONGEST_GREEDY_SECONDS, Pacer, Programme
 from reloclab_app.watch.session import Session
 from reloclab_app.watch.speed import SpeedControl
 from reloclab_app.watch.stage import Stage
 from reloclab_app.watch.trainer import Trainer
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.dialogs import reporting
 

@@ -9,12 +9,12 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QImage, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from reloclab.experiments.watching import tables
+from reloclab.experiments.watching import run_tables
 from reloclab.experiments.watching.race import Race
 from reloclab.experiments.watching.savedrun import save_race
-from reloclab_app import theme
 from reloclab_app.watch.heading import method_title
 from reloclab_app.watch.pictures import CLIP_SECONDS, Clip, captioned, write_gif, write_png
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.dialogs import ask, choose_save
 
@@ -41,9 +41,9 @@ class Exports(QObject):
         self.menu.setObjectName("export")
         self.menu.setIcon(theme.icon("tray-arrow-up"))
         for text, name, write in (
-            ("Learning &curve", "curve", tables.write_curves),
-            ("Step &trace with ρ", "steps", tables.write_steps),
-            ("&Q-table", "q", tables.write_q_table),
+            ("Learning &curve", "curve", run_tables.write_curves),
+            ("Step &trace with ρ", "steps", run_tables.write_steps),
+            ("&Q-table", "q", run_tables.write_q_table),
         ):
             self._add(self.menu, f"{text} as CSV…", partial(self._write, name, ".csv", _CSV, write))
         self._add(self.menu, "&Episode's trajectory as CSV…", self._write_episode)
@@ -114,7 +114,7 @@ class Exports(QObject):
     def _write_episode(self) -> None:
         frame = self._watch.frame
         shown = self._watch.stage.shown_episode() or (frame.runs[0].greedy if frame else None)
-        self._write("episode", ".csv", _CSV, lambda race, path: tables.write_episode(race, path, shown))
+        self._write("episode", ".csv", _CSV, lambda race, path: run_tables.write_episode(race, path, shown))
 
     def _write_picture(self, name: str, view: QWidget | None) -> None:
         # Taken first, since training goes on behind the dialog.

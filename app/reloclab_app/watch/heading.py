@@ -5,10 +5,10 @@ from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QWidget
 
 from reloclab.engine.method import Method
-from reloclab_app import theme
 from reloclab_app.watch.controls import Controls
 from reloclab_app.watch.labels import button_for, dot, one_line
 from reloclab_app.watch.session import Session
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.dialogs import ask, reporting
 from reloclab_app.widgets.labels import label, tooltip

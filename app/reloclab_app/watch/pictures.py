@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter
 
 from reloclab.files import naming, replacing
-from reloclab_app import theme
+from reloclab_app.widgets import theme
 
 CLIP_SECONDS = 12
 _CLIP_MILLISECONDS = 80

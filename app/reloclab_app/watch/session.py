@@ -10,8 +10,8 @@ from reloclab.engine.condition import Condition
 from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.watching.race import Race, can_carry_on, experiment_of, extended
-from reloclab_app import theme
-from reloclab_app.lab import Lab
+from reloclab_app.model.lab import Lab
+from reloclab_app.widgets import theme
 
 
 class Session(QObject):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from reloclab.engine.condition import Condition
 from reloclab.engine.episode import Trajectory
 from reloclab.engine.run import Run
-from reloclab_app.lab import Lab
+from reloclab_app.model.lab import Lab
 from reloclab_app.watch.frames import Frame
 
 Probe = Callable[[Run], object]

@@ -11,7 +11,7 @@ from reloclab.compiling import Array
 from reloclab.errors import InputError
 from reloclab.experiments.watching.narration import narrate
 from reloclab.experiments.watching.race import Race
-from reloclab_app.tasks import Task, Tasks
+from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.watch.frames import CURVE_POINTS, Frame, RunFrame
 from reloclab_app.watch.pacing import TICK, Pacer, Programme
 from reloclab_app.watch.stage import Probe

@@ -12,12 +12,10 @@ from PySide6.QtWidgets import QAbstractButton, QMenu, QSplitter, QStackedWidget,
 from reloclab.engine.condition import Condition
 from reloclab.experiments.watching.race import Race
 from reloclab.experiments.watching.savedrun import load_race
-from reloclab_app import theme
-from reloclab_app.lab import Lab
+from reloclab_app.model.lab import Lab
 from reloclab_app.watch.controls import Controls
 from reloclab_app.watch.exports import Exports
 from reloclab_app.watch.frames import Frame
-from reloclab_app.watch.grid.stage import GridStage
 from reloclab_app.watch.heading import Heading, Notice
 from reloclab_app.watch.pacing import FOLLOWABLE_SPEED
 from reloclab_app.watch.plots.column import PlotColumn
@@ -25,10 +23,12 @@ from reloclab_app.watch.session import Session, rival_first
 from reloclab_app.watch.settings_panel import SettingsPanel
 from reloclab_app.watch.speed import speed_text
 from reloclab_app.watch.stage import Stage
-from reloclab_app.watch.story import StoryPanel
+from reloclab_app.watch.step_panel import StoryPanel
 from reloclab_app.watch.trainer import Trainer
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.placeholder import Placeholder
-from reloclab_app.workspace import Workspace
+from reloclab_app.widgets.workspace import Workspace
+from reloclab_app.worlds.grid.view.stage import GridStage
 
 _ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left)
 _PLOT_SECONDS, _TEXT_SECONDS = 0.05, 0.4
@@ -219,7 +219,7 @@ class WatchWorkspace(Workspace):
         if kind not in self._stages:
             stage: Stage
             if kind == "bicycle":
-                stage = import_module("reloclab_app.watch.bicycle.stage").BicycleStage(self.lab)
+                stage = import_module("reloclab_app.worlds.bicycle.view.stage").BicycleStage(self.lab)
             else:
                 stage = GridStage(self.lab) if kind == "grid" else Stage(self.lab)
             stage.probe_changed.connect(self._probe_again)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 
-from reloclab_app import theme
+from reloclab_app.widgets import theme
 
 
 def make_action(

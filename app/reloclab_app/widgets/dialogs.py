@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from reloclab.errors import InputError
-from reloclab_app import preferences, theme
+from reloclab_app.services import preferences
+from reloclab_app.widgets import theme
 
 PRODUCT = "Relocation Lab"
 

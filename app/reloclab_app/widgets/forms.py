@@ -14,7 +14,7 @@ from reloclab.learning import LEARNERS, override_learner
 from reloclab.learning.learner import Learner
 from reloclab.learning.schedules import Schedule
 from reloclab.settings import Choice, Settings
-from reloclab_app import theme
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.fields import Chooser, Input, describe, make_input, options_of, symbol_of
 from reloclab_app.widgets.labels import label, tooltip
 

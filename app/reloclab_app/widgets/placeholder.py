@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
-from reloclab_app import theme
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import label
 
 

@@ -5,7 +5,7 @@ import html
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from reloclab_app import theme
+from reloclab_app.widgets import theme
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
-from reloclab_app import theme
+from reloclab_app.widgets import theme
 
 
 class Section(QWidget):

@@ -20,10 +20,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from reloclab.experiments.folder import OUTPUTS
-    from reloclab.experiments.spreadsheet import export_spreadsheet
-    from reloclab.experiments.study import open_results
-    from reloclab.experiments.style import FigureStyle
+    from reloclab.experiments.export.spreadsheet import export_spreadsheet
+    from reloclab.experiments.export.style import FigureStyle
+    from reloclab.experiments.running.study import open_results
+    from reloclab.experiments.storage.folder import OUTPUTS
 
     path, quantity, window = arguments.file, arguments.quantity, arguments.window
     studies = [open_results(folder) for folder in arguments.folders]
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> None:
             raise InputError(f"{path}: a sheet holds one study")
         export_spreadsheet(studies[0], path, quantity, window or 1, arguments.decimal_comma)
     else:
-        from reloclab.experiments.figures import save_curves
+        from reloclab.experiments.export.figures import save_curves
 
         given = {name: value for name in FigureStyle.model_fields if (value := getattr(arguments, name)) is not None}
         names = [folder.resolve().name for folder in arguments.folders]

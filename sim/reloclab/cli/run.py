@@ -19,9 +19,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from reloclab.domains.grid.mapfile import load_map
     from reloclab.domains.grid.world import GridWorld
+    from reloclab.experiments.analysis.verdicts import judge
     from reloclab.experiments.experimentfile import load_experiment
-    from reloclab.experiments.study import run_experiment
-    from reloclab.experiments.verdicts import judge
+    from reloclab.experiments.running.study import run_experiment
     from reloclab.files import naming
 
     experiment = load_experiment(arguments.experiment)

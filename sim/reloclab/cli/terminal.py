@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from reloclab.experiments.runner import Progress, Report
+    from reloclab.experiments.running.runner import Progress, Report
 
 LOG_SECONDS = 10
 
@@ -56,7 +56,7 @@ def _log() -> Iterator["Report"]:
 
 
 def _count(progress: "Progress") -> str:
-    from reloclab.experiments.estimate import format_duration
+    from reloclab.experiments.running.estimate import format_duration
 
     left = "" if progress.seconds_left is None else f", about {format_duration(progress.seconds_left)} left"
     return f"{progress.done:,} of {progress.total:,} runs{left}"

@@ -6,7 +6,7 @@ import numpy as np
 
 from reloclab.compiling import Array, inlined, int64, kernel, uint64
 from reloclab.domains.domain import CONTINUES, CUT, Domain, Dynamics
-from reloclab.engine.testing import begin_episode, ending_reward
+from reloclab.engine.evaluation import begin_episode, ending_reward
 from reloclab.errors import InputError
 from reloclab.learning.values import Values
 from reloclab.relocation.snapshots import write_state

@@ -6,9 +6,9 @@ import numpy as np
 
 from reloclab.compiling import Array, compiled, inlined, int64
 from reloclab.domains.domain import CONTINUES, CUT, Dynamics, State
+from reloclab.engine.evaluation import Tester, run_tests
 from reloclab.engine.progress import Plan, charges
 from reloclab.engine.recorder import Decision, Recorder
-from reloclab.engine.testing import Tester, run_tests
 from reloclab.learning.learner import Rule, Transition
 from reloclab.learning.values import Values
 from reloclab.relocation.snapshots import write_state

@@ -9,9 +9,9 @@ import numpy as np
 from reloclab.compiling import Array
 from reloclab.domains.domain import Dynamics
 from reloclab.engine.condition import Condition
+from reloclab.engine.evaluation import MEASURES, Tester
 from reloclab.engine.progress import Plan, new_curve, new_progress
 from reloclab.engine.recorder import Recorder, new_recorder
-from reloclab.engine.testing import MEASURES, Tester
 from reloclab.learning.learner import Rule
 from reloclab.learning.schedules import compile_rate
 from reloclab.learning.values import Values

@@ -8,7 +8,7 @@ from reloclab.domains.grid.tiles import SYMBOLS
 from reloclab.files import naming
 from reloclab.formats import movingai, png, text, tiled
 from reloclab.formats.dialects import DIALECTS
-from reloclab.formats.draft import Draft, Source
+from reloclab.formats.symbol_grid import Draft, Source
 
 __all__ = ["DIALECTS", "SUFFIXES", "Draft", "read_map", "read_pasted"]
 

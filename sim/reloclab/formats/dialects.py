@@ -9,7 +9,7 @@ import numpy as np
 
 from reloclab.domains.grid.tiles import SYMBOLS, Tile
 from reloclab.errors import InputError, suggest
-from reloclab.formats.draft import Draft
+from reloclab.formats.symbol_grid import Draft
 
 BLANK, SPACE = "blank", "space"
 """The symbols of an empty cell, and of a space that is a tile."""

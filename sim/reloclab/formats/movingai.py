@@ -9,7 +9,7 @@ from reloclab.errors import InputError
 from reloclab.files import naming, read_text
 from reloclab.formats import text
 from reloclab.formats.dialects import interpret
-from reloclab.formats.draft import Draft, Format, Source
+from reloclab.formats.symbol_grid import Draft, Format, Source
 
 _TITLE = r"(?:[^\n]{0,200}\n){0,8}?[ \t]*"
 HEADER = re.compile(_TITLE + r"type[ \t,;:]+\w+[ \t,;]*\n", re.IGNORECASE)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from reloclab.domains.grid.tiles import Tile, check_size
 from reloclab.errors import InputError
 from reloclab.files import MAX_FILE_BYTES, read_bytes
-from reloclab.formats.draft import Draft, Format, Source
+from reloclab.formats.symbol_grid import Draft, Format, Source
 
 BLACK, WHITE = "#000000", "#ffffff"
 _MOST_COLOURS = 32

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from reloclab.domains.grid.tiles import MAX_SIDE, check_size
 from reloclab.errors import InputError
 from reloclab.formats.dialects import DIALECTS, FLOORS, SPACE, interpret, symbol_of
-from reloclab.formats.draft import Draft, Format, Source
 from reloclab.formats.pylist import unwrap
 from reloclab.formats.remarks import without_remarks
+from reloclab.formats.symbol_grid import Draft, Format, Source
 
 Rows = list[list[str]]
 

@@ -16,7 +16,7 @@ from reloclab.domains.grid.tiles import Tile, check_size
 from reloclab.errors import InputError, suggest
 from reloclab.files import MAX_FILE_BYTES, naming
 from reloclab.formats.dialects import DIALECTS
-from reloclab.formats.draft import Draft, Format, Source
+from reloclab.formats.symbol_grid import Draft, Format, Source
 
 Table = dict[str, Any]
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from reloclab.compiling import part
 from reloclab.domains.domain import Domain
+from reloclab.learning.experience import Model, new_model
 from reloclab.learning.learner import Learner, Rule, Transition, epsilon_greedy, planning_setting, q_update
-from reloclab.learning.model import Model, new_model
 from reloclab.learning.values import Values
 from reloclab.streams import draw, halves
 

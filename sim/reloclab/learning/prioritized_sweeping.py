@@ -6,9 +6,9 @@ import numpy as np
 
 from reloclab.compiling import Array, part
 from reloclab.domains.domain import Domain
+from reloclab.learning.experience import Model, new_model
 from reloclab.learning.heap import IndexedHeap, new_heap
 from reloclab.learning.learner import Learner, Rule, Transition, epsilon_greedy, planning_setting
-from reloclab.learning.model import Model, new_model
 from reloclab.learning.values import Values
 from reloclab.settings import LARGEST_NUMBER, setting
 

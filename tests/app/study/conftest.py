@@ -1,7 +1,7 @@
 import pytest
 
-from reloclab_app.lab import Lab
-from reloclab_app.window import MainWindow
+from reloclab_app.model.lab import Lab
+from reloclab_app.shell.window import MainWindow
 from studies import small_experiment
 from study_driving import Researcher
 

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
-from reloclab.experiments.study import save_results
-from reloclab_app import theme
+from reloclab.experiments.running.study import save_results
+from reloclab_app.widgets import theme
 from studies import AWKWARD_NAMES, made_up, named, read_rows, results_proper
 
 

@@ -1,6 +1,6 @@
 from reloclab import run_experiment
-from reloclab.experiments import runner
-from reloclab_app.study.shelf import recent_folders
+from reloclab.experiments.running import runner
+from reloclab_app.study.study_folders import recent_folders
 from studies import results_proper, small_experiment
 
 

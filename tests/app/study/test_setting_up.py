@@ -3,7 +3,7 @@ from PySide6.QtWidgets import QToolButton
 
 from reloclab import GridWorld
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab.experiments.store import key_of
+from reloclab.experiments.storage.store import key_of
 
 
 def names(researcher):

@@ -13,7 +13,7 @@ from reloclab.engine.run import Run
 from reloclab.experiments.experimentfile import load_experiment
 from reloclab.experiments.watching.savedrun import load_race
 from reloclab_app.watch import pacing
-from reloclab_app.watch.grid.stage import GridStage
+from reloclab_app.worlds.grid.view.stage import GridStage
 from watch_driving import Viewer
 from watching import BASELINE, IN_TROUBLE, experiment
 
@@ -345,7 +345,7 @@ def test_switching_worlds_and_closing_in_mid_run_leave_no_thread(viewer):
 
 
 def test_the_bicycle_trains_and_its_ride_is_exported(viewer, dialogs, tmp_path, monkeypatch):
-    monkeypatch.setattr("reloclab_app.watch.bicycle.stage.teach", lambda task: None)
+    monkeypatch.setattr("reloclab_app.worlds.bicycle.view.stage.teach", lambda task: None)
     viewer.open(load_experiment("paper-bicycle").changed(methods=[IN_TROUBLE], steps=3000))
     assert len(viewer.train().runs[0].curve) == 6
     dialogs.choose(tmp_path / "ride.csv")

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from reloclab import InputError
-from reloclab.experiments.figures import save_curves
-from reloclab.experiments.spreadsheet import export_spreadsheet
-from reloclab.experiments.study import save_results
-from reloclab.experiments.style import FigureStyle
-from reloclab.experiments.tables import numeric_lines
+from reloclab.experiments.export.csv_files import numeric_lines
+from reloclab.experiments.export.figures import save_curves
+from reloclab.experiments.export.spreadsheet import export_spreadsheet
+from reloclab.experiments.export.style import FigureStyle
+from reloclab.experiments.running.study import save_results
 from studies import AWKWARD_NAMES, made_up, named, read_rows
 
 GUARDED = ["'=1+1", *AWKWARD_NAMES[1:]]

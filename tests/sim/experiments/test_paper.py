@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from reloclab import InputError
-from reloclab.experiments.paper import plates, reproduce
+from reloclab.experiments.paper import paper_figures, reproduce
 from reloclab.experiments.paper.claims import judge_claims
 from reloclab.experiments.paper.design import BASELINE, BORED, EAGER_BORED, EAGER_IN_TROUBLE, IN_TROUBLE
 from studies import read_rows, small_experiment
@@ -67,7 +67,7 @@ def test_one_contrary_result_in_the_maze(effect, claim, verdict):
 def test_a_reproduction_in_miniature(tmp_path, monkeypatch):
     monkeypatch.setattr(reproduce, "load_experiment", lambda name: small_experiment(seed=len(name)))
     monkeypatch.setattr(reproduce, "FULL", reproduce.Scale("full", 2, 1, 500))
-    monkeypatch.setattr(plates, "FIRST_STEP", {"Maze": 0, "Bicycle": 0})
+    monkeypatch.setattr(paper_figures, "FIRST_STEP", {"Maze": 0, "Bicycle": 0})
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda figure, path, **options: path.touch())
     reports = []
     reproduction = reproduce.reproduce(tmp_path, progress=reports.append)

@@ -2,7 +2,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reloclab.experiments.statistics import LEVEL, Moments, arrival, contrast, holm, pointwise_signs, smooth, welch
+from reloclab.experiments.analysis.statistics import (
+    LEVEL,
+    Moments,
+    arrival,
+    contrast,
+    holm,
+    pointwise_signs,
+    smooth,
+    welch,
+)
 
 
 def moments_of(curves):

@@ -10,11 +10,11 @@ from scipy import stats
 from reloclab import GridWorld, InputError, Run, load_experiment, open_results, run_experiment
 from reloclab.domains.grid.generators import generate
 from reloclab.errors import Cancelled
-from reloclab.experiments import workers
-from reloclab.experiments.estimate import estimate
-from reloclab.experiments.folder import locking
 from reloclab.experiments.proposal import propose_experiment
-from reloclab.experiments.study import save_results
+from reloclab.experiments.running import workers
+from reloclab.experiments.running.estimate import estimate
+from reloclab.experiments.running.study import save_results
+from reloclab.experiments.storage.folder import locking
 from studies import TROUBLE, results_proper, small_experiment
 
 EXPERIMENT = small_experiment(sweep={"mu": [0.1, 0.3]})

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from reloclab import judge
-from reloclab.experiments.heatmaps import heat_maps
+from reloclab.experiments.analysis.heatmaps import heat_maps
 from studies import made_up
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from reloclab import Bicycle, GridWorld, InputError, Method, Run, Testing
 from reloclab.engine.condition import Condition
 from reloclab.learning import LEARNERS
+from reloclab.learning.experience import new_model
 from reloclab.learning.heap import new_heap
-from reloclab.learning.model import new_model
 from reloclab.learning.values import new_table, pick_tied, tie_lists
 from stepping import CORRIDOR, KEY, LEFT, RIGHT, UP, move
 

@@ -9,7 +9,7 @@ from reloclab.domains.grid.solver import optimal_score
 from reloclab.domains.grid.world import GridWorld
 from reloclab.engine.condition import Condition
 from reloclab.errors import InputError
-from reloclab_app.tasks import Task, Tasks
+from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.watch.frames import Frame
 from reloclab_app.watch.plots.card import PlotCard
 from reloclab_app.watch.plots.curves import CurveCard

@@ -7,10 +7,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from reloclab.experiments.statistics import smooth, suitable_window
-from reloclab_app import theme
+from reloclab.experiments.analysis.statistics import smooth, suitable_window
 from reloclab_app.watch.frames import CURVE_POINTS, Frame
 from reloclab_app.watch.plots.card import PlotCard, pale
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import tooltip
 
 MEASURES = {"return": "Return", "negative_steps": "− steps to the goal", "successful_steps": "Steps upright"}

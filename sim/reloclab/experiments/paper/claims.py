@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
+from reloclab.experiments.analysis.statistics import LEVEL, Difference, Floats, contrast, holm, welch
+from reloclab.experiments.analysis.verdicts import format_number
 from reloclab.experiments.paper.design import BASELINE, BORED, EAGER_BORED, EAGER_IN_TROUBLE, IN_TROUBLE
-from reloclab.experiments.statistics import LEVEL, Difference, Floats, contrast, holm, welch
-from reloclab.experiments.verdicts import format_number
 
 Outcome = Literal["holds", "partly", "fails", "no clear difference"]
 Judgement = tuple[Outcome, str]

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from reloclab.engine.method import Method
+from reloclab.experiments.analysis.statistics import Floats
 from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.results import RATE_STEPS, Results
-from reloclab.experiments.statistics import Floats
+from reloclab.experiments.storage.results import RATE_STEPS, Results
 from reloclab.relocation.readings import Switches
 
 BASELINE, IN_TROUBLE, BORED = "Baseline", "In Trouble", "Bored"

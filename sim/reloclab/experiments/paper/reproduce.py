@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from reloclab.errors import InputError, never
-from reloclab.experiments.capacity import check_disk, disk_needed
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.experimentfile import load_experiment, save_experiment
-from reloclab.experiments.folder import STORE, check_release, locking, read_index, write_index
+from reloclab.experiments.export.csv_files import write_rows
 from reloclab.experiments.paper import design
 from reloclab.experiments.paper.claims import Finding, judge_claims
-from reloclab.experiments.results import Results
-from reloclab.experiments.runner import Pace, Progress, Report, compute_missing
-from reloclab.experiments.store import RunStore
-from reloclab.experiments.tables import write_rows
+from reloclab.experiments.running.capacity import check_disk, disk_needed
+from reloclab.experiments.running.runner import Pace, Progress, Report, compute_missing
+from reloclab.experiments.storage.folder import STORE, check_release, locking, read_index, write_index
+from reloclab.experiments.storage.results import Results
+from reloclab.experiments.storage.store import RunStore
 from reloclab.files import naming
 from reloclab.relocation.readings import READINGS
 from reloclab.relocation.when.bored import Bored
@@ -129,7 +129,7 @@ def _check_folder(folder: Path, scale: Scale) -> None:
 
 
 def _write(studies: Mapping[Part, Results], folder: Path) -> Reproduction:
-    from reloclab.experiments.paper.plates import draw_figures, draw_sensitivity
+    from reloclab.experiments.paper.paper_figures import draw_figures, draw_sensitivity
 
     pairs: list[tuple[str, str]] = list(product(design.DOMAINS, READINGS))
     trials = {pair: design.Trials(studies[Part(*pair, "main")], studies[Part(*pair, "extremes")]) for pair in pairs}

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from reloclab.engine.condition import Condition
 from reloclab.engine.parts import memory_needed
 from reloclab.engine.run import Run
-from reloclab.experiments.capacity import check_memory
 from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.running.capacity import check_memory
 
 BY_HAND = "driven by hand"
 

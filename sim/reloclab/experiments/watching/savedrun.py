@@ -18,9 +18,9 @@ from reloclab.engine.progress import new_curve
 from reloclab.engine.recorder import ENVELOPE_BINS
 from reloclab.engine.run import Run
 from reloclab.errors import InputError
-from reloclab.experiments.capacity import check_memory
 from reloclab.experiments.experimentfile import format_experiment, parse_experiment
-from reloclab.experiments.watching import soundness
+from reloclab.experiments.running.capacity import check_memory
+from reloclab.experiments.watching import validation
 from reloclab.experiments.watching.race import Mark, Race, experiment_of
 from reloclab.files import MAX_FILE_BYTES, naming, replacing
 from reloclab.learning.values import Table
@@ -170,9 +170,9 @@ def _restore(run: Run, archive: zipfile.ZipFile, folder: str) -> list[str]:
             lost.add(name.partition(".")[0])
     untouched = {name: array.copy() for name, array in own.items() if name not in ESSENTIALS}
     run.restore(arrays)
-    if not soundness.essentials_hold(run):
+    if not validation.essentials_hold(run):
         raise InputError(f"{_DAMAGED}: its values, position or counts are impossible")
-    lost |= set(soundness.unsound_parts(run))
+    lost |= set(validation.unsound_parts(run))
     run.restore(arrays | {name: array for name, array in untouched.items() if name.partition(".")[0] in lost})
     if "recorder" in lost:
         run.recorder.control["shift"] = (max(run.actions - 1, 0) // ENVELOPE_BINS).bit_length()

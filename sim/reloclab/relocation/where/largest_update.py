@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from reloclab.compiling import Array, part, records
+from reloclab.learning.experience import Model, new_model
 from reloclab.learning.heap import IndexedHeap, new_heap
-from reloclab.learning.model import Model, new_model
 from reloclab.learning.values import Values
 from reloclab.relocation.snapshots import Snapshots, new_snapshots
 from reloclab.relocation.step import Context, Step

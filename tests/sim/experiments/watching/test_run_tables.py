@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab.experiments.watching import tables
+from reloclab.experiments.watching import run_tables
 from reloclab.experiments.watching.race import Race
 from watching import BASELINE, IN_TROUBLE, experiment
 
@@ -17,7 +17,7 @@ def export(tmp_path):
     return export
 
 
-@pytest.mark.parametrize("write", [tables.write_curves, tables.write_steps, tables.write_q_table])
+@pytest.mark.parametrize("write", [run_tables.write_curves, run_tables.write_steps, run_tables.write_q_table])
 def test_a_name_stays_text_and_an_unstarted_run_has_only_a_header(export, write):
     race = Race(experiment("S..A", BASELINE.changed(name='=1+1, "ρ"')).conditions())
     assert export(write, race) == []
@@ -30,7 +30,7 @@ def test_the_curve_says_from_where_on_the_run_was_modified(export):
     race.advance(200)
     race.change(experiment("S#. ..A").conditions())
     race.advance(200)
-    rows = export(tables.write_curves, race)
+    rows = export(run_tables.write_curves, race)
     assert [(row["step"], row["modified"], row["changes"]) for row in rows] == [
         ("100", "false", ""),
         ("200", "false", ""),
@@ -44,15 +44,15 @@ def test_the_trace_and_the_q_table_hold_the_steps_taken(export):
     race = Race(experiment("S..A", IN_TROUBLE.changed(mu=0.0), slip_probability=0).conditions())
     for action in (1, 3, 1):
         race.step(action)
-    steps = [(row["x"], row["action"], row["q_after"], row["rho"]) for row in export(tables.write_steps, race)]
+    steps = [(row["x"], row["action"], row["q_after"], row["rho"]) for row in export(run_tables.write_steps, race)]
     assert steps == [("0", "1", "-0.5", "0"), ("1", "3", "-0.5", "0"), ("0", "1", "-0.75", "0")]
-    table = [(row["x"], row["visits"], row["q_right"], row["q_left"]) for row in export(tables.write_q_table, race)]
+    table = [(row["x"], row["visits"], row["q_right"], row["q_left"]) for row in export(run_tables.write_q_table, race)]
     assert table == [("0", "2", "-0.75", "0"), ("1", "1", "0", "-0.5")]
 
 
 def test_the_bicycles_trajectory_runs_from_upright_to_its_failure(export):
     race = Race(load_experiment("paper-bicycle").changed(methods=[IN_TROUBLE]).conditions())
-    first, second, *_, last = export(tables.write_episode, race)
+    first, second, *_, last = export(run_tables.write_episode, race)
     assert (first["omega"], first["psi"], first["y_front"], second["seconds"]) == ("0", "0", "1.11", "0.01")
     assert float(first["torque"]) == 2 * (int(first["action"]) // 3 - 1)
     assert (last["ending"], last["action"]) == ("fell", "") and abs(float(last["omega"])) > 0.209

@@ -13,7 +13,7 @@ from reloclab.engine.method import Method
 from reloclab.engine.parts import build_parts, members
 from reloclab.errors import InputError
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab.experiments.watching import soundness
+from reloclab.experiments.watching import validation
 from reloclab.experiments.watching.narration import narrate
 from reloclab.experiments.watching.race import Race
 from reloclab.experiments.watching.savedrun import load_race, save_race
@@ -216,6 +216,6 @@ def test_every_part_that_keeps_indices_is_checked():
                 for field in (a.dtype.fields or {0: [a.dtype]}).values()
             }
             if kinds - {"f", "b"} and name not in ("values", "tester") and not hasattr(part, "is_sound"):
-                unchecked |= {type(part)} - soundness.CHECKS.keys()
+                unchecked |= {type(part)} - validation.CHECKS.keys()
     # Their whole numbers are counts, never indices.
     assert unchecked <= {Coach, UpdateQueue}

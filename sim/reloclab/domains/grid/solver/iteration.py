@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from reloclab.domains.grid.solver.backups import ENORMOUS, TIED, bellman_of, block_inputs, sweep
 from reloclab.domains.grid.solver.graph import Routes
 from reloclab.domains.grid.solver.linear import solve_linear
 from reloclab.domains.grid.solver.model import Floats, Model
-from reloclab.domains.grid.solver.sweeps import ENORMOUS, TIED, bellman_of, block_inputs, sweep
 from reloclab.errors import stop_if
 
 _LEAK = 2.0**-52

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from reloclab.domains.grid.solver.backups import best_actions
 from reloclab.domains.grid.solver.graph import Graph
 from reloclab.domains.grid.solver.model import AT_GOAL, ENDS, ActionSets, Floats, Policy, model_of
 from reloclab.domains.grid.solver.optimum import optimum
-from reloclab.domains.grid.solver.sweeps import best_actions
 from reloclab.domains.grid.world import GridWorld
 from reloclab.errors import never
 

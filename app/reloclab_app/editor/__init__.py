@@ -1,1 +1,0 @@
-"""The Map workspace: painting worlds, setting their rules and seeing their exact solution."""

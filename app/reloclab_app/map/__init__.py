@@ -1,0 +1,1 @@
+"""The Map workspace, which hosts the current world's editor."""

@@ -1,0 +1,1 @@
+"""The open experiment, free of widgets."""

@@ -1,0 +1,1 @@
+"""Background work and preferences, which every part of the window uses."""

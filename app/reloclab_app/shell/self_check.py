@@ -1,0 +1,108 @@
+"""`reloclab-app --self-check`: tries each part of an installation, and reports."""
+
+import os
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtWidgets import QApplication
+
+from reloclab.domains.grid.mapfile import load_map
+from reloclab.domains.grid.solver import solve
+from reloclab.experiments.experimentfile import load_experiment
+from reloclab.experiments.export.figures import save_curves
+from reloclab.experiments.running.study import run_experiment
+from reloclab_app.services import preferences
+from reloclab_app.shell import application
+from reloclab_app.shell.errors import versions
+from reloclab_app.shell.window import WORKSPACES, MainWindow
+from reloclab_app.watch.workspace import WatchWorkspace
+from reloclab_app.worlds.bicycle.scene.graphics import Graphics
+
+WORLDS = ("room-25", "paper-bicycle")
+PATIENCE_SECONDS = 180
+
+
+def self_check() -> int:
+    """0 if all is well. The report is also written to a file, since a window's program has no console on Windows."""
+    report = preferences.data_folder() / "self-check.txt"
+    raised: list[BaseException] = []
+    sys.excepthook = lambda kind, error, trace: raised.append(error)
+    lines = [versions()]
+    with tempfile.TemporaryDirectory() as home:
+        # The user's own preferences and recovered work are left alone.
+        os.environ["RELOCLAB_HOME"] = home
+        application.make_application()
+        window = application.make_window()
+        window.show()
+        for title, check in _checks(window).items():
+            earlier = len(raised)
+            try:
+                outcome = check()
+            except Exception as error:
+                raised.append(error)
+            failures = "".join(line for error in raised[earlier:] for line in traceback.format_exception(error))
+            lines.append(f"FAILED  {title}\n{failures}" if failures else f"ok      {title}: {outcome}")
+        window.shut_down()
+    text = "\n".join([*lines, "The self-check failed." if raised else "The self-check passed.", ""])
+    print(text, end="")
+    with suppress(OSError):
+        report.write_text(text, encoding="utf-8")
+    return int(bool(raised))
+
+
+def _checks(window: MainWindow) -> dict[str, Callable[[], str]]:
+    worlds = {world: partial(_train_and_show, window, world) for world in WORLDS}
+    return worlds | {"exact solver": _solve, "study": _study, "OpenGL": partial(_opengl, window)}
+
+
+def _solve() -> str:
+    value = solve(load_map("russell-norvig")).start_value
+    if round(value, 3) != 0.705:
+        raise RuntimeError(f"the start's value is {value}, and Russell and Norvig give 0.705")
+    return f"Russell and Norvig's start is worth {value:.3f}"
+
+
+def _study() -> str:
+    experiment, folder = load_experiment(WORLDS[0]), preferences.data_folder() / "results"
+    results = run_experiment(experiment.changed(methods=experiment.methods[1:2], runs=2, steps=5000), folder)
+    for suffix in ("svg", "pdf"):
+        save_curves([results], folder / f"curves.{suffix}")
+    return ", ".join(sorted(path.name for path in folder.glob("curves.*")))
+
+
+def _opengl(window: MainWindow) -> str:
+    """Its absence is no failure, since the bicycle is then drawn flat."""
+    graphics = Graphics(window)
+    _wait(lambda: bool(graphics.renderer or graphics.problem))
+    graphics.shut_down()
+    return (
+        f"none, so the bicycle is drawn in 2D: {graphics.problem}" if graphics.problem else "the bicycle is drawn in 3D"
+    )
+
+
+def _wait(ready: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    QApplication.processEvents()
+    while not ready():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"nothing came of it in {PATIENCE_SECONDS} s")
+        time.sleep(0.01)
+        QApplication.processEvents()
+
+
+def _train_and_show(window: MainWindow, world: str) -> str:
+    window.open_built_in(world)
+    watch = window.show_workspace("watch")
+    assert isinstance(watch, WatchWorkspace)
+    _wait(lambda: watch.frame is not None)
+    watch.controls.next_relocation.trigger()
+    _wait(lambda: watch.frame is not None and watch.frame.runs[0].relocations > 0)
+    for name in WORKSPACES:
+        window.show_workspace(name)
+        window.grab()
+    return "an agent learnt and relocated, and each workspace was drawn"

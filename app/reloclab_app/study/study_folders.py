@@ -1,0 +1,60 @@
+"""Where studies are kept. Each has a results folder from its start, so quitting halfway loses nothing."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from reloclab.errors import InputError
+from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.storage.folder import STORE, check_folder, read_index, stored_experiment
+from reloclab.experiments.storage.results import Results
+from reloclab_app.services import preferences
+
+RECENT_STUDIES = 15
+
+
+class Study(NamedTuple):
+    folder: Path
+    results: Results
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def on_shelf(self) -> bool:
+        """Whether the lab, and not the user, chose its folder."""
+        return self.folder.parent == shelf()
+
+
+def shelf() -> Path:
+    return preferences.data_folder().absolute() / "studies"
+
+
+def recent_folders() -> list[Path]:
+    stores = sorted(shelf().glob(f"*/{STORE}"), key=lambda store: store.stat().st_mtime, reverse=True)
+    return [store.parent for store in stores[:RECENT_STUDIES]]
+
+
+def folder_to_continue(experiment: Experiment, open_folder: Path | None) -> Path | None:
+    """The open study or a recent one, if the experiment has all its methods and at least its runs."""
+    for folder in [*filter(None, [open_folder]), *recent_folders()]:
+        with suppress(InputError):
+            if (index := read_index(folder)) and stored_experiment(folder, index)[0].runs <= experiment.runs:
+                check_folder(folder, experiment)
+                return folder
+    return None
+
+
+def new_folder(name: str) -> Path:
+    stem = f"{file_stem(name)} {datetime.now():%Y-%m-%d %Hh%M}"
+    folders = (shelf() / (f"{stem} ({number})" if number > 1 else stem) for number in count(1))
+    return next(folder for folder in folders if not folder.exists())
+
+
+def file_stem(name: str) -> str:
+    """The name without what some file system forbids."""
+    return re.sub(r"[^\w() -]+", "-", name)[:60].strip(" -") or "study"

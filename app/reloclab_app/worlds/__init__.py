@@ -1,0 +1,1 @@
+"""Each sort of world's editor and view."""

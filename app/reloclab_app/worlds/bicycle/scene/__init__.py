@@ -1,0 +1,1 @@
+"""The rider and the road, in 3D and in 2D."""

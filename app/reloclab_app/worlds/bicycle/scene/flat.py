@@ -1,0 +1,109 @@
+"""The scene in 2D, for machines without OpenGL: the lane from above, and the rider from behind."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from reloclab.domains.bicycle.physics import TYRE_RADIUS
+from reloclab_app.worlds.bicycle.scene import pose as body
+from reloclab_app.worlds.bicycle.scene.figure import PAINT, RUBBER, SHORTS, SKIN, STEEL, WHITE
+from reloclab_app.worlds.bicycle.scene.pose import Bone, Pose, place_bones
+from reloclab_app.worlds.bicycle.scene.scene import ALARM, BACK_TRACK, FRONT_TRACK, GHOST, Scene
+from reloclab_app.worlds.bicycle.scene.scenery import ASPHALT, GRASS, KERB_WIDTH, LINE, MARK_EVERY, NOON
+from reloclab_app.worlds.bicycle.scene.space import AHEAD, UP, Floats, apply, moved, turned
+
+_MIRROR = np.array([-1, 1, 1])
+_ANGLES = np.linspace(0, math.tau, 21)[:, None]
+_TYRE = TYRE_RADIUS * (np.cos(_ANGLES) * AHEAD + np.sin(_ANGLES) * UP)
+
+
+def paint_flat(painter: QPainter, area: QRectF, scene: Scene) -> None:
+    above, behind = QRectF(area), QRectF(area)
+    above.setRight(area.center().x())
+    behind.setLeft(area.center().x())
+    for paint, part in ((_paint_from_above, above), (_paint_from_behind, behind)):
+        painter.save()
+        painter.setClipRect(part)
+        paint(painter, part, scene)
+        painter.restore()
+
+
+def _pen(colour: str, width: float) -> QPen:
+    return QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+
+
+def _paint_from_above(painter: QPainter, area: QRectF, scene: Scene) -> None:
+    (x, y, _), edge = scene.pose.centre, scene.half_lane
+    scale = min(area.width() / 5.2, area.height() / 5)
+    painter.fillRect(area, QColor(GRASS))
+    painter.translate(area.center())
+    painter.scale(scale, -scale)
+    # A narrow lane stays still, and the view of a wide one follows the bicycle.
+    painter.translate(-(x - min(max(x, -2), 2) if edge > 2 else 0), -y)
+    reach = area.height() / scale
+    painter.fillRect(QRectF(-edge, y - reach, 2 * edge, 2 * reach), QColor(ASPHALT))
+    for side in (-1, 1):
+        painter.setPen(_pen(ALARM if scene.left_lane and side * x > 0 else LINE, KERB_WIDTH))
+        painter.drawLine(QLineF(side * (edge + KERB_WIDTH / 2), y - reach, side * (edge + KERB_WIDTH / 2), y + reach))
+    marks = range(max(math.ceil((y - reach) / MARK_EVERY), 0) * MARK_EVERY, int(y + reach), MARK_EVERY)
+    painter.setPen(_pen(LINE, 0.04))
+    painter.drawLines([QLineF(-edge, metres, edge, metres) for metres in marks])
+    for tyre, colour in ((1, BACK_TRACK), (0, FRONT_TRACK)):
+        painter.setPen(QPen(QColor(colour), 0))
+        painter.drawLines([QLineF(*line) for line in scene.tracks[-200:, :, tyre].reshape(-1, 4).tolist()])
+    _paint_riders(painter, scene, np.eye(4))
+    places = {metres: painter.transform().map(QPointF(0.6, metres + 0.1)) for metres in marks}
+    painter.resetTransform()
+    painter.setPen(QColor(LINE))
+    for metres, place in places.items():
+        painter.drawText(place, f"{metres} m")
+
+
+def _paint_from_behind(painter: QPainter, area: QRectF, scene: Scene) -> None:
+    ground, scale = area.top() + 0.82 * area.height(), min(area.width() / 2, area.height() / 2.8)
+    painter.fillRect(area, QColor(NOON.haze))
+    painter.fillRect(QRectF(QPointF(area.left(), ground), area.bottomRight()), QColor(ASPHALT))
+    painter.translate(area.center().x(), ground)
+    painter.scale(scale, -scale)
+    facing = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+    _paint_riders(painter, scene, facing @ turned(UP, -scene.pose.heading) @ moved(-scene.pose.centre))
+
+
+def _paint_riders(painter: QPainter, scene: Scene, view: Floats) -> None:
+    """`view` takes the world to the picture's right, up and towards the viewer."""
+    for pose in (scene.ghost, scene.pose):
+        if pose:
+            painter.setOpacity(1 if pose is scene.pose else 0.35)
+            lines = [
+                (apply(view, points), colour, width) for points, colour, width in _stick_figure(pose, scene.jersey)
+            ]
+            for points, colour, width in sorted(lines, key=lambda line: line[0][:, 2].mean()):
+                painter.setPen(_pen(colour if pose is scene.pose else GHOST, width))
+                painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y, _ in points.tolist()]))
+
+
+def _stick_figure(pose: Pose, jersey: str) -> list[tuple[Floats, str, float]]:
+    bones, stem, neck = place_bones(pose), body.FRONT_HUB + 0.68 * body.STEERING_AXIS, body.SHOULDER * (0, 1, 1)
+    lines = [
+        (Bone.BACK_WHEEL, body.BACK_HUB + _TYRE, RUBBER, 0.06),
+        (Bone.FRONT_WHEEL, body.FRONT_HUB + _TYRE, RUBBER, 0.06),
+        (Bone.FRAME, [body.SADDLE, body.BACK_HUB, body.CRANK_AXLE, stem, body.SADDLE], PAINT, 0.04),
+        (Bone.FORK, [body.GRIP, stem, body.GRIP * _MIRROR], STEEL, 0.035),
+        (Bone.TORSO, [body.HIP, body.HIP * _MIRROR], SHORTS, 0.17),
+        (Bone.TORSO, [body.SADDLE + 0.22 * UP, neck - 0.08 * UP], jersey, 0.3),
+        (Bone.TORSO, [body.SHOULDER, body.SHOULDER * _MIRROR], jersey, 0.11),
+        (Bone.TORSO, [neck + 0.17 * UP + 0.08 * AHEAD, neck + 0.2 * UP + 0.12 * AHEAD], WHITE, 0.2),
+    ]
+    limbs = {
+        Bone.UPPER_ARM: (body.ARM_BONE, jersey, 0.09),
+        Bone.FOREARM: (body.ARM_BONE, SKIN, 0.07),
+        Bone.THIGH: (body.LEG_BONE, SHORTS, 0.14),
+        Bone.SHIN: (body.LEG_BONE, SKIN, 0.09),
+    }
+    return [(apply(bones[bone], np.array(points)), colour, width) for bone, points, colour, width in lines] + [
+        (apply(bones[bone + side], np.array([0 * UP, length * UP])), colour, width)
+        for bone, (length, colour, width) in limbs.items()
+        for side in (0, 1)
+    ]

@@ -1,0 +1,207 @@
+"""Draws a scene with OpenGL 2.1, off screen.
+
+The window itself never becomes an OpenGL surface, so it works without a driver and is cheap to repaint with a software
+one. Importing this module loads the system's OpenGL library, and may fail.
+"""
+
+import ctypes
+from collections.abc import Callable, Hashable
+
+import numpy as np
+from OpenGL import GL
+from OpenGL.raw.GL.VERSION.GL_2_0 import glVertexAttribPointer
+from PySide6.QtCore import QSize, QThread
+from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext
+from PySide6.QtOpenGL import (
+    QOpenGLFramebufferObject,
+    QOpenGLFramebufferObjectFormat,
+    QOpenGLShader,
+    QOpenGLShaderProgram,
+)
+
+from reloclab_app.worlds.bicycle.scene import scenery
+from reloclab_app.worlds.bicycle.scene.camera import Camera
+from reloclab_app.worlds.bicycle.scene.figure import figure
+from reloclab_app.worlds.bicycle.scene.meshes import BONE, COLOUR, NORMAL, POSITION, Mesh, merge, rgba, strokes
+from reloclab_app.worlds.bicycle.scene.pose import BONE_COUNT, place_bones
+from reloclab_app.worlds.bicycle.scene.scene import ALARM, BACK_TRACK, FRONT_TRACK, GHOST, Scene
+from reloclab_app.worlds.bicycle.scene.space import Floats, moved
+
+_ATTRIBUTES = {"position": POSITION, "normal": NORMAL, "colour": COLOUR, "bone": BONE}
+_UNIFORMS = ("camera", "bones", "sun", "light", "haze", "tint", "opacity")
+
+# Bones place vertices relative to the eye, which keeps single precision exact enough far down the road.
+_VERTEX_SHADER = f"""#version 120
+attribute vec3 position, normal;
+attribute vec4 colour;
+attribute float bone;
+uniform mat4 camera, bones[{BONE_COUNT}];
+uniform vec4 sun, light, tint;
+uniform float opacity;
+varying vec4 shade;
+varying vec3 place;
+void main() {{
+    mat4 placing = bones[int(bone)];
+    place = (placing * vec4(position, 1.0)).xyz;
+    vec3 lit = mix(colour.rgb, tint.rgb, tint.a);
+    vec3 facing = mat3(placing) * normal;
+    if (dot(facing, facing) > 0.0) {{
+        facing = normalize(facing);
+        vec3 to_eye = normalize(-place);
+        vec3 skylight = mix(vec3(0.42, 0.41, 0.38), vec3(0.62, 0.66, 0.74), 0.5 + 0.5 * facing.z);
+        lit *= skylight + vec3(0.56, 0.52, 0.44) * max(dot(facing, sun.xyz), 0.0);
+        lit += 0.2 * pow(max(dot(facing, normalize(sun.xyz + to_eye)), 0.0), 24.0);
+        lit += 0.1 * pow(1.0 - min(abs(dot(facing, to_eye)), 1.0), 3.0);
+    }}
+    shade = vec4(lit * light.rgb, colour.a * opacity);
+    gl_Position = camera * vec4(place, 1.0);
+}}"""
+_FRAGMENT_SHADER = """#version 120
+uniform vec4 haze;
+varying vec4 shade;
+varying vec3 place;
+void main() {
+    float clear = max(1.0 - dot(place.xy, place.xy) * haze.a, 0.0);
+    gl_FragColor = vec4(mix(haze.rgb, shade.rgb, clear * clear), shade.a);
+}"""
+
+
+class Renderer:
+    """Raises RuntimeError, with the reason, where OpenGL cannot be had."""
+
+    def __init__(self, surface: QOffscreenSurface) -> None:
+        self._surface, self._context = surface, QOpenGLContext()
+        if not self._context.create() or not self._context.makeCurrent(surface):
+            raise RuntimeError("no OpenGL driver was found")
+        version = self._context.format().majorVersion(), self._context.format().minorVersion()
+        if self._context.isOpenGLES() or version < (2, 1):
+            raise RuntimeError("the graphics driver offers less than OpenGL 2.1")
+        self._program = program = QOpenGLShaderProgram()
+        program.addShaderFromSourceCode(QOpenGLShader.ShaderTypeBit.Vertex, _VERTEX_SHADER)
+        program.addShaderFromSourceCode(QOpenGLShader.ShaderTypeBit.Fragment, _FRAGMENT_SHADER)
+        for index, name in enumerate(_ATTRIBUTES):
+            program.bindAttributeLocation(name, index)
+            GL.glEnableVertexAttribArray(index)
+        if not program.link() or not program.bind():
+            raise RuntimeError(f"the graphics driver refused a shader: {program.log().strip()}")
+        self._uniforms = {name: program.uniformLocation(name) for name in _UNIFORMS}
+        self._meshes: dict[str, tuple[Hashable, list[int], int]] = {}
+        self._targets: list[QOpenGLFramebufferObject] = []
+        self._eye = np.zeros(3)
+        driver = GL.glGetString(GL.GL_RENDERER).lower()
+        self.in_software = any(
+            word in driver for word in (b"llvmpipe", b"softpipe", b"software", b"basic render", b"swrast")
+        )
+        self._set("sun", np.append(scenery.SUN, 0))
+        GL.glEnable(GL.GL_CULL_FACE)
+        GL.glDepthFunc(GL.GL_LEQUAL)
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        GL.glStencilFunc(GL.GL_EQUAL, 0, 255)
+        GL.glStencilOp(GL.GL_KEEP, GL.GL_KEEP, GL.GL_INCR)
+
+    def hand_over(self, thread: QThread) -> None:
+        self._context.doneCurrent()
+        self._context.moveToThread(thread)
+        self._program.moveToThread(thread)
+
+    def render(self, scene: Scene, camera: Camera, daylight: scenery.Daylight, size: QSize) -> QImage:
+        self._context.makeCurrent(self._surface)
+        smooth, plain = self._targets_of(size)
+        smooth.bind()
+        GL.glViewport(0, 0, size.width(), size.height())
+        GL.glClearColor(*rgba(daylight.haze).tolist())
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT | GL.GL_STENCIL_BUFFER_BIT)
+        self._eye, projection = camera.frame(scene.pose.centre, size.width() / size.height())
+        GL.glUniformMatrix4fv(self._uniforms["camera"], 1, True, np.float32(projection @ moved(self._eye)))
+        stretch = moved((0, scene.pose.centre[1] // scenery.PERIOD * scenery.PERIOD, 0))
+        self._draw_ground(scene, daylight, stretch)
+        self._draw_solids(scene, stretch)
+        # Waiting here lets go of the interpreter, which Qt's calls would keep from the training thread as they wait.
+        GL.glFinish()
+        QOpenGLFramebufferObject.blitFramebuffer(plain, smooth)
+        GL.glFinish()
+        return plain.toImage()
+
+    def _draw_ground(self, scene: Scene, daylight: scenery.Daylight, stretch: Floats) -> None:
+        """Flat things need no depth: each is painted over the last."""
+        GL.glDisable(GL.GL_DEPTH_TEST)
+        self._set("light", np.ones(4))
+        self._set("haze", np.zeros(4))
+        self._use("sky", daylight, lambda: scenery.sky(daylight))
+        self._draw("sky", moved(self._eye * (1, 1, 0)))
+        self._set("light", rgba(daylight.light))
+        self._set("haze", np.append(rgba(daylight.haze)[:3], (scenery.REACH - 10) ** -2.0))
+        self._use("road", scene.half_lane, lambda: scenery.road(scene.half_lane))
+        self._draw("road", stretch)
+        nearest = max(int(scene.pose.centre[1] // scenery.MARK_EVERY), 0)
+        self._use("marks", (scene.half_lane, nearest), lambda: scenery.distance_marks(scene.half_lane, nearest))
+        self._draw("marks", np.eye(4))
+        self._use("traces", object(), lambda: _traces(scene))
+        self._draw("traces", np.eye(4))
+
+    def _draw_solids(self, scene: Scene, stretch: Floats) -> None:
+        bones, flatten = place_bones(scene.pose), np.eye(4)
+        flatten[:3, 2] -= scenery.SUN / scenery.SUN[2]
+        self._use("figure", scene.jersey, lambda: figure(scene.jersey))
+        # The stencil lets the shadow darken each pixel once, however many parts cover it.
+        GL.glEnable(GL.GL_STENCIL_TEST)
+        self._draw("figure", flatten @ bones, tint=rgba("#000000"), opacity=0.33)
+        GL.glDisable(GL.GL_STENCIL_TEST)
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        self._draw("figure", bones)
+        self._use("roadside", scene.half_lane, lambda: scenery.roadside(scene.half_lane))
+        self._draw("roadside", stretch)
+        if scene.ghost:
+            bones = place_bones(scene.ghost)
+            # A clear first pass leaves only the nearest surface for the second.
+            for opacity in (0.0, 0.45):
+                self._draw("figure", bones, tint=rgba(GHOST) * (1, 1, 1, 0.8), opacity=opacity)
+
+    def _targets_of(self, size: QSize) -> list[QOpenGLFramebufferObject]:
+        if not self._targets or self._targets[0].size() != size:
+            smooth = QOpenGLFramebufferObjectFormat()
+            smooth.setSamples(4)
+            smooth.setAttachment(QOpenGLFramebufferObject.Attachment.CombinedDepthStencil)
+            self._targets = [QOpenGLFramebufferObject(size, smooth), QOpenGLFramebufferObject(size)]
+        return self._targets
+
+    def _use(self, name: str, key: Hashable, build: Callable[[], Mesh]) -> None:
+        """Keep a mesh on the graphics card until its key changes."""
+        kept_key, buffers, _ = self._meshes.get(name) or (None, list(GL.glGenBuffers(2)), 0)
+        if key != kept_key:
+            mesh = build()
+            arrays = mesh.vertices.astype(np.float32), mesh.faces.astype(np.uint32)
+            for target, buffer, array in zip(
+                (GL.GL_ARRAY_BUFFER, GL.GL_ELEMENT_ARRAY_BUFFER), buffers, arrays, strict=True
+            ):
+                GL.glBindBuffer(target, buffer)
+                GL.glBufferData(target, array.nbytes, array, GL.GL_DYNAMIC_DRAW)
+            self._meshes[name] = key, buffers, mesh.faces.size
+
+    def _draw(self, name: str, bones: Floats, tint: Floats | None = None, opacity: float = 1.0) -> None:
+        _, (vertices, faces), count = self._meshes[name]
+        (GL.glEnable if opacity < 1 else GL.glDisable)(GL.GL_BLEND)
+        placed = (moved(-self._eye) @ bones).astype(np.float32)
+        GL.glUniformMatrix4fv(self._uniforms["bones"], placed.size // 16, True, placed)
+        GL.glUniform1f(self._uniforms["opacity"], opacity)
+        self._set("tint", np.zeros(4) if tint is None else tint)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, vertices)
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, faces)
+        for index, columns in enumerate(_ATTRIBUTES.values()):
+            width, offset = columns.stop - columns.start, ctypes.c_void_p(4 * columns.start)
+            # The raw call: the wrapped one asks GLX for the context, which it cannot find under Wayland.
+            glVertexAttribPointer(index, width, GL.GL_FLOAT, False, 4 * BONE.stop, offset)
+        GL.glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, None)
+
+    def _set(self, uniform: str, vector: Floats) -> None:
+        GL.glUniform4f(self._uniforms[uniform], *vector.tolist())
+
+
+def _traces(scene: Scene) -> Mesh:
+    """The tyre tracks, and the stretch of kerb that was crossed."""
+    tyres = ((1, BACK_TRACK), (0, FRONT_TRACK))
+    meshes = [strokes(scene.tracks[:, 0, tyre], scene.tracks[:, 1, tyre], 0.03, colour) for tyre, colour in tyres]
+    if scene.left_lane:
+        x, y = np.sign(scene.pose.state.x_front) * (scene.half_lane + scenery.KERB_WIDTH / 2), scene.pose.state.y_front
+        meshes.append(strokes((x, y - 2), (x, y + 2), 1.6 * scenery.KERB_WIDTH, ALARM))
+    return merge(meshes)

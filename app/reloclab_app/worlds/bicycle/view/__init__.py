@@ -1,0 +1,1 @@
+"""The Bicycle in Watch."""

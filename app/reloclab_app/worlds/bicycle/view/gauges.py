@@ -1,0 +1,107 @@
+"""The instruments and captions over the picture. Left on a dial is the rider's left."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPen
+
+from reloclab.domains.bicycle.dynamics import controls
+from reloclab.domains.bicycle.physics import FALLEN_TILT, HANDLEBAR_LIMIT
+from reloclab.domains.bicycle.world import BINS
+from reloclab_app.worlds.bicycle.view.ride import Ride
+
+GLASS, INK, FAINT = QColor(16, 20, 30, 185), QColor("#ffffff"), QColor("#b9c2d3")
+CALM, WARNING, DANGER = QColor("#7be0a8"), QColor("#ffc857"), QColor("#ff8a80")
+MARGIN = 8
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+Reading = tuple[str, str, QColor]
+
+
+def progress_readings(ride: Ride, moment: int) -> list[Reading]:
+    seconds, counted = ride.time(moment)
+    distance = f"{ride.state(moment).y_back:,.1f} m".replace("-", "−")
+    return [("Time", f"{'' if counted else '≈ '}{seconds:,.2f} s", INK), ("Distance", distance, INK)]
+
+
+def action_readings(ride: Ride, moment: int) -> list[Reading]:
+    """The action that led to this moment."""
+    torque, shift = controls(int(ride.actions[moment - 1])) if moment else (0.0, 0.0)
+    return [("Torque T", _sided(torque, "N·m"), INK), ("Shift d", _sided(100 * shift, "cm"), INK)]
+
+
+def wall_readings(ride: Ride, moment: int) -> list[Reading]:
+    """D and W as the learner sees them."""
+    *_, distance, wall = np.unravel_index(ride.world.dynamics().observe(ride.state(moment)), tuple(BINS.values()))
+    word, colour = (("near", DANGER), ("nearing", WARNING), ("far", CALM))[distance]
+    return [("Edge D", word, colour), ("Side W", "right" if wall else "left", INK)]
+
+
+def _sided(amount: float, unit: str) -> str:
+    size = f"{abs(amount):g} {unit}"
+    return f"← {size}" if amount > 0 else f"{size} →" if amount < 0 else size
+
+
+def paint_gauges(painter: QPainter, area: QRectF, ride: Ride, moment: int, in_full: bool) -> None:
+    """Dials down the left and readings down the right; only the time and distance unless `in_full`."""
+    metrics = painter.fontMetrics()
+    line, width = metrics.height(), metrics.horizontalAdvance("Torque T  ← 2 N·m") + 2 * MARGIN
+    top = area.top()
+    for readings in (progress_readings, action_readings, wall_readings)[: 3 if in_full else 1]:
+        box = QRectF(area.right() - width, top, width, 2 * line + MARGIN)
+        _glass(painter, box)
+        for index, (title, text, colour) in enumerate(readings(ride, moment)):
+            row = QRectF(box.left() + MARGIN, top + MARGIN / 2 + index * line, width - 2 * MARGIN, line)
+            _write(painter, row, _LEFT, title, FAINT)
+            _write(painter, row, _RIGHT, text, colour)
+        top = box.bottom() + MARGIN / 2
+    if in_full:
+        state, box = ride.state(moment), QRectF(area.left(), area.top(), 8.2 * line, 4.3 * line)
+        _dial(painter, box, "Steer θ", state.theta, HANDLEBAR_LIMIT)
+        _dial(painter, box.translated(0, box.height() + MARGIN / 2), "Lean ω", state.omega, FALLEN_TILT)
+
+
+def paint_caption(painter: QPainter, area: QRectF, text: str, colour: QColor = INK, bold: bool = False) -> float:
+    """Write in the middle of the area's bottom edge, and return the height taken."""
+    if not text:
+        return 0
+    painter.save()
+    font = painter.font()
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    painter.setFont(font)
+    flags = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
+    box = painter.boundingRect(area.adjusted(MARGIN, 0, -MARGIN, -MARGIN / 2), flags, text)
+    _glass(painter, box.adjusted(-MARGIN, -MARGIN / 2, MARGIN, MARGIN / 2))
+    _write(painter, box.adjusted(-1, 0, 1, 0), flags, text, colour)
+    painter.restore()
+    return box.height() + 1.5 * MARGIN
+
+
+def _dial(painter: QPainter, box: QRectF, title: str, angle: float, limit: float) -> None:
+    line, sweep, share = painter.fontMetrics().height(), 80, min(max(angle / limit, -1), 1)
+    _glass(painter, box)
+    radius, hub = 2.2 * line, QPointF(box.center().x(), box.top() + 2.8 * line)
+    face = QRectF(hub.x() - radius, hub.y() - radius, 2 * radius, 2 * radius)
+    colour = DANGER if abs(share) > 0.75 else WARNING if abs(share) > 0.4 else CALM
+    for ink, start, span in ((QColor(255, 255, 255, 70), 90 - sweep, 2 * sweep), (colour, 90, share * sweep)):
+        painter.setPen(QPen(ink, line / 3, c=Qt.PenCapStyle.FlatCap))
+        painter.drawArc(face, round(16 * start), round(16 * span))
+    needle = math.radians(share * sweep)
+    painter.setPen(QPen(INK, 2, c=Qt.PenCapStyle.RoundCap))
+    painter.drawLine(QLineF(hub, hub - QPointF(math.sin(needle), math.cos(needle)) * (radius + line / 6)))
+    row = QRectF(box.left() + MARGIN, hub.y() + line / 4, box.width() - 2 * MARGIN, line)
+    _write(painter, row, _LEFT, title, FAINT)
+    _write(painter, row, _RIGHT, f"{math.degrees(angle):+z.{0 if limit > 1 else 1}f}°".replace("-", "−"), INK)
+
+
+def _glass(painter: QPainter, box: QRectF) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(GLASS)
+    painter.drawRoundedRect(box, 7, 7)
+
+
+def _write(painter: QPainter, box: QRectF, flags: int, text: str, colour: QColor) -> None:
+    painter.setPen(colour)
+    painter.drawText(box, flags, text)

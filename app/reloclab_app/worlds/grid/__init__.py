@@ -1,0 +1,1 @@
+"""Grid worlds in the window."""

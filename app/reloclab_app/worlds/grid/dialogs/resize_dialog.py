@@ -1,0 +1,82 @@
+"""A new size for the map, and which part of it stays put."""
+
+import numpy as np
+from PySide6.QtGui import QPainter, QPainterPath
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QToolButton, QWidget
+
+from reloclab.domains.grid.tiles import Tile, Tiles
+from reloclab_app.widgets import theme
+from reloclab_app.widgets.forms import SettingsForm, row
+from reloclab_app.widgets.labels import label
+from reloclab_app.worlds.grid.dialogs.preview_dialog import MapSize, PreviewDialog
+from reloclab_app.worlds.grid.drawing.colours import translucent
+from reloclab_app.worlds.grid.drawing.layer import Layer
+from reloclab_app.worlds.grid.drawing.view import View
+from reloclab_app.worlds.grid.painting.geometry import Region, anchored_corner, resized
+from reloclab_app.worlds.grid.painting.marks import outline
+
+_ANCHORS = {
+    "Top left": "arrow-top-left",
+    "Top": "arrow-up",
+    "Top right": "arrow-top-right",
+    "Left": "arrow-left",
+    "Middle": "circle-small",
+    "Right": "arrow-right",
+    "Bottom left": "arrow-bottom-left",
+    "Bottom": "arrow-down",
+    "Bottom right": "arrow-bottom-right",
+}
+
+
+class _NewEdge(Layer):
+    region: Region
+
+    def paint(self, painter: QPainter, view: View) -> None:
+        outside = QPainterPath()
+        outside.addRect(view.area)
+        outside.addRect(view.rect(*self.region))
+        painter.fillPath(outside, translucent(view.colours.backdrop, 0.72))
+        outline(painter, view, self.region)
+
+
+class ResizeDialog(PreviewDialog):
+    def __init__(self, parent: QWidget, tiles: Tiles) -> None:
+        super().__init__(parent, "Resize map", "Resize")
+        self._old, self._edge = tiles, _NewEdge()
+        self.preview.layers.append(self._edge)
+        self.form = SettingsForm(MapSize(width=tiles.shape[1], height=tiles.shape[0]))
+        self.anchors = QButtonGroup(self)
+        grid = QGridLayout(pad := QWidget())
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(2)
+        for number, (name, icon) in enumerate(_ANCHORS.items()):
+            button = QToolButton()
+            button.setIcon(theme.icon(icon))
+            button.setToolTip(name)
+            button.setAccessibleName(name)
+            button.setCheckable(True)
+            button.setChecked(number == 0)
+            self.anchors.addButton(button, number)
+            grid.addWidget(button, number // 3, number % 3)
+        self.loss = label(role="error")
+        self.column.addWidget(self.form)
+        self.column.addWidget(row("Anchor", "The part of the map that stays in place.", pad))
+        self.column.addWidget(label("The outline is the new map. New tiles are floor.", "muted"))
+        self.column.addWidget(self.loss)
+        self.column.addStretch()
+        self.form.edited.connect(self._refresh)
+        self.anchors.idToggled.connect(self._refresh)
+        self.form.field("width").setFocus()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        old, size, (down, across) = self._old, self.form.value, divmod(self.anchors.checkedId(), 3)
+        self.tiles = resized(old, size.width, size.height, (across, down))
+        # The preview is large enough for both the old map and the new.
+        both = max(size.width, old.shape[1]), max(size.height, old.shape[0]), (across, down)
+        self._edge.region = Region.of(self.tiles, anchored_corner(self.tiles, *both))
+        self.preview.set_tiles(resized(old, *both))
+        lost = {tile: np.count_nonzero(old == tile) - np.count_nonzero(self.tiles == tile) for tile in Tile if tile}
+        parts = [f"{count:,} × {tile.label}" for tile, count in lost.items() if count]
+        self.loss.setText(f"This cuts off {', '.join(parts)}.")
+        self.loss.setVisible(bool(parts))

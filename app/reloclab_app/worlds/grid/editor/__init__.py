@@ -1,0 +1,1 @@
+"""A grid's page in Map, and its panels."""

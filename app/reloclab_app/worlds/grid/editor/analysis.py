@@ -1,0 +1,132 @@
+"""Checks and the exact solution, kept up to date in the background."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from reloclab.domains.grid.checks import Problem, check_map
+from reloclab.domains.grid.solver import solve
+from reloclab.domains.grid.world import GridWorld
+from reloclab.errors import InputError
+from reloclab_app.model.document import MapDocument
+from reloclab_app.services.tasks import Task, Tasks
+
+# A large map waits for a pause in the painting, since its solution takes seconds.
+_LARGE_MAP = 200 * 200
+_SHORT_PAUSE_MS, _LONG_PAUSE_MS = 25, 400
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What is shown of a solution. The rest of it is too large to keep."""
+
+    world: GridWorld
+    values: NDArray[np.floating[Any]]
+    actions: NDArray[np.uint8]
+    start_value: float
+    remarks: tuple[str, ...]
+
+
+_Findings = tuple[list[Problem], Answer | None, str]
+"""The problems, and an answer or the reason why there is none."""
+
+
+class Analysis(QObject):
+    """The last answer stays until the next is ready."""
+
+    changed = Signal()
+    answered = Signal()
+
+    def __init__(self, document: MapDocument, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document = document
+        self.problems: list[Problem] | None = None
+        """None until the map has been checked."""
+        self.answer: Answer | None = None
+        self.refusal = ""
+        """Why this map has no exact solution."""
+        self.solves = True
+        self.up_to_date = False
+        self.has_solved = False
+        """Before the first answer, the solver may have to be compiled."""
+        self._running = False
+        self.tasks = Tasks(self)
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._start)
+        document.changed.connect(self._restart)
+        document.lab.opened.connect(self._forget)
+
+    def set_running(self, running: bool) -> None:
+        self._running = running
+        if not self.up_to_date:
+            self._restart()
+
+    def set_solving(self, solves: bool) -> None:
+        """With solving off, the layout is still checked."""
+        self.solves = solves
+        self._set_answer(None)
+        self._restart()
+
+    def shut_down(self) -> None:
+        self.set_running(False)
+        self.tasks.shut_down()
+
+    def _forget(self) -> None:
+        self.problems, self.refusal = None, ""
+        self.set_solving(True)
+
+    def _restart(self) -> None:
+        self.tasks.cancel()
+        self._timer.stop()
+        self.up_to_date = False
+        if self._running and self._document.is_grid:
+            self._timer.start(_LONG_PAUSE_MS if self._document.tiles.size > _LARGE_MAP else _SHORT_PAUSE_MS)
+        self.changed.emit()
+
+    def _start(self) -> None:
+        if self.tasks.busy:
+            # One at a time: a cancelled job holds its memory until it notices.
+            self._timer.start()
+            return
+        world = GridWorld(self._document.tiles, self._document.world.rules)
+        self.tasks.start(partial(_analyse, world, self.solves), self._finish, progress=self._show_early_problems)
+
+    def _show_early_problems(self, problems: list[Problem]) -> None:
+        # A clean layout says nothing yet about the best policy, whose last verdict stands meanwhile.
+        if problems:
+            self.problems = problems
+            self.changed.emit()
+
+    def _finish(self, result: _Findings) -> None:
+        self.problems, answer, self.refusal = result
+        self.up_to_date = True
+        self.has_solved |= answer is not None
+        self._set_answer(answer)
+        self.changed.emit()
+
+    def _set_answer(self, answer: Answer | None) -> None:
+        self.answer = answer
+        self.answered.emit()
+
+
+def _analyse(world: GridWorld, solves: bool, task: Task) -> _Findings:
+    # Fill needs this, and would stall the interface on importing it.
+    import scipy.ndimage  # noqa: F401
+
+    problems = check_map(world)
+    if not solves:
+        return problems, None, ""
+    task.report(problems)
+    task.check()
+    try:
+        solution = solve(world, task.stop.is_set)
+    except InputError as error:
+        return problems, None, f"Not solved: {error}"
+    # A fresh world leaves the outcome table behind.
+    bare = GridWorld(world.tiles, world.rules)
+    answer = Answer(bare, solution.values, solution.actions, solution.start_value, tuple(solution.remarks))
+    return problems or check_map(world, solution), answer, ""

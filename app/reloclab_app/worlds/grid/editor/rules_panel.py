@@ -1,0 +1,105 @@
+"""A grid's rules, with what they add up to."""
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractSpinBox, QGridLayout, QLabel, QVBoxLayout, QWidget
+
+from reloclab.domains.grid.rules import Rules
+from reloclab.domains.grid.tiles import Tile
+from reloclab_app.model.document import MapDocument
+from reloclab_app.widgets.forms import SettingsForm
+from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.section import Section, SidePanel
+from reloclab_app.worlds.grid.drawing.colours import LIGHT
+from reloclab_app.worlds.grid.drawing.tile_art import tile_pixmap
+from reloclab_app.worlds.grid.editor.slip_diagram import SlipDiagram
+
+_REWARDS = ("step_reward", "collision_reward", "goal_a_reward", "goal_b_reward", "punishment_reward")
+_MOVES = ("slip", "slip_probability")
+_GOALS = ("active_goals", "memory", "goal_a_sd", "goal_b_sd")
+_ENDINGS = (Tile.GOAL_A, Tile.GOAL_B, Tile.PUNISHMENT)
+
+
+class RulesPanel(SidePanel):
+    def __init__(self, document: MapDocument) -> None:
+        self._document = document
+        self.forms = [
+            SettingsForm(Rules(), only=_REWARDS),
+            SettingsForm(Rules(), only=_MOVES),
+            SettingsForm(Rules(), only=_GOALS),
+            SettingsForm(Rules(), without=_REWARDS + _MOVES + _GOALS),
+        ]
+        self.payments = {tile: label(role="muted") for tile in _ENDINGS}
+        self.diagram = SlipDiagram()
+        rewards, moves, goals, rest = self.forms
+        super().__init__(
+            Section("Rewards", _column(rewards, self._payment_table())),
+            Section("Moves", _column(moves, self.diagram)),
+            Section("Episodes", rest),
+            Section("Goals", goals),
+        )
+        self.setObjectName("rules")
+        for form in self.forms:
+            form.edited.connect(self._edit)
+        for box in self.findChildren(QAbstractSpinBox):
+            box.installEventFilter(self)
+        document.changed.connect(self._refresh)
+        self._shown: Rules | None = None
+        self._refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # A box would keep Undo for its own text, and the rule that was just entered could not be undone.
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            return event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
+        return super().eventFilter(watched, event)
+
+    def _payment_table(self) -> QWidget:
+        table = QGridLayout(holder := QWidget())
+        table.setContentsMargins(0, 0, 0, 0)
+        table.setSpacing(4)
+        table.setColumnStretch(1, 1)
+        for number, (tile, payment) in enumerate(self.payments.items()):
+            icon = QLabel(scaledContents=True, pixmap=tile_pixmap(tile, LIGHT))
+            icon.setAccessibleName(tile.label)
+            icon.setFixedSize(16, 16)
+            table.addWidget(icon, number, 0)
+            table.addWidget(payment, number, 1)
+        holder.setToolTip("What the last step really pays: the step reward plus the tile's own.")
+        return holder
+
+    def _edit(self, rules: Rules) -> None:
+        self._document.edit_rules(rules)
+
+    def _refresh(self) -> None:
+        if not self._document.is_grid or self._document.world.rules == self._shown:
+            return
+        self._shown = rules = self._document.world.rules
+        for form in self.forms:
+            form.set_value(rules)
+        self.forms[2].rows["memory"].setEnabled(rules.hides_goal)
+        for tile, payment in self.payments.items():
+            payment.setText(describe_payment(rules, tile))
+        self.diagram.set_rules(rules)
+
+
+def describe_payment(rules: Rules, tile: Tile) -> str:
+    reward, noise, active = {
+        Tile.GOAL_A: (rules.goal_a_reward, rules.goal_a_sd, rules.active_goals != "b"),
+        Tile.GOAL_B: (rules.goal_b_reward, rules.goal_b_sd, rules.active_goals != "a"),
+        Tile.PUNISHMENT: (rules.punishment_reward, 0, True),
+    }[tile]
+    if not active:
+        return "Inactive, so plain floor"
+    step = rules.step_reward
+    verb = "If active:" if rules.hides_goal and tile != Tile.PUNISHMENT else "Really pays"
+    text = f"{verb} {step:,g} {'-+'[reward >= 0]} {abs(reward):,g}"
+    text += f" = {step + reward:,g}" + (f" ± {noise:,g}" if noise else "")
+    return text.replace("-", "−")
+
+
+def _column(*widgets: QWidget) -> QWidget:
+    column = QVBoxLayout(holder := QWidget())
+    column.setContentsMargins(0, 0, 0, 0)
+    for widget in widgets:
+        column.addWidget(widget)
+    return holder

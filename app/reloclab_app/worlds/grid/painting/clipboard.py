@@ -1,0 +1,34 @@
+"""Tiles to and from other programs, as text."""
+
+from PySide6.QtGui import QGuiApplication
+
+from reloclab.domains.grid.tiles import format_tiles
+from reloclab.files import naming
+from reloclab.formats import read_pasted
+from reloclab_app.widgets.dialogs import reporting
+from reloclab_app.worlds.grid.dialogs.import_dialog import settle
+from reloclab_app.worlds.grid.painting.paint_canvas import PaintCanvas
+from reloclab_app.worlds.grid.painting.tools import Select
+
+
+def copy(canvas: PaintCanvas) -> None:
+    block = canvas.selection.block()
+    QGuiApplication.clipboard().setText(format_tiles(block))
+    canvas.document.lab.say(f"Copied {block.shape[1]} × {block.shape[0]} tiles as text")
+
+
+def cut(canvas: PaintCanvas) -> None:
+    copy(canvas)
+    canvas.selection.delete("Cut")
+
+
+def paste(canvas: PaintCanvas) -> None:
+    """At the cursor, or else at the selection or the top left of the view."""
+    region = canvas.selection.region
+    corner = canvas.cursor_cell or (region.corner if region else canvas.view.corner)
+    with reporting(canvas), naming("The clipboard"):
+        if world := settle(canvas, read_pasted(QGuiApplication.clipboard().text())):
+            canvas.cancel()
+            canvas.choose_tool(Select)
+            canvas.selection.paste(world.tiles, corner)
+            canvas.setFocus()

@@ -1,0 +1,1 @@
+"""A grid in Watch."""

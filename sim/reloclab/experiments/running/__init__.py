@@ -1,0 +1,1 @@
+"""Computing a study's runs, here or on a cluster."""

@@ -1,0 +1,46 @@
+import faulthandler
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from reloclab_app.services import preferences
+from reloclab_app.shell import errors
+
+
+@pytest.fixture
+def guarded(window, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    monkeypatch.setattr(threading, "excepthook", threading.excepthook)
+    monkeypatch.setattr(faulthandler, "enable", lambda file: None)
+    monkeypatch.setattr(errors.log, "handlers", [])
+    errors.Mishaps(window).install()
+    yield window
+    errors.log.handlers[0].close()
+
+
+def fail():
+    raise RuntimeError("the <b>gears</b> slipped")
+
+
+@pytest.mark.qt_no_exception_capture
+@pytest.mark.parametrize("provoke", [lambda: QTimer.singleShot(0, fail), lambda: threading.Thread(target=fail).start()])
+def test_an_unexpected_error_is_logged_and_shown_once_and_work_is_kept(guarded, dialogs, user, qtbot, provoke):
+    kept = []
+    guarded.show_workspace("map").keep_work = lambda: kept.append(True)
+
+    def copy_and_continue(dialog):
+        buttons = {button.text(): button for button in dialog.findChildren(QPushButton)}
+        user.click(buttons["Copy details"])
+        user.click(buttons["Continue"])
+
+    dialogs.handle(copy_and_continue)
+    provoke()
+    qtbot.waitUntil(lambda: not dialogs.answers)
+    assert "RuntimeError: the <b>gears</b> slipped" in QApplication.clipboard().text()
+    provoke()
+    qtbot.waitUntil(lambda: "again" in guarded.statusBar().currentMessage())
+    assert preferences.log_path().read_text(encoding="utf-8").count("Traceback") == 1
+    assert kept == [True] and guarded.isVisible()
