@@ -1,20 +1,19 @@
 """Reading users' files within the size limit, and writing files whole or not at all."""
 
+import errno
 import os
+import re
+import shutil
 import tomllib
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
-
-import charset_normalizer
 
 from reloclab.errors import InputError
 
 MAX_FILE_BYTES = 32 * 2**20
-ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
-"""In order of preference."""
 
 
 @contextmanager
@@ -39,24 +38,41 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """The file's text, with \\n for every kind of line end."""
-    # Maps are mostly punctuation, which the default threshold takes for garbled text.
-    matches = charset_normalizer.from_bytes(
-        read_bytes(path), cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False
-    )
-    # Not the library's best guess, which can read a short UTF-8 file as cp1252.
-    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in str(match):
+    from bs4 import UnicodeDammit  # Slow to import, and not every command reads a file.
+
+    text = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if "\0" in text:
         raise InputError("this is not a text file")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class TypedDecimal(float):
+    """A number such as 250.000, whose point may have been meant to group thousands."""
+
+    text: str
+
+
+def _read_decimal(text: str) -> float:
+    if not re.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}", text):
+        return float(text)
+    number = TypedDecimal(text)
+    number.text = text
+    return number
 
 
 def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
     """One of our TOML files, with its top-level keys in lower case and `format` checked and removed."""
-    text = read_text(path)
+    return parse_toml(read_text(path), newest_format)
+
+
+def parse_toml(text: str, newest_format: int) -> dict[str, Any]:
     try:
-        document = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"this is not valid TOML: {error}") from None
+        document = tomllib.loads(text, parse_float=_read_decimal)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"this is not valid TOML: {error}{_quote_line(text, str(error))}") from None
+    except ValueError:
+        raise InputError("this is not valid TOML: a number has thousands of digits, which is too large") from None
+    _refuse_huge_numbers("", document)
     document = fold_keys(document)
     version = document.pop("format", 1)
     if type(version) is not int or version < 1:
@@ -67,6 +83,23 @@ def read_toml(path: Path, newest_format: int) -> dict[str, Any]:
             "Update Relocation Lab to open it."
         )
     return document
+
+
+def _quote_line(text: str, message: str) -> str:
+    if not (place := re.search(r"at line (\d+)", message)):
+        return ""
+    line = text.split("\n")[int(place[1]) - 1].strip()
+    mistyped = re.search(r"=\s*[-+]?\d+([,. ]\d+)+\s*(#|$)", line)
+    return f": {line:.80}" + (". Write numbers as 250000 or 0.5" if mistyped else "")
+
+
+def _refuse_huge_numbers(key: str, value: object) -> None:
+    """Python can neither print them nor turn them into floats."""
+    if isinstance(value, int) and value.bit_length() > 1000:
+        raise InputError(f"{key}: the number has hundreds of digits, which is too large")
+    if isinstance(value, dict | list):
+        for name, item in value.items() if isinstance(value, dict) else ((key, item) for item in value):
+            _refuse_huge_numbers(name, item)
 
 
 def fold_keys(table: dict[str, Any]) -> dict[str, Any]:
@@ -83,9 +116,15 @@ def fold_keys(table: dict[str, Any]) -> dict[str, Any]:
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path to write to, which takes the place of `path` only if the writing succeeds."""
     path = Path(os.path.realpath(path))  # Before Python 3.13, `resolve` raises RuntimeError at a loop of links.
+    # A rename asks only the folder's permission. The mode is read too, since an administrator may write anywhere.
+    if path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise PermissionError(errno.EACCES, "the file is read-only", str(path))
     scratch = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
     try:
         yield scratch
+        if path.is_file():
+            with suppress(OSError):  # Some file systems have no modes.
+                shutil.copymode(path, scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

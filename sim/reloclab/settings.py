@@ -1,12 +1,15 @@
 """Validated settings. Files, the API and the window's forms all follow from these models."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, get_args, get_origin
+from collections.abc import Iterator, Mapping
+from functools import cache
+from types import GenericAlias, UnionType
+from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from reloclab.errors import InputError, suggest
-from reloclab.files import fold_keys
+from reloclab.files import TypedDecimal, fold_keys, naming
+from reloclab.numbers import parse_number
 
 # Keeps every sum of rewards, and every square of one, far from overflow.
 LARGEST_NUMBER = 1e12
@@ -15,6 +18,57 @@ LARGEST_NUMBER = 1e12
 def setting(default: Any, title: str, description: str, symbol: str = "", **limits: Any) -> Any:
     """A field with its label, plain-words tooltip, symbol and range (`ge`, `gt`, `le`, `lt`)."""
     return Field(default, title=title, description=description, json_schema_extra={"symbol": symbol}, **limits)
+
+
+class Description(NamedTuple):
+    """One setting, as forms, sweeps and messages need it."""
+
+    name: str
+    title: str
+    symbol: str
+    meaning: str
+    types: tuple[Any, ...]
+    """The plain types that it allows, such as `float` and `NoneType`."""
+    words: tuple[Any, ...]
+    """The fixed choices that it allows."""
+    bounds: dict[str, float]
+    """By `ge`, `gt`, `le` and `lt`."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} ({self.symbol})" if self.symbol else self.title
+
+    @property
+    def whole(self) -> bool:
+        return int in self.types and float not in self.types
+
+
+@cache
+def describe(model: type[BaseModel]) -> dict[str, Description]:
+    """Each of a model's settings, by name. One that has no title is not meant for forms."""
+    described = {}
+    for name, field in model.model_fields.items():
+        options = list(_options(field.annotation))
+        limits = [limit for part in (field, *options) for limit in getattr(part, "metadata", ())]
+        extra = field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
+        described[name] = Description(
+            name,
+            field.title or "",
+            str(extra.get("symbol", "")),
+            field.description or "",
+            tuple(option for option in options if isinstance(option, type | GenericAlias)),
+            tuple(word for option in options if get_origin(option) is Literal for word in get_args(option)),
+            {key: getattr(limit, key) for limit in limits for key in ("ge", "gt", "le", "lt") if hasattr(limit, key)},
+        )
+    return described
+
+
+def _options(annotation: Any) -> Iterator[Any]:
+    if get_origin(annotation) in (Union, UnionType, Annotated):
+        for argument in get_args(annotation):
+            yield from _options(argument)
+    else:
+        yield annotation
 
 
 class Settings(BaseModel):
@@ -45,16 +99,28 @@ class Settings(BaseModel):
         if not isinstance(table, dict):
             return table
         table = cls.arrange(fold_keys(table))
+        known = describe(cls)
         for key, value in table.items():
-            if key not in cls.model_fields:
-                raise InputError(f'unknown key "{key}". {suggest(key, cls.model_fields)}')
-            annotation = cls.model_fields[key].annotation
-            options = (annotation, *get_args(annotation))
-            if isinstance(value, bool) and bool not in options:
-                raise InputError(f"{key}: cannot be true or false")
-            if isinstance(value, str) and any(get_origin(option) is Literal for option in options):
-                table[key] = value.strip().lower()
+            if key not in known:
+                raise InputError(f'unknown key "{key}". {suggest(key, known)}')
+            with naming(key):
+                table[key] = _as_meant(value, known[key])
         return table
+
+
+def _as_meant(value: Any, wanted: Description) -> Any:
+    """Pydantic alone would take true for 1, and "250.000" for 250."""
+    if isinstance(value, bool) and bool not in wanted.types:
+        raise InputError("cannot be true or false")
+    if isinstance(value, int) and value.bit_length() > 1000:
+        raise InputError("the number has hundreds of digits, which is too large")
+    if isinstance(value, TypedDecimal) and wanted.whole:
+        return parse_number(value.text, whole=True)
+    if isinstance(value, str) and wanted.words:
+        return value.strip().lower()
+    if isinstance(value, str) and str not in wanted.types and (int in wanted.types or float in wanted.types):
+        return parse_number(value, wanted.whole)
+    return value
 
 
 class Choice(Settings):

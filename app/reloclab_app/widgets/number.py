@@ -1,32 +1,13 @@
 """A box for one number of any size."""
 
 import math
-import re
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox
 
 from reloclab.errors import InputError
-
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
-
-
-def parse_number(text: str, whole: bool = False) -> float:
-    """A number as people type it: 2e6, 2_000_000, 2,000,000, −1 or 0,5."""
-    cleaned = re.sub(r"[\s_']", "", text).replace("−", "-")
-    if _GROUPED.fullmatch(cleaned):
-        if not whole and cleaned.count(",") == 1 and "." not in cleaned:
-            raise InputError(f'"{text}" is ambiguous: type {cleaned.replace(",", "")} or {cleaned.replace(",", ".")}')
-        cleaned = cleaned.replace(",", "")
-    try:
-        number = float(cleaned.replace(",", "."))
-    except ValueError:
-        raise InputError(f'"{text}" is not a number') from None
-    if not math.isfinite(number) or (whole and not number.is_integer()):
-        raise InputError(f'"{text}" is not a {"whole" if whole else "finite"} number')
-    # Large seeds would lose digits as floats.
-    return (int(cleaned) if cleaned.isdecimal() else int(number)) if whole else number
+from reloclab.numbers import parse_number
 
 
 class NumberBox(QAbstractSpinBox):

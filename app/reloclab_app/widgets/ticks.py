@@ -2,10 +2,12 @@
 
 import pyqtgraph as pg
 
+from reloclab.numbers import format_number
+
 
 def write_ticks_in_full(axis: pg.AxisItem) -> None:
     """With thousands separators and true minus signs. A log axis keeps its powers of ten."""
     powers = axis.tickStrings
     axis.tickStrings = lambda values, *scales: (
-        powers(values, *scales) if axis.logMode else [f"{value:z,.10g}".replace("-", "−") for value in values]
+        powers(values, *scales) if axis.logMode else [format_number(value, 10) for value in values]
     )

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QLabel
 
 from reloclab.domains.grid.rules import Rules
 from reloclab.engine.method import Method
-from reloclab.errors import InputError
 from reloclab.learning import LEARNERS
 from reloclab.learning.q_learning import QLearning
 from reloclab.learning.schedules import Schedule
@@ -15,7 +14,6 @@ from reloclab.relocation.where import TARGETS
 from reloclab.settings import setting
 from reloclab_app.widgets.forms import LearnerForm, SettingsForm
 from reloclab_app.widgets.method_form import MethodForm
-from reloclab_app.widgets.number import parse_number
 
 
 def test_each_sort_of_input_edits_its_setting(show, user):
@@ -96,16 +94,3 @@ def test_a_check_can_refuse_a_value(show, user, lab):
     user.enter(form.field("cost"), "1e9")
     assert "below steps" in form.problem.text()
     assert form.value.cost is None and form.field("cost").text() == ""
-
-
-@pytest.mark.parametrize(
-    ("typed", "whole", "number"),
-    [("2e6", True, 2_000_000), ("2,000", True, 2000), ("2 000", True, 2000), ("0,125", False, 0.125)],
-)
-def test_numbers_as_people_type_them(typed, whole, number):
-    assert parse_number(typed, whole) == number
-
-
-def test_an_ambiguous_comma_is_refused():
-    with pytest.raises(InputError, match=r"1250 or 1\.250"):
-        parse_number("1,250")

@@ -1,0 +1,34 @@
+import pytest
+
+from reloclab import InputError
+from reloclab.files import read_text, write_text
+
+WESTERN = ["é", "£5", "€", "½", "×", "°", "µ", "“x”", "Größe", "Zoë’s"]
+OTHERS = ['ρ, "big"', "日本", "😀", "Привет"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("template", ["{}", 'name = "{}"\n', "# coding: cp1252, {}\nS..#\n.#.A\n"])
+def test_short_text_is_read_as_written(tmp_path, encoding, template):
+    for name in WESTERN if encoding == "cp1252" else WESTERN + OTHERS:
+        (tmp_path / "file").write_bytes(template.format(name).encode(encoding))
+        assert read_text(tmp_path / "file") == template.format(name)
+
+
+def test_a_read_only_file_is_left_alone(tmp_path):
+    path = tmp_path / "handout.toml"
+    path.write_text("mine")
+    path.chmod(0o444)
+    with pytest.raises(InputError, match=r"handout\.toml: the file is read-only"):
+        write_text(path, "other")
+    assert path.read_text() == "mine"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_replaced_file_keeps_its_mode(tmp_path):
+    path = tmp_path / "private.toml"
+    path.write_text("old")
+    path.chmod(0o600)
+    mode = path.stat().st_mode
+    write_text(path, "new")
+    assert (path.read_text(), path.stat().st_mode) == ("new", mode)
