@@ -1,13 +1,16 @@
-"""What the engine asks of a domain."""
+"""What the lab asks of a domain."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Literal, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from inspect import cleandoc
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from reloclab.compiling import Array
-from reloclab.errors import InputError
-from reloclab.settings import setting
+from reloclab.errors import InputError, never
+from reloclab.settings import Settings, setting
 
 Measure = Literal["return", "negative_steps", "successful_steps"]
 
@@ -43,17 +46,57 @@ class Dynamics(Protocol):
         """The state whose fields are in `snapshot`."""
 
 
+class ContinuousDynamics(Dynamics, Protocol):
+    """The dynamics of a domain that has `variables`."""
+
+    def variables(self, state: State) -> tuple[float, ...]:
+        """A float for each of the domain's variables, in their order and units."""
+
+
+class Variable(NamedTuple):
+    """A continuous quantity that a learner may see, with the range in which it matters."""
+
+    name: str
+    low: float
+    high: float
+
+
+class Suggestion(NamedTuple):
+    """Settings that learn a world, for whatever the user leaves unset. Rates are given as files have them."""
+
+    alpha: float | dict[str, float] = 0.1
+    epsilon: float | dict[str, float] = 0.1
+    steps: int = 1_000_000
+    test_every: int = 5000
+    max_steps: int = 2000
+    measure: Measure | None = None
+    episode_limit: int | None = None
+
+
+class Problem(NamedTuple):
+    message: str
+    places: tuple[Any, ...] = ()
+    """Where it lies, the most telling first, in the domain's own terms: (x, y) on a map."""
+    blocks_running: bool = False
+
+
 def discount_setting(default: float) -> Any:
     return setting(default, "Discount", "How much a reward one step later is worth now.", "γ", ge=0, le=1)
 
 
 class Domain(ABC):
-    """An immutable description of a world."""
+    """An immutable description of a world. Only its `kind` and the abstract members have no default."""
 
     kind: ClassVar[str]
-    default_alpha: ClassVar[float]
-    measures: ClassVar[tuple[Measure, ...]]
+    title: ClassVar[str] = "World"
+    file_kind: ClassVar[str] = ""
+    """The `kind` in a file that holds the world alone, if that is not its own."""
+    default_alpha: ClassVar[float] = 0.1
+    default_reading: ClassVar[Literal["literal", "fitted"]] = "fitted"
+    """How In Trouble reads the paper here."""
+    measures: ClassVar[tuple[Measure, ...]] = ("return", "negative_steps")
     """The measures of performance that make sense here, the default first."""
+    seconds_per_step: ClassVar[float | None] = None
 
     @property
     @abstractmethod
@@ -75,17 +118,155 @@ class Domain(ABC):
     def new_snapshots(self, count: int) -> Array:
         """Room for states, a row each."""
 
-    def shares_states_with(self, other: "Domain") -> bool:
-        """Whether a run can carry on in the other domain."""
-        return type(other) is type(self) and other.state_count == self.state_count
+    # Files and settings
 
-    def playable(self, snapshots: Array) -> Array:
-        """For each row, whether the agent can act there. After an edit, some are inside walls."""
-        return np.ones(len(snapshots), bool)
+    @classmethod
+    def from_table(cls, table: dict[str, Any], folder: Path = Path()) -> Self:
+        """Read an experiment's `[domain]`, less its `kind`. Relative paths start from `folder`."""
+        if not issubclass(cls, Settings):
+            raise InputError(f"a {cls.kind} domain cannot be read from a file: its class must derive from Settings")
+        return cls.parse(table)
+
+    def to_table(self) -> dict[str, Any]:
+        """The whole `[domain]`, with its `kind`. It names no other file, so it reopens anywhere."""
+        if not isinstance(self, Settings):
+            raise InputError(f"a {self.kind} domain cannot be described in a file: its class must derive from Settings")
+        return {"kind": self.kind, **self.model_dump(exclude_none=True)}
+
+    @classmethod
+    def from_document(cls, document: dict[str, Any], folder: Path = Path()) -> Self:
+        """Read a file that holds the world alone, such as a map, less its `format` and `kind`."""
+        return cls.from_table(document, folder)
+
+    def to_document(self) -> dict[str, Any]:
+        """Such a file, less its `format`."""
+        return self.to_table() | {"kind": self.file_kind or self.kind}
+
+    @classmethod
+    def built_in(cls) -> Mapping[str, Path]:
+        """The files of the ready-made worlds of this kind, by name."""
+        return {}
+
+    @property
+    def file_format(self) -> int:
+        """The oldest format that can hold this world."""
+        return 1
+
+    @property
+    def content_hash(self) -> str:
+        """Names whatever decides a run's numbers but is not in `to_table`, such as another library's table."""
+        return ""
+
+    @property
+    def settings(self) -> Settings | None:
+        """What forms show and sweeps vary."""
+        return self if isinstance(self, Settings) else None
+
+    def changed(self, /, **changes: object) -> Self:
+        """A validated copy with some keys of its `[domain]` replaced."""
+        return self.from_table({key: value for key, value in self.to_table().items() if key != "kind"} | changes)
+
+    def suggestion(self) -> Suggestion:
+        """It is asked for often, so it must be quick or cached, and must not raise for an unfinished world."""
+        return Suggestion(alpha=self.default_alpha)
+
+    # Checks
+
+    def check_ready(self) -> None:  # noqa: B027 - most domains always are
+        """Raise `InputError` if no episode can be played yet."""
+
+    def problems(self, cancelled: Callable[[], bool] = never) -> list[Problem]:
+        """What its author should know, such as a goal that cannot be reached. It solves nothing."""
+        return []
 
     def check_action(self, action: int) -> None:
         if action not in range(len(self.action_names)):
             raise InputError(f"an action is a whole number from 0 to {len(self.action_names) - 1}, not {action}")
 
-    def check_ready(self) -> None:  # noqa: B027 - most domains always are
-        """Raise `InputError` if no episode can be played yet."""
+    def are_states(self, snapshots: Array) -> bool:
+        """Whether kernels can safely step from all these rows, which came from a file. Unused rows are zero."""
+        if snapshots.dtype.kind == "f":
+            return bool((abs(snapshots) < 1e100).all())
+        return bool(((snapshots >= 0) & (snapshots < self.state_count)).all())
+
+    # Changes during a run
+
+    def shares_states_with(self, other: "Domain") -> bool:
+        """Whether a run can carry on in the other domain."""
+        same_sizes = (other.state_count, len(other.action_names)) == (self.state_count, len(self.action_names))
+        return type(other) is type(self) and same_sizes
+
+    def numbered_with(self, later: Sequence["Domain"]) -> tuple["Domain", ...]:
+        """This world and its later versions, all with one numbering of states."""
+        if not all(self.shares_states_with(version) for version in later):
+            raise InputError("a change must keep the world's states and actions")
+        return (self, *later)
+
+    def playable(self, snapshots: Array) -> Array:
+        """For each row, whether the agent can act there. After an edit, some are inside walls."""
+        return np.ones(len(snapshots), bool)
+
+    # Continuous variables
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        """What tile coding and policy search see. A domain that has any has `ContinuousDynamics`."""
+        return ()
+
+    def variable_values(self, snapshots: Array) -> Array:
+        """Indexed [row, variable]."""
+        dynamics: Any = self.dynamics()
+        rows = [dynamics.variables(dynamics.restore(row)) for row in snapshots] if self.variables else []
+        return np.array(rows, float).reshape(len(snapshots), len(self.variables))
+
+    # Exact answers
+
+    def optimal_score(self, measure: Measure, max_steps: int, cancelled: Callable[[], bool] = never) -> float | None:
+        """The optimal policy's mean score in a test, where it can be worked out."""
+        return None
+
+    def random_score(self, measure: Measure, max_steps: int, cancelled: Callable[[], bool] = never) -> float | None:
+        """The same for the uniform random policy."""
+        return None
+
+    # Words and columns
+
+    @property
+    def summary(self) -> str:
+        """A plain sentence on what the world is."""
+        return cleandoc(type(self).__doc__ or "").partition("\n\n")[0].replace("\n", " ")
+
+    @property
+    def has_goal(self) -> bool:
+        """Whether success means reaching something, so that a run may never have done so."""
+        return False
+
+    @property
+    def ending_names(self) -> Mapping[int, str]:
+        """What follows "The agent", for each of the domain's endings."""
+        return {}
+
+    def ending_name(self, ending: int) -> str:
+        return {CONTINUES: "", CUT: "was cut short", **self.ending_names}.get(ending, "reached an end")
+
+    def describe_state(self, snapshot: Array) -> str:
+        """What follows "from" or "to" in a sentence."""
+        dynamics = self.dynamics()
+        return f"state {dynamics.observe(dynamics.restore(snapshot))}"
+
+    def describe_step(self, before: Array, action: int, after: Array) -> str:
+        """Sentences on anything else that happened between two snapshots, such as a slip."""
+        return ""
+
+    def state_columns(self, snapshots: Array) -> dict[str, Array]:
+        """Named columns for whole states, in a CSV file."""
+        names = [variable.name for variable in self.variables]
+        return dict(zip(names, self.variable_values(snapshots).T, strict=True)) or {"state": snapshots[:, 0]}
+
+    def observed_columns(self, states: Array) -> dict[str, Array]:
+        """Named columns that explain the numbers of the states that a learner sees."""
+        return {}
+
+    def action_columns(self, actions: Array) -> dict[str, Array]:
+        """Named columns that explain the numbers of actions."""
+        return {}

@@ -1,0 +1,58 @@
+"""The kinds of domain, and the tables and files that hold one."""
+
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from reloclab.domains.bicycle.world import Bicycle
+from reloclab.domains.domain import Domain
+from reloclab.domains.grid.world import GridWorld
+from reloclab.domains.gym_table import GymTable
+from reloclab.errors import InputError, suggest
+from reloclab.files import fold_keys, naming, read_toml, write_text
+from reloclab.settings import Registry
+
+FORMAT = 2
+DOMAINS: Registry[Domain] = Registry(GridWorld, Bicycle, GymTable)
+_DEFAULT_KIND = GridWorld.kind
+
+
+def parse_domain(given: object, folder: Path = Path()) -> Domain:
+    """Read an experiment's `[domain]`. Relative paths start from `folder`."""
+    if not isinstance(given, dict):
+        raise InputError("an experiment needs a [domain] table")
+    table = fold_keys(given)
+    with naming("kind"):
+        kind = DOMAINS.find(table.pop("kind", _DEFAULT_KIND))
+    return kind.from_table(table, folder)
+
+
+def built_in_worlds() -> dict[str, Path]:
+    return {name: path for kind in DOMAINS.values() for name, path in kind.built_in().items()}
+
+
+def load_world(source: str | Path, folder: Path = Path()) -> Domain:
+    """Open a built-in world by name, or a file that holds a world alone, such as a map or a track."""
+    worlds = built_in_worlds()
+    path = worlds.get(source.lower(), folder / source) if isinstance(source, str) else folder / source
+    with naming(path):
+        if not path.suffix and not path.exists():
+            raise InputError(f"there is no such file or built-in map. {suggest(path.name, worlds)}")
+        return parse_world(read_toml(path, FORMAT), path.parent)
+
+
+def parse_world(document: dict[str, Any], folder: Path = Path()) -> Domain:
+    table = {key: value for key, value in document.items() if key != "format"}
+    name = str(table.pop("kind", _DEFAULT_KIND)).strip().lower()
+    with naming("kind"):
+        kind = next((kind for kind in DOMAINS.values() if name and kind.file_kind == name), None) or DOMAINS.find(name)
+    return kind.from_document(table, folder)
+
+
+def format_world(world: Domain) -> str:
+    return tomli_w.dumps({"format": world.file_format, **world.to_document()}, multiline_strings=True)
+
+
+def save_world(world: Domain, path: str | Path) -> None:
+    write_text(Path(path), format_world(world))
