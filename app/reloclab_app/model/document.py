@@ -101,7 +101,7 @@ class MapDocument(QObject):
         self.changed.emit()
 
     def _follow_lab(self) -> None:
-        if self.lab.experiment.domain is not self.domain:
+        if self.lab.experiment.domain is not self.domain and self.lab.experiment.domain != self.domain:
             self.edit("Change world", self.lab.experiment.domain)
 
     @property

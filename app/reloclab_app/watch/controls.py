@@ -10,11 +10,11 @@ from PySide6.QtGui import QAction
 from reloclab_app.watch.pacing import LONG_JUMP, LONGEST_GREEDY_SECONDS, Pacer, Programme
 from reloclab_app.watch.session import Session
 from reloclab_app.watch.speed import SpeedControl
-from reloclab_app.watch.stage import Stage
 from reloclab_app.watch.trainer import Trainer
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.dialogs import reporting
+from reloclab_app.worlds.stage import Stage
 
 
 class Controls(QObject):

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QProgressBar, QSiz
 
 from reloclab.engine.method import Method
 from reloclab_app.watch.controls import Controls
-from reloclab_app.watch.labels import button_for, dot, one_line
 from reloclab_app.watch.session import Session
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.dialogs import ask, reporting
 from reloclab_app.widgets.labels import label, tooltip
 from reloclab_app.widgets.number import NumberBox
+from reloclab_app.widgets.small import button_for, dot, one_line
 
 
 def method_title(method: Method) -> str:

@@ -11,6 +11,7 @@ from reloclab.engine.condition import Condition
 from reloclab.engine.episode import Trajectory
 from reloclab.experiments.watching.narration import ending_name, jump_caption
 from reloclab.experiments.watching.race import Race
+from reloclab_app.worlds.frames import FOLLOWABLE_SPEED
 
 Programme = Iterator[None]
 Result = TypeVar("Result")
@@ -18,8 +19,6 @@ Result = TypeVar("Result")
 TICK = 0.025
 WHOLE_CURVE_SECONDS = 30.0
 LONGEST_GREEDY_SECONDS = 20.0
-FOLLOWABLE_SPEED = 40.0
-"""Up to this many steps a second, each action is shown."""
 LONG_JUMP = 10
 _SLOW_STEPS, _OPENING_STEPS = 6, 200
 _PAUSE_SECONDS = 2.5

@@ -4,9 +4,9 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy
 
-from reloclab_app.watch.frames import Frame
-from reloclab_app.watch.labels import Elided, one_line
 from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.small import Elided, one_line
+from reloclab_app.worlds.frames import Frame
 
 _LINES = 4
 _BLANK = (("", "Each step's updates are written out here. Press Play, or take one step with the full stop key."),)

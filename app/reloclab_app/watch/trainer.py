@@ -12,9 +12,9 @@ from reloclab.errors import InputError
 from reloclab.experiments.watching.narration import narrate
 from reloclab.experiments.watching.race import Race
 from reloclab_app.services.tasks import Task, Tasks
-from reloclab_app.watch.frames import CURVE_POINTS, Frame, RunFrame
 from reloclab_app.watch.pacing import TICK, Pacer, Programme
-from reloclab_app.watch.stage import Probe
+from reloclab_app.worlds.frames import CURVE_POINTS, Frame, RunFrame
+from reloclab_app.worlds.stage import Probe
 
 Command = Callable[[Pacer], object]
 
@@ -175,6 +175,7 @@ class Trainer(QObject):
         runs = tuple(
             RunFrame(
                 run.condition,
+                run.condition.domain,
                 run.clock,
                 run.actions,
                 run.episodes,

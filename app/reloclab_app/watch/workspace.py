@@ -15,20 +15,20 @@ from reloclab.experiments.watching.savedrun import load_race
 from reloclab_app.model.lab import Lab
 from reloclab_app.watch.controls import Controls
 from reloclab_app.watch.exports import Exports
-from reloclab_app.watch.frames import Frame
 from reloclab_app.watch.heading import Heading, Notice
 from reloclab_app.watch.pacing import FOLLOWABLE_SPEED
 from reloclab_app.watch.plots.column import PlotColumn
 from reloclab_app.watch.session import Session, rival_first
 from reloclab_app.watch.settings_panel import SettingsPanel
 from reloclab_app.watch.speed import speed_text
-from reloclab_app.watch.stage import Stage
 from reloclab_app.watch.step_panel import StoryPanel
 from reloclab_app.watch.trainer import Trainer
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.placeholder import Placeholder
 from reloclab_app.widgets.workspace import Workspace
+from reloclab_app.worlds.frames import Frame
 from reloclab_app.worlds.grid.view.stage import GridStage
+from reloclab_app.worlds.stage import Stage
 
 _ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left)
 _PLOT_SECONDS, _TEXT_SECONDS = 0.05, 0.4
@@ -180,7 +180,7 @@ class WatchWorkspace(Workspace):
         else:
             self._catch_up = self.session.open_world
 
-    def _replay(self, condition: Condition, number: int) -> None:
+    def _replay(self, condition: Condition, number: int, release: str) -> None:
         if self.exports.can_let_go():
             self.session.replay(condition, number)
 

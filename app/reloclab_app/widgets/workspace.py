@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from reloclab.errors import InputError
 from reloclab_app.model.lab import Lab
+from reloclab_app.model.view_state import ViewState
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.widgets.actions import make_action
 
@@ -44,6 +45,13 @@ class Workspace(QWidget):
 
     def deactivated(self) -> None:
         """Another workspace has come to the front."""
+
+    def view_state(self) -> ViewState:
+        """What a lesson keeps of how it is set up."""
+        return {}
+
+    def set_view_state(self, state: ViewState) -> None:
+        """Called once the experiment is open. Any entry may be missing or wrong."""
 
     def open_path(self, path: Path) -> None:
         raise InputError(f"{path}: this sort of file cannot be opened here")

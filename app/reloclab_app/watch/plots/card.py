@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QToolButton, QVBoxLayout
 
-from reloclab_app.watch.frames import Frame
-from reloclab_app.watch.labels import Elided
 from reloclab_app.watch.speed import short_number
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.plot import Plot
+from reloclab_app.widgets.small import Elided
 from reloclab_app.widgets.ticks import write_ticks_in_full
+from reloclab_app.worlds.frames import Frame
 
 
 def pale(colour: str, strength: float) -> QColor:

@@ -10,11 +10,11 @@ from reloclab.domains.grid.world import GridWorld
 from reloclab.engine.condition import Condition
 from reloclab.errors import InputError
 from reloclab_app.services.tasks import Task, Tasks
-from reloclab_app.watch.frames import Frame
 from reloclab_app.watch.plots.card import PlotCard
 from reloclab_app.watch.plots.curves import CurveCard
 from reloclab_app.watch.plots.rho import RhoCard
 from reloclab_app.widgets.actions import make_action
+from reloclab_app.worlds.frames import Frame
 
 SOLVED_UNASKED = 100_000
 """Larger worlds take seconds and much memory to solve, so they get their optimal line only on request."""

@@ -8,10 +8,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from reloclab.experiments.analysis.statistics import smooth, suitable_window
-from reloclab_app.watch.frames import CURVE_POINTS, Frame
 from reloclab_app.watch.plots.card import PlotCard, pale
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import tooltip
+from reloclab_app.worlds.frames import CURVE_POINTS, Frame
 
 MEASURES = {"return": "Return", "negative_steps": "− steps to the goal", "successful_steps": "Steps upright"}
 _SHOWN_MARKS = 12

@@ -11,10 +11,10 @@ from PySide6.QtGui import QActionGroup, QColor
 from reloclab.compiling import Array
 from reloclab.engine.recorder import RECENT_STEPS
 from reloclab.relocation.when.bored import Bored
-from reloclab_app.watch.frames import Frame
 from reloclab_app.watch.plots.card import PlotCard, pale
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
+from reloclab_app.worlds.frames import Frame
 
 _FEW_STEPS = 100
 _TOO_FAST_TO_READ = 300
