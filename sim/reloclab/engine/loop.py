@@ -10,6 +10,7 @@ from reloclab.engine.evaluation import Tester, run_tests
 from reloclab.engine.progress import Plan, charges
 from reloclab.engine.recorder import Decision, Recorder
 from reloclab.learning.learner import Rule, Transition
+from reloclab.learning.schedules import PairRates
 from reloclab.learning.values import Values
 from reloclab.relocation.snapshots import write_state
 from reloclab.relocation.step import Step
@@ -25,6 +26,7 @@ def advance(
     domain: Dynamics,
     values: Values,
     rule: Rule,
+    rates: PairRates,
     trigger: Rho,
     target: Destinations | None,
     recorder: Recorder | None,
@@ -54,7 +56,9 @@ def advance(
             values.freeze(tester.policies[waiting * tester.policy_size : (waiting + 1) * tester.policy_size])
             waiting += 1
         elif not done:
-            paused = train(domain, values, rule, trigger, target, recorder, plan, run, snapshot, min(checkpoint, until))
+            paused = train(
+                domain, values, rule, rates, trigger, target, recorder, plan, run, snapshot, min(checkpoint, until)
+            )
         if waiting == tester.batch or (waiting and done):
             run_tests(domain, values, tester, curve[run["tests"] - waiting : run["tests"]])
             waiting = 0
@@ -67,6 +71,7 @@ def train(
     domain: Dynamics,
     values: Values,
     rule: Rule,
+    rates: PairRates,
     trigger: Rho,
     target: Destinations | None,
     recorder: Recorder | None,
@@ -82,13 +87,15 @@ def train(
         key = draw(plan.key, actions)
         step_bits, action_bits = halves(key)
         alpha, epsilon = run["alpha"], run["epsilon"]
+        alpha = rates.at_visit(values.row(percept, 0) * len(values.actions) + action, alpha)
         actions += 1
 
         # Take action a from s to s′.
         landed, reward, outcome = domain.step(state, action, step_bits)
         if outcome != CONTINUES:
             reward += domain.final_reward(outcome, draw(key, FINAL_REWARD))
-        ending = CUT if outcome == CONTINUES and earned + reward < domain.reward_floor else int64(outcome)
+        is_cut = (earned + reward < domain.reward_floor) | (actions - run["episode_began"] >= plan.episode_limit)
+        ending = CUT if outcome == CONTINUES and is_cut else int64(outcome)
         move = Transition(percept, action, reward, values.perceive(domain, landed), outcome != CONTINUES)
 
         # Update Q(s, a), and what is known of s as a place to return to.
@@ -107,6 +114,7 @@ def train(
         if step.ended:
             run["ended_returns"] += earned
             run["ended_episodes"] += 1
+            run["episode_began"] = actions
             state, action = start_episode(domain, values, rule, target, plan, run, draw(key, RESTART))
             percept, earned, charged = values.perceive(domain, state), 0.0, charges(run, plan.cost)
         elif target is not None and (on_offer > 0) & (uniform(chance_bits) * (1 + plan.cost) < rho):

@@ -13,7 +13,7 @@ from reloclab.engine.evaluation import MEASURES, Tester
 from reloclab.engine.progress import Plan, new_curve, new_progress
 from reloclab.engine.recorder import Recorder, new_recorder
 from reloclab.learning.learner import Rule
-from reloclab.learning.schedules import compile_rate
+from reloclab.learning.schedules import PairRates, compile_rate, new_pair_rates
 from reloclab.learning.values import Values
 from reloclab.relocation.step import Context
 from reloclab.relocation.when.trigger import Rho
@@ -27,6 +27,7 @@ class Parts(NamedTuple):
     domain: Dynamics
     values: Values
     rule: Rule
+    rates: PairRates
     trigger: Rho
     target: Destinations | None
     recorder: Recorder | None
@@ -38,7 +39,12 @@ class Parts(NamedTuple):
 
 
 def build_parts(condition: Condition, number: int, watched: bool) -> Parts:
-    domain, method, learner, test = condition.domain, condition.method, condition.effective_learner, condition.test
+    domain, method, learner, test = (
+        condition.domain,
+        condition.effective_method,
+        condition.effective_learner,
+        condition.test,
+    )
     values = learner.build_values(domain)
     context = Context(domain, values, method.switches, condition.effective_cost)
     training_key, testing_key = run_keys(condition.seed, number)
@@ -46,8 +52,9 @@ def build_parts(condition: Condition, number: int, watched: bool) -> Parts:
         compile_rate(learner.alpha),
         compile_rate(learner.epsilon),
         condition.effective_cost,
-        condition.steps,
+        condition.budget,
         test.every,
+        condition.episode_limit or 2**62,
         training_key,
     )
     batch, policies = values.room_for_policies()
@@ -56,6 +63,7 @@ def build_parts(condition: Condition, number: int, watched: bool) -> Parts:
         domain=domain.dynamics(),
         values=values,
         rule=learner.build_rule(domain),
+        rates=new_pair_rates(learner.alpha, values.q.size),
         trigger=method.when.build(context),
         target=method.where.build(context) if method.relocates else None,
         recorder=new_recorder(domain) if watched else None,
@@ -84,7 +92,9 @@ def members(parts: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def state_arrays(parts: Parts) -> dict[str, Array]:
-    return {name: item for name, item in members(parts) if _is_state(item) and not name.startswith("tester.")}
+    return {
+        name: item for name, item in members(parts) if _is_state(item) and item.size and not name.startswith("tester.")
+    }
 
 
 def carry_over(old: Parts, new: Parts) -> Parts:
@@ -96,7 +106,7 @@ def carry_over(old: Parts, new: Parts) -> Parts:
 
 def memory_needed(condition: Condition) -> int:
     """The bytes that one run's state and tests can grow to."""
-    shortest = replace(condition, test=condition.test.changed(every=condition.steps))
+    shortest = replace(condition, test=condition.test.changed(every=condition.budget))
     state = sum(item.nbytes for _, item in members(build_parts(shortest, 0, False)) if _is_state(item))
     return state + new_curve(1).nbytes * condition.checkpoint_count
 

@@ -16,6 +16,7 @@ class Plan(NamedTuple):
     cost: float
     steps: int
     test_every: int
+    episode_limit: int
     key: np.uint64
 
 
@@ -29,6 +30,7 @@ def new_progress() -> Array:
         alpha=float,
         epsilon=float,
         episode_return=float,
+        episode_began=int,
         ended_returns=float,  # Of the episodes that ended since the last test,
         ended_episodes=int,  # and how many they are.
         tests=int,

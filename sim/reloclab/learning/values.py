@@ -9,6 +9,8 @@ import numpy as np
 from reloclab.compiling import Array, constant, index31, inlined, int64, part, uint32, uint64
 from reloclab.domains.domain import Domain, Dynamics, State
 
+MAX_ACTIONS = 64
+"""Sets of actions are bit masks in one word."""
 # Frozen policies must fit the processor's second cache, or copying them costs more than it saves.
 MOST_POLICIES, POLICY_BYTES = 32, 2**20
 
@@ -104,12 +106,13 @@ class Table(NamedTuple):
         return pick_tied(tie_lists[index31(offset + percept)], len(self.actions), bits)
 
 
-def new_table(domain: Domain) -> Table:
+def new_table(domain: Domain, initial_value: float = 0.0) -> Table:
     states, actions = domain.state_count, len(domain.action_names)
     lists = tie_lists(actions)
-    return Table(
-        np.zeros((states, actions)), np.zeros(states), np.full(states, lists[-1]), lists, tuple(range(actions))
-    )
+    q, maxima = np.zeros((states, actions)), np.zeros(states)
+    if initial_value:  # Zeros take no memory until they are touched.
+        q[:] = maxima[:] = initial_value
+    return Table(q, maxima, np.full(states, lists[-1]), lists, tuple(range(actions)))
 
 
 @cache

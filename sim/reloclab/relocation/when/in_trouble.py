@@ -4,6 +4,8 @@ import math
 from typing import NamedTuple
 
 from reloclab.compiling import part
+from reloclab.domains.domain import Domain
+from reloclab.relocation.readings import Reading
 from reloclab.relocation.step import Context, Step
 from reloclab.relocation.when.trigger import RHO_LIMIT, Rho, Trigger
 from reloclab.settings import setting
@@ -17,6 +19,10 @@ class InTrouble(Trigger):
 
     mu: float = setting(0.1, "Base urge", "The value of ρ at the start and after each relocation.", "μ", ge=0, le=1)
     nu: float = setting(0.1, "Sensitivity", "How much ρ grows for each unit of value lost.", "ν", ge=0, le=1e6)
+
+    def reading_in(self, domain: Domain) -> Reading:
+        """The text is left only where it cannot give the paper's main result."""
+        return "literal" if domain.default_reading == "literal" else self.default_reading
 
     def build(self, context: Context) -> Rho:
         return self.in_trouble(context)

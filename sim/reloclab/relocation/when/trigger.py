@@ -2,6 +2,7 @@
 
 from typing import ClassVar, Protocol
 
+from reloclab.domains.domain import Domain
 from reloclab.relocation.readings import Reading
 from reloclab.relocation.step import Context, Step
 from reloclab.settings import Choice
@@ -22,6 +23,10 @@ class Rho(Protocol):
 
 class Trigger(Choice):
     default_reading: ClassVar[Reading] = "fitted"
+
+    def reading_in(self, domain: Domain) -> Reading:
+        """The reading of a method that names none."""
+        return self.default_reading
 
     def build(self, context: Context) -> Rho:
         raise NotImplementedError
