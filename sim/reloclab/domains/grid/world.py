@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from reloclab.compiling import Array
 from reloclab.domains.domain import Domain
 from reloclab.domains.grid.dynamics import GridDynamics, grid_dynamics
+from reloclab.domains.grid.kinds import Kinds, check_kinds, parse_kinds, symbols_of
 from reloclab.domains.grid.outcomes import Outcomes, tabulate
 from reloclab.domains.grid.rules import Rules
-from reloclab.domains.grid.tiles import Tile, Tiles, check_size, parse_tiles
+from reloclab.domains.grid.tiles import Tile, Tiles, check_size, format_tiles, parse_tiles
 from reloclab.errors import InputError
+from reloclab.files import naming
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,7 @@ class GridWorld(Domain):
 
     tiles: Tiles
     rules: Rules = field(default_factory=Rules)
+    kinds: Kinds = ()
 
     kind = "grid"
     default_alpha = 0.7
@@ -33,25 +36,54 @@ class GridWorld(Domain):
         if not isinstance(self.rules, Rules):
             raise InputError(f"rules: must be made with Rules(…), not {self.rules!r:.60}")
         check_size(given.shape[1], given.shape[0])
-        if not 0 <= given.min() <= given.max() <= max(Tile):
+        object.__setattr__(self, "kinds", tuple(self.kinds))
+        check_kinds(self.kinds)
+        if not 0 <= given.min() <= given.max() < len(self.symbols):
             raise InputError(f"unknown tile number {given.min() if given.min() < 0 else given.max()}")
         tiles = np.array(given, np.uint8, order="C")
         tiles.flags.writeable = False
         object.__setattr__(self, "tiles", tiles)
 
     @classmethod
-    def from_text(cls, tiles: str, **rules: object) -> Self:
-        return cls(parse_tiles(tiles), Rules.parse(rules))
+    def from_text(cls, tiles: str, **settings: object) -> Self:
+        """The settings are rules, and `tile={"m": {"reward": -5}}` for kinds of one's own."""
+        return cls(parse_tiles(".")).changed(tiles=tiles, **settings)
+
+    def changed(self, /, **changes: Any) -> Self:
+        """A copy with other `tiles` (numbers or text), `kinds`, `rules`, single rules, or keys of kinds in `tile`."""
+        kinds = parse_kinds(changes.pop("tile", {}), tuple(changes.pop("kinds", self.kinds)))
+        tiles, rules = changes.pop("tiles", self.tiles), changes.pop("rules", self.rules)
+        if isinstance(tiles, str):
+            with naming("tiles"):
+                tiles = parse_tiles(tiles, symbols_of(kinds))
+        return type(self)(tiles, Rules.parse(rules).changed(**changes), kinds)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, GridWorld) and self.rules == other.rules and np.array_equal(self.tiles, other.tiles)
+        return (
+            isinstance(other, GridWorld)
+            and (self.rules, self.kinds) == (other.rules, other.kinds)
+            and np.array_equal(self.tiles, other.tiles)
+        )
 
     def __hash__(self) -> int:
-        return hash((self.tiles.tobytes(), self.rules))
+        return hash((self.tiles.tobytes(), self.rules, self.kinds))
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Tiles, Rules]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Tiles, Rules, Kinds]]:
         # Leaves the cached tables behind.
-        return type(self), (self.tiles, self.rules)
+        return type(self), (self.tiles, self.rules, self.kinds)
+
+    @property
+    def symbols(self) -> str:
+        """The symbol of each tile number."""
+        return symbols_of(self.kinds)
+
+    @property
+    def text(self) -> str:
+        return format_tiles(self.tiles, self.symbols)
+
+    @property
+    def file_format(self) -> int:
+        return 2 if self.kinds or self.rules.slip in ("stay", "others") else 1
 
     @property
     def width(self) -> int:
