@@ -6,6 +6,22 @@ from PySide6.QtTest import QTest
 from driving import plain
 
 
+def choose(user, button, title):
+    """Pick from a button's menu, which in some releases of Qt blocks the click until it closes."""
+    menu, picked = button.menu(), []
+
+    def pick():
+        picked.append(next((action for action in menu.actions() if plain(action.text()).endswith(title)), None))
+        menu.setActiveAction(picked[0])
+        QTest.keyClick(menu, Qt.Key.Key_Return if picked[0] else Qt.Key.Key_Escape)
+
+    QTimer.singleShot(0, pick)
+    user.click(button)
+    while not picked:
+        QTest.qWait(5)
+    assert picked[0], f"{title} is not among {[action.text() for action in menu.actions()]}"
+
+
 class Researcher:
     """Works the Study workspace of the real window."""
 
@@ -27,7 +43,7 @@ class Researcher:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
 
     def settle(self):
-        self.until(lambda: not self.study.job.running and self.view.digest and self.view.up_to_date)
+        self.until(lambda: not self.study.job.running and self.view.summary and self.view.up_to_date)
 
     def menu(self, *titles):
         self.user.menu(self.window, *titles)
@@ -51,17 +67,7 @@ class Researcher:
         self.user.click(view.viewport(), (box.left() + x, box.center().y()))
 
     def choose(self, button, title):
-        """Pick from a button's menu, which in some releases of Qt blocks the click until it closes."""
-        menu = button.menu()
-
-        def pick():
-            action = next((action for action in menu.actions() if plain(action.text()).endswith(title)), None)
-            menu.setActiveAction(action)
-            QTest.keyClick(menu, Qt.Key.Key_Return if action else Qt.Key.Key_Escape)
-
-        QTimer.singleShot(0, pick)
-        self.user.click(button)
-        self.until(lambda: not menu.isVisible())
+        choose(self.user, button, title)
 
     def cells(self, column):
         model = self.verdicts.model

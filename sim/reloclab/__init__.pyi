@@ -1,8 +1,16 @@
 from .domains.bicycle.world import Bicycle as Bicycle
+from .domains.domain import Domain as Domain
+from .domains.domain import Suggestion as Suggestion
+from .domains.domain import Variable as Variable
 from .domains.grid.mapfile import load_map as load_map
 from .domains.grid.mapfile import save_map as save_map
 from .domains.grid.rules import Rules as Rules
 from .domains.grid.world import GridWorld as GridWorld
+from .domains.registry import DOMAINS as DOMAINS
+from .domains.registry import load_world as load_world
+from .domains.registry import save_world as save_world
+from .engine.condition import Change as Change
+from .engine.condition import Condition as Condition
 from .engine.condition import Testing as Testing
 from .engine.method import Method as Method
 from .engine.run import Run as Run
@@ -20,6 +28,7 @@ from .learning.prioritized_sweeping import PrioritizedSweeping as PrioritizedSwe
 from .learning.q_learning import QLearning as QLearning
 from .learning.sarsa_lambda import SarsaLambda as SarsaLambda
 from .learning.schedules import Schedule as Schedule
+from .learning.schedules import Visits as Visits
 from .learning.tile_coding import TileCoding as TileCoding
 from .relocation.when.bored import Bored as Bored
 from .relocation.when.in_trouble import InTrouble as InTrouble

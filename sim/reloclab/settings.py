@@ -3,7 +3,20 @@
 from collections.abc import Iterator, Mapping
 from functools import cache
 from types import GenericAlias, UnionType
-from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar, Union, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    NamedTuple,
+    Protocol,
+    Self,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+)
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -130,7 +143,11 @@ class Choice(Settings):
     title: ClassVar[str]
 
 
-ChoiceT = TypeVar("ChoiceT", bound=Choice)
+class HasKind(Protocol):
+    kind: ClassVar[str]
+
+
+ChoiceT = TypeVar("ChoiceT", bound=HasKind)
 
 
 class Registry(dict[str, type[ChoiceT]], Generic[ChoiceT]):

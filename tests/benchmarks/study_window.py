@@ -48,7 +48,7 @@ def main(folder):
     timed(lambda: None, lambda: "to do" in study.setup.needs.text())
 
     def shown():
-        return not study.job.running and view.digest and view.up_to_date
+        return not study.job.running and view.summary and view.up_to_date
 
     def opening(path):
         study.show_studies([])

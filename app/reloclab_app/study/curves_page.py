@@ -7,7 +7,7 @@ from reloclab.experiments.storage.results import Results
 from reloclab_app.study.controls import drop_down, named, offer
 from reloclab_app.study.curve_picture import dotted
 from reloclab_app.study.curve_plot import CurvePlot
-from reloclab_app.study.summary import SINGLE_RUNS, Digest
+from reloclab_app.study.summary import SINGLE_RUNS, Summary
 from reloclab_app.widgets.fields import Chooser
 from reloclab_app.widgets.labels import label
 
@@ -73,25 +73,25 @@ class CurvesPage(QWidget):
             self.smoothing.setValue(self._windows.index(usual))
         self.plot.fit()
 
-    def show_digest(self, digest: Digest, optimum: float | None) -> None:
-        query, curves = digest.query, digest.curves
+    def show_summary(self, summary: Summary, optimum: float | None) -> None:
+        query, curves = summary.query, summary.curves
         y_labels = dict.fromkeys(study.results.quantities[query.quantity] for study in query.studies)
         x_label = "Episodes (mean over runs)" if query.against_episodes else "Charged training steps"
         self.plot.set_labels(x_label, "; ".join(y_labels))
         self.plot.show_curves(curves, query.run, optimum if query.quantity == "performance" else None)
         self.dots.setEnabled(query.quantity == "performance")
-        self.caption.setText(_caption(digest))
+        self.caption.setText(_caption(summary))
 
 
-def _caption(digest: Digest) -> str:
-    counts, window = sorted({curve.band.runs for curve in digest.curves}), digest.query.window
+def _caption(summary: Summary) -> str:
+    counts, window = sorted({curve.band.runs for curve in summary.curves}), summary.query.window
     if not counts:
-        return "Tick a method below to see its curve." if digest.query.hidden else "No run has finished yet."
+        return "Tick a method below to see its curve." if summary.query.hidden else "No run has finished yet."
     runs = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,}"
     text = "One run each" if counts == [1] else f"Mean of {runs} runs with 95% bands"
     text += f", smoothed over {window} checkpoints (faint: raw)." if window > 1 else ", unsmoothed."
-    if rows := len(dotted(digest.curves)):
+    if rows := len(dotted(summary.curves)):
         text += " Dots: better than the reference, pointwise"
-        compared = sum(curve.better is not None for curve in digest.curves)
+        compared = sum(curve.better is not None for curve in summary.curves)
         text += f" (first {rows} curves)." if rows < compared else "."
     return text

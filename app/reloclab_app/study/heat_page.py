@@ -13,10 +13,10 @@ from reloclab.experiments.analysis.heatmaps import HeatMap
 from reloclab.experiments.analysis.verdicts import format_number
 from reloclab_app.study.controls import drop_down, offer
 from reloclab_app.widgets import theme
+from reloclab_app.widgets.colour_scale import INKS
 from reloclab_app.widgets.labels import label
 from reloclab_app.widgets.plot import Plot
 from reloclab_app.widgets.ticks import write_ticks_in_full
-from reloclab_app.worlds.grid.drawing.heat import INKS
 
 MOST_TICKS = 16
 HINT = "Click a cell to select its method below."

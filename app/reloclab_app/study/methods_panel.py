@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import count
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon
@@ -10,8 +11,8 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QListWidgetIt
 from reloclab.engine.method import Method
 from reloclab.relocation.when import TRIGGERS
 from reloclab.relocation.when.trigger import Trigger
+from reloclab_app.model.lab import Lab
 from reloclab_app.study.controls import tool_button
-from reloclab_app.study.draft import Draft
 from reloclab_app.study.swatch import swatch
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.dialogs import reporting
@@ -22,9 +23,9 @@ MOST_ROWS = 7
 
 
 class MethodsPanel(QWidget):
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, lab: Lab) -> None:
         super().__init__()
-        self._draft, experiment = draft, draft.experiment
+        self._lab, experiment = lab, lab.experiment
         self.list = QListWidget()
         self.list.setObjectName("methods")
         self.list.setAccessibleName("Methods")
@@ -49,14 +50,14 @@ class MethodsPanel(QWidget):
         buttons.insertStretch(1)
 
         self.form = MethodForm(experiment.methods[0], experiment.learner, check=self._check)
-        self.form.edited.connect(lambda method: draft.change(methods=draft.replacing(self._row, method)))
+        self.form.edited.connect(lambda method: lab.change("Change the methods", methods=self._replacing(method)))
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
         column.addWidget(self.list)
         column.addLayout(buttons)
         column.addWidget(self.form)
-        draft.changed.connect(self._refresh)
+        lab.changed.connect(self._refresh)
         self._refresh()
 
     @property
@@ -65,13 +66,23 @@ class MethodsPanel(QWidget):
 
     @property
     def _selected(self) -> Method:
-        return self._draft.experiment.methods[self._row]
+        return self._lab.experiment.methods[self._row]
+
+    def _replacing(self, *methods: Method) -> Sequence[Method]:
+        """The methods, with these in place of the selected one."""
+        present = self._lab.experiment.methods
+        return (*present[: self._row], *methods, *present[self._row + 1 :])
+
+    def _free_name(self, wanted: str) -> str:
+        taken = {method.name for method in self._lab.experiment.methods}
+        names = (f"{wanted[:190]} {number}" if number > 1 else wanted for number in count(1))
+        return next(name for name in names if name not in taken)
 
     def _check(self, method: Method) -> None:
-        self._draft.checked(methods=self._draft.replacing(self._row, method))
+        self._lab.checked(methods=self._replacing(method))
 
     def _refresh(self) -> None:
-        experiment, row, row_height = self._draft.experiment, self._row, self.fontMetrics().height() + 7
+        experiment, row, row_height = self._lab.experiment, self._row, self.fontMetrics().height() + 7
         with QSignalBlocker(self.list):
             while self.list.count() > len(experiment.methods):
                 self.list.takeItem(self.list.count() - 1)
@@ -90,25 +101,25 @@ class MethodsPanel(QWidget):
         # The old method's own learner settings may not fit the new learner, so they go first.
         if self.form.value != self._selected:
             self.form.set_value(self._selected.changed(learner={}))
-        self.form.set_learner(self._draft.experiment.learner)
+        self.form.set_learner(self._lab.experiment.learner)
         self.form.set_value(self._selected)
         self.promote.setEnabled(self._row > 0)
         self.remove.setEnabled(self.list.count() > 1)
 
     def _set(self, methods: Sequence[Method], selected: int) -> None:
         with reporting(self):
-            self._draft.change(methods=methods)
+            self._lab.change("Change the methods", methods=methods)
             self.list.setCurrentRow(selected)
 
     def _append(self, method: Method) -> None:
-        self._set((*self._draft.experiment.methods, method), self.list.count())
+        self._set((*self._lab.experiment.methods, method), self.list.count())
 
     def _add(self, trigger: type[Trigger]) -> None:
         method = Method(name="Baseline", when=trigger())
-        self._append(method.changed(name=self._draft.free_name(trigger.title if method.relocates else method.name)))
+        self._append(method.changed(name=self._free_name(trigger.title if method.relocates else method.name)))
 
     def _copy(self) -> None:
-        self._append(self._selected.changed(name=self._draft.free_name(self._selected.name)))
+        self._append(self._selected.changed(name=self._free_name(self._selected.name)))
 
     def _rename(self) -> None:
         name = self.form.field("name")
@@ -117,7 +128,7 @@ class MethodsPanel(QWidget):
         name.selectAll()
 
     def _promote(self) -> None:
-        self._set((self._selected, *self._draft.replacing(self._row)), 0)
+        self._set((self._selected, *self._replacing()), 0)
 
     def _remove(self) -> None:
-        self._set(self._draft.replacing(self._row), min(self._row, self.list.count() - 2))
+        self._set(self._replacing(), min(self._row, self.list.count() - 2))

@@ -11,7 +11,7 @@ from reloclab_app.study.controls import named, offer, tool_button
 from reloclab_app.study.curves_page import CurvesPage
 from reloclab_app.study.heat_page import HeatPage
 from reloclab_app.study.study_folders import Study
-from reloclab_app.study.summary import Digest, Query, gather
+from reloclab_app.study.summary import Query, Summary, gather
 from reloclab_app.study.verdicts_panel import VerdictsPanel
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import tooltip
@@ -31,7 +31,7 @@ class ResultsView(QSplitter):
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         named(self, "Results")
         self.studies: tuple[Study, ...] = ()
-        self.digest: Digest | None = None
+        self.summary: Summary | None = None
         self._tasks = tasks
         self._optimum: float | None = None
         self._gathering = self._outdated = False
@@ -67,8 +67,8 @@ class ResultsView(QSplitter):
         return not (self._gathering or self._live.isActive())
 
     def show_studies(self, studies: Sequence[Study]) -> None:
-        self.studies, self._optimum, self.digest = tuple(studies), None, None
-        for key in ("digest", "optimum"):
+        self.studies, self._optimum, self.summary = tuple(studies), None, None
+        for key in ("summary", "optimum"):
             self._tasks.cancel(key)
         self._gathering = self._outdated = False
         self._live.stop()
@@ -115,7 +115,7 @@ class ResultsView(QSplitter):
             self._outdated = True
         elif self.studies:
             self._gathering, self._outdated, query = True, False, self._query()
-            self._tasks.start(lambda task: _timed_gather(query, task), self._gathered, self._failed, key="digest")
+            self._tasks.start(lambda task: _timed_gather(query, task), self._gathered, self._failed, key="summary")
 
     def shut_down(self) -> None:
         self._live.stop()
@@ -134,12 +134,12 @@ class ResultsView(QSplitter):
             dots=curves.dots.isChecked(),
         )
 
-    def _gathered(self, outcome: tuple[Digest, float]) -> None:
-        self.digest, seconds = outcome
+    def _gathered(self, outcome: tuple[Summary, float]) -> None:
+        self.summary, seconds = outcome
         self._live.setInterval(round(1000 * min(max(LIVE_SECONDS, seconds / LIVE_SHARE), 5)))
-        self.verdicts.show_rows(self.digest.rows)
-        self.curves.show_digest(self.digest, self._optimum)
-        self.heat.show_maps(self.digest.heat_maps, self.verdicts.selected)
+        self.verdicts.show_rows(self.summary.rows)
+        self.curves.show_summary(self.summary, self._optimum)
+        self.heat.show_maps(self.summary.heat_maps, self.verdicts.selected)
         self._gathering = False
         if self._outdated:
             self.refresh()
@@ -151,11 +151,11 @@ class ResultsView(QSplitter):
 
     def _show_optimum(self, optimum: float | None) -> None:
         self._optimum = optimum
-        if self.digest:
-            self.curves.show_digest(self.digest, optimum)
+        if self.summary:
+            self.curves.show_summary(self.summary, optimum)
 
 
-def _timed_gather(query: Query, task: Task) -> tuple[Digest, float]:
+def _timed_gather(query: Query, task: Task) -> tuple[Summary, float]:
     started = time.thread_time()
     return gather(query, task.check), time.thread_time() - started
 

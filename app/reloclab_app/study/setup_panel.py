@@ -13,9 +13,9 @@ from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.proposal import propose_experiment
 from reloclab.experiments.running.estimate import estimate
+from reloclab_app.model.lab import Lab
 from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.study.controls import named, tool_button
-from reloclab_app.study.draft import Draft
 from reloclab_app.study.job import worker_count
 from reloclab_app.study.methods_panel import MethodsPanel
 from reloclab_app.study.study_folders import folder_to_continue, new_folder
@@ -31,17 +31,17 @@ SCHEDULER_TIP = "The address of a Dask scheduler, such as tcp://server:8786. Lef
 
 
 class SetupPanel(QFrame):
-    def __init__(self, draft: Draft, tasks: Tasks, open_folder: Callable[[], Path | None]) -> None:
+    def __init__(self, lab: Lab, tasks: Tasks, open_folder: Callable[[], Path | None]) -> None:
         super().__init__()
-        self._draft, self._tasks, self._open_folder = draft, tasks, open_folder
-        self._busy = False
-        experiment = draft.experiment
-        self.methods, self.sweeps = MethodsPanel(draft), SweepPanel(draft)
+        self._lab, self._tasks, self._open_folder = lab, tasks, open_folder
+        self._busy = self._closed = False
+        experiment = lab.experiment
+        self.methods, self.sweeps = MethodsPanel(lab), SweepPanel(lab)
         self.size_form, self.threshold = self._part_form(*SIZE), self._part_form("threshold")
-        self.learner = LearnerForm(experiment.learner, check=lambda learner: draft.checked(learner=learner))
-        self.learner.edited.connect(lambda learner: draft.change(learner=learner))
-        self.test = SettingsForm(experiment.test, check=lambda test: draft.checked(test=test))
-        self.test.edited.connect(lambda test: draft.change(test=test))
+        self.learner = LearnerForm(experiment.learner, check=lambda learner: lab.checked(learner=learner))
+        self.learner.edited.connect(lambda learner: lab.change("Change the settings", learner=learner))
+        self.test = SettingsForm(experiment.test, check=lambda test: lab.checked(test=test))
+        self.test.edited.connect(lambda test: lab.change("Change the settings", test=test))
         tip = "Set a budget and a test interval that suit the map's size"
         self.propose = tool_button("Suit the map", "auto-fix", tip, self._propose, labelled=True)
         self.scheduler = named(QLineEdit(placeholderText="none: this machine"), "Scheduler")
@@ -67,7 +67,7 @@ class SetupPanel(QFrame):
         column.addWidget(footer)
         self._settling = QTimer(self, singleShot=True, interval=SETTLING_MILLISECONDS)
         self._settling.timeout.connect(self._estimate)
-        draft.changed.connect(self._refresh)
+        lab.changed.connect(self._refresh)
         self._refresh()
 
     def set_busy(self, busy: bool) -> None:
@@ -82,18 +82,19 @@ class SetupPanel(QFrame):
         self._settling.start()
 
     def shut_down(self) -> None:
+        self._closed = True
         self._settling.stop()
 
     def _part_form(self, *names: str) -> Form[Experiment]:
         def part(experiment: Experiment) -> dict[str, Any]:
             return {name: getattr(experiment, name) for name in names}
 
-        form = SettingsForm(self._draft.experiment, names, check=lambda edited: self._draft.checked(**part(edited)))
-        form.edited.connect(lambda edited: self._draft.change(**part(edited)))
+        form = SettingsForm(self._lab.experiment, names, check=lambda edited: self._lab.checked(**part(edited)))
+        form.edited.connect(lambda edited: self._lab.change("Change the settings", **part(edited)))
         return form
 
     def _refresh(self) -> None:
-        experiment = self._draft.experiment
+        experiment = self._lab.experiment
         self.size_form.set_value(experiment)
         self.threshold.set_value(experiment)
         self.learner.set_value(experiment.learner)
@@ -102,18 +103,16 @@ class SetupPanel(QFrame):
         self.estimate_soon()
 
     def _propose(self) -> None:
-        experiment = self._draft.experiment
+        experiment = self._lab.experiment
         assert isinstance(experiment.domain, GridWorld)
         with reporting(self):
             proposal = propose_experiment(experiment.domain, experiment)
-            self._draft.change(steps=proposal.steps, test=proposal.test)
-            self._draft.lab.say(
-                f"The budget is now {proposal.steps:,} steps, with a test every {proposal.test.every:,}"
-            )
+            self._lab.change("Change the settings", steps=proposal.steps, test=proposal.test)
+            self._lab.say(f"The budget is now {proposal.steps:,} steps, with a test every {proposal.test.every:,}")
 
     def _estimate(self) -> None:
-        if self.isVisible() and not self._busy:
-            work = partial(_needs, self._draft.experiment, self._open_folder(), bool(self.scheduler.text().strip()))
+        if self.isVisible() and not (self._busy or self._closed):
+            work = partial(_needs, self._lab.experiment, self._open_folder(), bool(self.scheduler.text().strip()))
             self._tasks.start(work, self._tell, self._refuse, key="estimate")
 
     def _tell(self, needs: str = "", problem: str = "") -> None:

@@ -25,17 +25,17 @@ class Study(NamedTuple):
         return self.folder.name
 
     @property
-    def on_shelf(self) -> bool:
+    def kept_by_lab(self) -> bool:
         """Whether the lab, and not the user, chose its folder."""
-        return self.folder.parent == shelf()
+        return self.folder.parent == studies_folder()
 
 
-def shelf() -> Path:
+def studies_folder() -> Path:
     return preferences.data_folder().absolute() / "studies"
 
 
 def recent_folders() -> list[Path]:
-    stores = sorted(shelf().glob(f"*/{STORE}"), key=lambda store: store.stat().st_mtime, reverse=True)
+    stores = sorted(studies_folder().glob(f"*/{STORE}"), key=lambda store: store.stat().st_mtime, reverse=True)
     return [store.parent for store in stores[:RECENT_STUDIES]]
 
 
@@ -51,7 +51,7 @@ def folder_to_continue(experiment: Experiment, open_folder: Path | None) -> Path
 
 def new_folder(name: str) -> Path:
     stem = f"{file_stem(name)} {datetime.now():%Y-%m-%d %Hh%M}"
-    folders = (shelf() / (f"{stem} ({number})" if number > 1 else stem) for number in count(1))
+    folders = (studies_folder() / (f"{stem} ({number})" if number > 1 else stem) for number in count(1))
     return next(folder for folder in folders if not folder.exists())
 
 

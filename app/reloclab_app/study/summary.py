@@ -52,7 +52,7 @@ class Curve(NamedTuple):
     singles: dict[int, Floats]
 
 
-class Digest(NamedTuple):
+class Summary(NamedTuple):
     query: Query
     rows: list[Row]
     curves: list[Curve]
@@ -60,7 +60,7 @@ class Digest(NamedTuple):
     """Of the first study."""
 
 
-def gather(query: Query, check: Callable[[], None]) -> Digest:
+def gather(query: Query, check: Callable[[], None]) -> Summary:
     rows: list[Row] = []
     for study in query.studies:
         results, prefix = study.results, f"{study.name}: " if len(query.studies) > 1 else ""
@@ -75,7 +75,7 @@ def gather(query: Query, check: Callable[[], None]) -> Digest:
         if number not in query.hidden and row.verdict.runs:
             check()
             curves.append(_curve(query, number, row))
-    return Digest(query, rows, curves, heat_maps(query.studies[0].results, query.statistic))
+    return Summary(query, rows, curves, heat_maps(query.studies[0].results, query.statistic))
 
 
 def _curve(query: Query, number: int, row: Row) -> Curve:

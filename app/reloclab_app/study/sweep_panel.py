@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QVBoxLayout, QWidge
 
 from reloclab.errors import InputError
 from reloclab.experiments.sweeps import Sweepable, format_value, parse_values, sweepable
+from reloclab_app.model.lab import Lab
 from reloclab_app.study.controls import tool_button
-from reloclab_app.study.draft import Draft
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.forms import row
 from reloclab_app.widgets.labels import label
@@ -18,9 +18,9 @@ HOW_TO_LIST = "List the values, such as 10, 15, 25."
 
 
 class SweepPanel(QWidget):
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, lab: Lab) -> None:
         super().__init__()
-        self._draft = draft
+        self._lab = lab
         self.lines: dict[str, QLineEdit] = {}
         self._rows: dict[str, QWidget] = {}
         self._menu = QMenu(self)
@@ -34,16 +34,16 @@ class SweepPanel(QWidget):
         self._column.setSpacing(4)
         self._column.addWidget(self.add)
         self._column.addWidget(self.problem)
-        draft.changed.connect(self._refresh)
+        lab.changed.connect(self._refresh)
         self._refresh()
 
     def _settings(self) -> dict[str, Sweepable]:
         with suppress(InputError):
-            return sweepable(self._draft.experiment)
+            return sweepable(self._lab.experiment)
         return {}
 
     def _refresh(self) -> None:
-        sweep = self._draft.experiment.sweep
+        sweep = self._lab.experiment.sweep
         self.problem.hide()
         for name in self._rows.keys() - sweep.keys():
             self.lines.pop(name).blockSignals(True)
@@ -98,8 +98,8 @@ class SweepPanel(QWidget):
         """A refused list is explained, and the last good one comes back."""
         try:
             listed = parse_values(values) if isinstance(values, str) else values
-            sweep = self._draft.experiment.sweep | {name: listed}
-            self._draft.change(sweep={key: each for key, each in sweep.items() if each})
+            sweep = self._lab.experiment.sweep | {name: listed}
+            self._lab.change("Change the sweep", sweep={key: each for key, each in sweep.items() if each})
         except InputError as error:
             self._refresh()
             self.problem.setText(str(error))

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLabel, QSpinBox, QTableView, QVBoxLayout, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSpinBox, QTableView, QVBoxLayout, QWidget
 
 from reloclab_app.study.controls import drop_down, named, plain_table, tool_button
 from reloclab_app.study.summary import Row
@@ -11,6 +12,8 @@ from reloclab_app.study.verdict_table import COLUMNS, VerdictModel, cells
 from reloclab_app.widgets.labels import label
 
 MEASURED_ROWS = 40
+MARKS_PIXELS = 44
+"""For the tick and the swatch before a name."""
 
 
 class VerdictsPanel(QWidget):
@@ -25,7 +28,7 @@ class VerdictsPanel(QWidget):
         self.table.setWordWrap(False)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.statistic = drop_down("Statistic", "The one number from each run by which methods are judged", 19)
         self.sentence = label()
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -64,11 +67,21 @@ class VerdictsPanel(QWidget):
         self.model.show_rows(rows)
         if rows and self.selected < 0:
             self.select(min(1, len(rows) - 1))
-        # Qt's own fitting asks the model for every role of every cell, which is slow enough to notice.
-        texts = zip(COLUMNS, *map(cells, rows[:MEASURED_ROWS]), strict=True)
-        for column, text in list(enumerate(texts))[1:]:
-            self.table.setColumnWidth(column, max(map(self.fontMetrics().horizontalAdvance, text)) + 18)
+        self._fit_columns()
         self._show_selected()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """The names take the spare room. Where there is none, the last columns scroll out of sight instead."""
+        # Qt's own fitting asks the model for every role of every cell, which is slow enough to notice.
+        texts = zip(COLUMNS, *map(cells, self.model.rows[:MEASURED_ROWS]), strict=True)
+        names, *others = (max(map(self.fontMetrics().horizontalAdvance, text)) + 18 for text in texts)
+        room = self.table.width() - 2 * self.table.frameWidth() - self.table.verticalScrollBar().sizeHint().width()
+        for column, width in enumerate([max(room - sum(others), min(names + MARKS_PIXELS, room // 2)), *others]):
+            self.table.setColumnWidth(column, width)
 
     def _show_selected(self) -> None:
         row = self.model.rows[self.selected] if self.selected >= 0 else None

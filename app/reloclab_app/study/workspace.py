@@ -5,27 +5,26 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QAction, QDesktopServices
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSplitter, QStackedWidget, QWidget
 
 from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.experimentfile import load_experiment, save_experiment
 from reloclab.experiments.running.runner import Progress
 from reloclab.experiments.running.study import run_experiment
 from reloclab.version import __version__
 from reloclab_app.model.lab import Lab
 from reloclab_app.services import preferences
-from reloclab_app.study.commands import Commands
+from reloclab_app.study.commands import Commands, Slots
 from reloclab_app.study.controls import named
-from reloclab_app.study.draft import Draft
 from reloclab_app.study.job import Job
 from reloclab_app.study.library import UNFINISHED, Library
 from reloclab_app.study.paper_page import PaperPage
 from reloclab_app.study.results_view import ResultsView
 from reloclab_app.study.setup_panel import SetupPanel
-from reloclab_app.study.study_folders import Study, file_stem, folder_to_continue, new_folder, shelf
+from reloclab_app.study.study_folders import Study, folder_to_continue, new_folder, studies_folder
 from reloclab_app.study.summary import Row
-from reloclab_app.widgets.dialogs import ask, choose_folder, choose_save, reporting
+from reloclab_app.widgets.dialogs import ask, choose_folder
 from reloclab_app.widgets.focus import finish_typing
 from reloclab_app.widgets.placeholder import Placeholder
 from reloclab_app.widgets.workspace import Workspace
@@ -44,9 +43,9 @@ REPRODUCE = (
 class StudyWorkspace(Workspace):
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
-        self.draft, self.job, self.view = Draft(lab, self), Job(self.tasks), ResultsView(self.tasks)
-        self.library, self.paper = Library(self), PaperPage()
-        self.setup = SetupPanel(self.draft, self.tasks, lambda: self.library.open_folder)
+        self.job, self.view = Job(self.tasks), ResultsView(self.tasks)
+        self.library, self.paper = Library(self, self.view, self.job, self.show_studies), PaperPage()
+        self.setup = SetupPanel(lab, self.tasks, lambda: self.library.open_folder)
         self._invitation = Placeholder("chart-line", "Does relocation help here?", INVITATION)
         self._reproducing = Placeholder("book-open-variant", "Reproducing the paper", "")
         self.pages = QStackedWidget()
@@ -60,7 +59,12 @@ class StudyWorkspace(Workspace):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(splitter)
-        self.commands = Commands(self)
+        self.commands = Commands(
+            self,
+            self.view,
+            self.library,
+            Slots(self.run, self.run_in_folder, self.job.stop, self.reproduce, self._reveal),
+        )
         self.job.changed.connect(self._show_state)
         self.view.resume_requested.connect(self._resume)
         self.view.verdicts.replay_requested.connect(self._replay)
@@ -81,28 +85,17 @@ class StudyWorkspace(Workspace):
         self.tasks.cancel("estimate")
 
     def open_path(self, path: Path) -> None:
-        if path.is_dir():
-            self.library.open(path)
-        else:
-            self.lab.open_experiment(load_experiment(path), path.stem, path)
-
-    def can_replace_world(self) -> bool:
-        if not self.draft.unsaved:
-            return True
-        answer = ask(self, "The study's settings have been changed. Save them?", ["Save", "Discard", "Cancel"])
-        return answer == "Discard" or (answer == "Save" and self.save())
+        self.library.open(path)
 
     def can_close(self) -> bool:
         if self.job.running:
             question = "A study is running. Its finished runs are kept, and it can be resumed next time."
             if ask(self, question, ["Quit", "Cancel"]) != "Quit":
                 return False
-        if self.commands.export.writing and ask(self, "An export is not yet written.", ["Quit", "Cancel"]) != "Quit":
-            return False
-        return self.can_replace_world()
+        writing = self.commands.export.writing
+        return not writing or ask(self, "An export is not yet written.", ["Quit", "Cancel"]) == "Quit"
 
     def shut_down(self) -> None:
-        self.draft.changed.disconnect()
         self.setup.shut_down()
         self.view.shut_down()
         super().shut_down()
@@ -112,19 +105,6 @@ class StudyWorkspace(Workspace):
         self.pages.setCurrentWidget(self.view if studies else self._invitation)
         self.setup.estimate_soon()
         self._show_state()
-
-    def save(self) -> bool:
-        finish_typing()
-        suggestion = f"{file_stem(self.lab.name)} experiment.toml"
-        with reporting(self):
-            if path := choose_save(self, "Save experiment", suggestion, "Experiments (*.toml)"):
-                self.lab.experiment.arms()
-                save_experiment(self.lab.experiment, path)
-                self.draft.unsaved = False
-                preferences.add_recent(path)
-                self.lab.say(f"Saved {path}, with its world inside")
-                return True
-        return False
 
     def run(self) -> None:
         finish_typing()
@@ -140,7 +120,7 @@ class StudyWorkspace(Workspace):
 
         if self.job.running or (answer := ask(self, REPRODUCE, ["Quick", "Full", "Cancel"])) == "Cancel":
             return
-        folder, quick = shelf().parent / "paper" / f"{answer.lower()} {__version__}", answer == "Quick"
+        folder, quick = studies_folder().parent / "paper" / f"{answer.lower()} {__version__}", answer == "Quick"
 
         def ended(reproduction: Any) -> None:
             if reproduction:
@@ -170,7 +150,6 @@ class StudyWorkspace(Workspace):
                 self.view.refresh_soon()
                 return
             preferences.remember(UNFINISHED, str(folders[0]))
-            self.draft.unsaved &= experiment is not self.lab.experiment
             overlays = [study for study in self.view.studies[1:] if study.folder != folders[0]]
             self.show_studies([Study(folders[0], progress.results), *overlays])
 
@@ -185,13 +164,19 @@ class StudyWorkspace(Workspace):
         self.job.start(compute, self.setup.scheduler.text().strip(), advanced, ended)
 
     def _replay(self, row: Row, run: int) -> None:
-        self.lab.replay(row.results.arms[row.arm].condition, run)
-        if row.results.release != __version__:
-            self.lab.say(f"Release {row.results.release} computed this study, so the replay may differ from it")
+        self.lab.replay(row.results.arms[row.arm].condition, run, row.results.release)
+
+    @property
+    def _folder_on_show(self) -> Path | None:
+        page = self.pages.currentWidget()
+        return self.paper.folder if page is self.paper else self.library.open_folder if page is self.view else None
+
+    def _reveal(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._folder_on_show)))
 
     def _show_state(self) -> None:
-        job, folder = self.job, self.library.folder_on_show
-        self.commands.refresh()
+        job, folder = self.job, self._folder_on_show
+        self.commands.refresh(job, self.pages.currentWidget() is self.view, folder is not None)
         self.setup.set_busy(job.running)
         self.view.show_state(job.running)
         self._reproducing.text.setText(job.text)

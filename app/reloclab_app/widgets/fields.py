@@ -1,15 +1,15 @@
 """The input for one setting, chosen from its type."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Literal, NamedTuple, get_args, get_origin
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
-from pydantic.fields import FieldInfo
 from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
-from reloclab.settings import LARGEST_NUMBER
+from reloclab.numbers import format_number
+from reloclab.settings import LARGEST_NUMBER, Description
 from reloclab_app.widgets.number import NumberBox
 
 _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
@@ -48,38 +48,17 @@ class Chooser(QComboBox):
         event.ignore()
 
 
-def options_of(annotation: Any) -> Iterator[Any]:
-    """The plain types, and the Literals, that an annotation allows."""
-    if get_origin(annotation) in (None, Literal):
-        yield annotation
-    else:
-        for argument in get_args(annotation):
-            yield from options_of(argument)
-
-
-def bounds_of(field: FieldInfo) -> dict[str, float]:
-    """The limits that were set on the field, or on a member of its union."""
-    limits = [limit for part in (field, *options_of(field.annotation)) for limit in getattr(part, "metadata", ())]
-    return {name: getattr(limit, name) for limit in limits for name in _BOUNDS if hasattr(limit, name)}
-
-
-def symbol_of(field: FieldInfo) -> str:
-    return str(field.json_schema_extra.get("symbol", "")) if isinstance(field.json_schema_extra, dict) else ""
-
-
-def describe(field: FieldInfo) -> str:
+def explain(setting: Description) -> str:
     """The setting's meaning and range, in plain words."""
-    bounds = [
-        f"{_BOUNDS[name]} {limit:,.10g}" for name, limit in bounds_of(field).items() if abs(limit) < LARGEST_NUMBER
-    ]
-    return f"{field.description or ''}\n{' and '.join(bounds).capitalize()}{'.' if bounds else ''}".strip()
+    limits = {name: limit for name, limit in setting.bounds.items() if abs(limit) < LARGEST_NUMBER}
+    bounds = [f"{_BOUNDS[name]} {format_number(limit, 10)}" for name, limit in limits.items()]
+    return f"{setting.meaning}\n{' and '.join(bounds).capitalize()}{'.' if bounds else ''}".strip()
 
 
-def make_input(field: FieldInfo) -> Input | None:
+def make_input(setting: Description) -> Input | None:
     """None for a type that has no simple input."""
-    options = list(options_of(field.annotation))
+    options, words, bounds = setting.types, setting.words, setting.bounds
     optional = type(None) in options
-    words = [word for option in options if get_origin(option) is Literal for word in get_args(option)]
     if words or (bool in options and optional):
         titles = {str(word).replace("_", " ").capitalize(): word for word in words} or {"Yes": True, "No": False}
         chooser = Chooser(({"Default": None} if optional else {}) | titles)
@@ -88,7 +67,6 @@ def make_input(field: FieldInfo) -> Input | None:
         box = QCheckBox()
         return Input(box, box.isChecked, box.setChecked, box.clicked)
     if float in options or int in options:
-        bounds = bounds_of(field)
         lowest, highest = bounds.get("ge", -math.inf), bounds.get("le", math.inf)
         number = NumberBox(float not in options, lowest, highest, "not set" if optional else "")
         return Input(number, number.value, number.set_value, number.entered)

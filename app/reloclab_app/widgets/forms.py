@@ -5,17 +5,17 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from pydantic.fields import FieldInfo
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from reloclab.errors import InputError
 from reloclab.learning import LEARNERS, override_learner
 from reloclab.learning.learner import Learner
-from reloclab.learning.schedules import Schedule
-from reloclab.settings import Choice, Settings
+from reloclab.learning.schedules import LearningRate, Schedule, Visits, compile_rate
+from reloclab.settings import Choice, Description, Settings, describe
 from reloclab_app.widgets import theme
-from reloclab_app.widgets.fields import Chooser, Input, describe, make_input, options_of, symbol_of
+from reloclab_app.widgets.fields import Chooser, Input, explain, make_input
 from reloclab_app.widgets.labels import label, tooltip
 
 Value = TypeVar("Value", bound=Settings)
@@ -110,58 +110,88 @@ class SettingsForm(Form[Value]):
         super().__init__(settings, check)
         self.rows: dict[str, QWidget] = {}
         self._inputs: dict[str, Input] = {}
-        self._schedules: dict[str, tuple[QToolButton, SettingsForm[Schedule]]] = {}
-        fields = type(settings).model_fields
-        for name in fields if only is None else only:
-            if name not in without and fields[name].title and (entry := make_input(fields[name])):
-                self._add_row(name, fields[name], entry)
+        self._rates: dict[str, _RateShapes] = {}
+        described = describe(type(settings))
+        for name in described if only is None else only:
+            if name not in without and described[name].title and (entry := make_input(described[name])):
+                self._add_row(described[name], entry)
         self.refresh()
 
     def refresh(self) -> None:
         for name, entry in self._inputs.items():
             value = getattr(self.value, name)
-            if name in self._schedules:
-                button, form = self._schedules[name]
-                decays = isinstance(value, Schedule)
-                button.setChecked(decays)
-                form.setVisible(decays)
-                entry.widget.setEnabled(not decays)
-                if decays:
-                    form.set_value(value)
-                    value = value.start
+            if name in self._rates:
+                self._rates[name].show_rate(value)
+                entry.widget.setEnabled(not isinstance(value, Settings))
+                value = _first_rate(value)
             entry.write(value)
 
-    def _add_row(self, name: str, field: FieldInfo, entry: Input) -> None:
-        title = f"{field.title} ({symbol})" if (symbol := symbol_of(field)) else str(field.title)
+    def _add_row(self, setting: Description, entry: Input) -> None:
+        name = setting.name
         entry.widget.setObjectName(name)
         entry.edited.connect(lambda: self._change(name, entry.read))
         self._inputs[name] = entry
-        if Schedule in options_of(field.annotation):
-            button = QToolButton()
-            button.setObjectName(f"{name}_decays")
-            button.setIcon(theme.icon("trending-down"))
-            button.setCheckable(True)
-            button.setAccessibleName(f"{field.title} decays")
-            button.setToolTip("Let it decay from episode to episode")
-            button.clicked.connect(partial(self._toggle_schedule, name))
-            form = SettingsForm(Schedule(start=1.0, end=0.1, decay=0.01))
-            form.column.setContentsMargins(14, 0, 0, 0)
-            form.edited.connect(lambda schedule: self._change(name, lambda: schedule))
-            self._schedules[name] = button, form
-        extras = self._schedules.get(name, ())
-        self.rows[name] = row(title, describe(field), entry.widget, *extras[:1])
-        for widget in (self.rows[name], *extras[1:]):
+        if Schedule not in setting.types:
+            self.rows[name] = row(setting.label, explain(setting), entry.widget)
+            self.add(self.rows[name])
+            return
+        shapes = self._rates[name] = _RateShapes(setting, lambda rate: self._change(name, lambda: rate))
+        self.rows[name] = row(setting.label, explain(setting), entry.widget, shapes)
+        for widget in (self.rows[name], *shapes.forms.values()):
             self.add(widget)
-
-    def _toggle_schedule(self, name: str, *_: object) -> None:
-        rate = getattr(self.value, name)
-        if isinstance(rate, Schedule):
-            self._change(name, lambda: rate.start)
-        else:
-            self._change(name, lambda: Schedule(start=rate, end=round(rate / 10, 12), decay=0.01))
 
     def _change(self, name: str, read: Callable[[], object]) -> None:
         self.propose(lambda: self.value.changed(**{name: read()}))
+
+
+class _RateShapes(QToolButton):
+    """Chooses how a rate changes, and holds a form for each way."""
+
+    def __init__(self, setting: Description, chosen: Callable[[LearningRate], None]) -> None:
+        super().__init__()
+        self._rate: LearningRate = 0.0
+        self._chosen = chosen
+        self.setObjectName(f"{setting.name}_decays")
+        self.setAccessibleName(f"How the {setting.title.lower()} changes")
+        self.setToolTip("Keep it constant, or let it fall")
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.setMenu(menu := QMenu(self))
+        self.forms: dict[type, SettingsForm[Any]] = {}
+        self._actions: dict[type, QAction] = {}
+        for shape, (title, from_rate) in _RATE_SHAPES.items():
+            if shape in setting.types:
+                self._actions[shape] = action = menu.addAction(title)
+                action.setCheckable(True)
+                action.triggered.connect(partial(self._choose, shape))
+                if isinstance(example := from_rate(1.0), Settings):
+                    self.forms[shape] = form = SettingsForm(example)
+                    form.column.setContentsMargins(14, 0, 0, 0)
+                    form.edited.connect(chosen)
+
+    def show_rate(self, rate: LearningRate) -> None:
+        self._rate = rate
+        self.setIcon(theme.icon("trending-down", "accent" if isinstance(rate, Settings) else "muted"))
+        for shape, action in self._actions.items():
+            action.setChecked(isinstance(rate, shape))
+        for shape, form in self.forms.items():
+            form.setVisible(isinstance(rate, shape))
+            if isinstance(rate, shape):
+                form.set_value(rate)
+
+    def _choose(self, shape: type, *_: object) -> None:
+        kept = isinstance(self._rate, shape)
+        self._chosen(self._rate if kept else _RATE_SHAPES[shape][1](_first_rate(self._rate)))
+
+
+_RATE_SHAPES: dict[type, tuple[str, Callable[[float], LearningRate]]] = {
+    float: ("Constant", float),
+    Schedule: ("Falls with each episode", lambda rate: Schedule(start=rate, end=round(rate / 10, 12), decay=0.01)),
+    Visits: ("Falls with each visit to a state and action", lambda _: Visits(visits=50)),
+}
+
+
+def _first_rate(rate: LearningRate) -> float:
+    return compile_rate(rate).start
 
 
 class ChoiceForm(Form[Kind]):

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, cast
 
 import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QIcon, QPainterPath, QPalette, QTransform
 from PySide6.QtWidgets import QApplication
 
 from reloclab.experiments.export.style import METHOD_COLOURS
@@ -74,6 +74,16 @@ def icon(name: str, colour: IconColour = "text") -> QIcon:
     """A Material Design icon that follows the theme."""
     ink, faded = (_inks.setdefault(key, QColor(getattr(_current, key))) for key in (colour, "faded"))
     return cast(QIcon, _icon_font().icon(name if "." in name else f"mdi6.{name}", color=ink, color_disabled=faded))
+
+
+@cache
+def icon_outline(name: str) -> QPainterPath | None:
+    """A Material Design icon as a shape in the unit square, or None if there is none of that name."""
+    if (glyph := _icon_font().charmap["mdi6"].get(name)) is None:
+        return None
+    path = QPainterPath()
+    path.addText(0, 0, _icon_font().font("mdi6", 240), glyph)
+    return QTransform.fromScale(1 / 240, 1 / 240).map(path).translated(0, 0.875)
 
 
 @cache

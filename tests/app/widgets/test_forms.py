@@ -14,6 +14,7 @@ from reloclab.relocation.where import TARGETS
 from reloclab.settings import setting
 from reloclab_app.widgets.forms import LearnerForm, SettingsForm
 from reloclab_app.widgets.method_form import MethodForm
+from study_driving import choose
 
 
 def test_each_sort_of_input_edits_its_setting(show, user):
@@ -49,10 +50,10 @@ def test_arrow_keys_step_within_the_range_and_the_wheel_does_nothing(show, user)
 
 def test_a_rate_can_decay(show, user):
     form = show(LearnerForm(QLearning()))
-    user.click(form.field("alpha_decays"))
+    choose(user, form.field("alpha_decays"), "with each episode")
     user.enter(form.field("decay"), "1e-3")
     assert form.value.alpha == Schedule(start=0.7, end=0.07, decay=0.001)
-    user.click(form.field("alpha_decays"))
+    choose(user, form.field("alpha_decays"), "Constant")
     assert form.value.alpha == 0.7
 
 
