@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 ROOT = Path(__file__).parent
-Folder = Literal["maps", "experiments"]
+Folder = Literal["maps", "experiments", "lessons"]
 
 GALLERY = {
     "room-25": "room-25",
@@ -22,6 +22,13 @@ GALLERY = {
 }
 """The built-in maps in the gallery's order, each with the experiment that suits it."""
 
+_GROUPS = {
+    "Relocation": ("room-25", "paper-maze", "four-rooms", "great-caves"),
+    "The Bicycle": ("quick-rider", "paper-bicycle", "steady-rider"),
+    "Textbooks": ("cliff-walking", "russell-norvig", "frozen-lake"),
+    "Wick's sandbox": ("basic-world", "random-reward", "stochastic-tunnel", "two-tunnel"),
+}
+
 
 class Description(NamedTuple):
     title: str
@@ -30,12 +37,19 @@ class Description(NamedTuple):
 
 def built_in(folder: Folder) -> dict[str, Path]:
     """The built-in files of one sort, by name."""
-    return {path.stem: path for path in sorted((ROOT / folder).glob("*.toml"))}
+    return {path.stem: path for path in sorted((ROOT / folder).glob("*.*"))}
+
+
+def gallery() -> list[tuple[str, list[str]]]:
+    """Every built-in experiment's name, under the title of its group."""
+    rest = built_in("experiments")
+    groups = [(title, [name for name in names if rest.pop(name, None)]) for title, names in _GROUPS.items()]
+    return [(title, names) for title, names in (*groups, ("Comparisons", list(rest))) if names]
 
 
 def describe(folder: Folder, name: str) -> Description:
     """What a built-in file's leading comment says: a title on the first line, then what it teaches."""
-    with (ROOT / folder / f"{name}.toml").open(encoding="utf-8") as file:
+    with built_in(folder)[name].open(encoding="utf-8") as file:
         lines = [line[1:].strip() for line in takewhile(lambda line: line.startswith("# "), file)]
     if not lines or lines[0].endswith("."):
         lines.insert(0, name.replace("-", " ").capitalize())
