@@ -12,8 +12,8 @@ from reloclab.domains.grid.checks import Problem, check_map
 from reloclab.domains.grid.solver import solve
 from reloclab.domains.grid.world import GridWorld
 from reloclab.errors import InputError
-from reloclab_app.model.document import MapDocument
 from reloclab_app.services.tasks import Task, Tasks
+from reloclab_app.worlds.grid.painting.document import GridDocument
 
 # A large map waits for a pause in the painting, since its solution takes seconds.
 _LARGE_MAP = 200 * 200
@@ -41,7 +41,7 @@ class Analysis(QObject):
     changed = Signal()
     answered = Signal()
 
-    def __init__(self, document: MapDocument, parent: QObject) -> None:
+    def __init__(self, document: GridDocument, parent: QObject) -> None:
         super().__init__(parent)
         self._document = document
         self.problems: list[Problem] | None = None
@@ -83,7 +83,7 @@ class Analysis(QObject):
         self.tasks.cancel()
         self._timer.stop()
         self.up_to_date = False
-        if self._running and self._document.is_grid:
+        if self._running:
             self._timer.start(_LONG_PAUSE_MS if self._document.tiles.size > _LARGE_MAP else _SHORT_PAUSE_MS)
         self.changed.emit()
 

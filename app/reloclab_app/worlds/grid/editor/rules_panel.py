@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QAbstractSpinBox, QGridLayout, QLabel, QVBoxLayout
 
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tile
-from reloclab_app.model.document import MapDocument
 from reloclab_app.widgets.forms import SettingsForm
 from reloclab_app.widgets.labels import label
 from reloclab_app.widgets.section import Section, SidePanel
 from reloclab_app.worlds.grid.drawing.colours import LIGHT
 from reloclab_app.worlds.grid.drawing.tile_art import tile_pixmap
 from reloclab_app.worlds.grid.editor.slip_diagram import SlipDiagram
+from reloclab_app.worlds.grid.painting.document import GridDocument
 
 _REWARDS = ("step_reward", "collision_reward", "goal_a_reward", "goal_b_reward", "punishment_reward")
 _MOVES = ("slip", "slip_probability")
@@ -21,7 +21,7 @@ _ENDINGS = (Tile.GOAL_A, Tile.GOAL_B, Tile.PUNISHMENT)
 
 
 class RulesPanel(SidePanel):
-    def __init__(self, document: MapDocument) -> None:
+    def __init__(self, document: GridDocument) -> None:
         self._document = document
         self.forms = [
             SettingsForm(Rules(), only=_REWARDS),
@@ -71,7 +71,7 @@ class RulesPanel(SidePanel):
         self._document.edit_rules(rules)
 
     def _refresh(self) -> None:
-        if not self._document.is_grid or self._document.world.rules == self._shown:
+        if self._document.world.rules == self._shown:
             return
         self._shown = rules = self._document.world.rules
         for form in self.forms:

@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter
 
-from reloclab_app.model.document import MapDocument
 from reloclab_app.worlds.grid.drawing.canvas import GridCanvas, Pointer
 from reloclab_app.worlds.grid.drawing.layer import Layer
 from reloclab_app.worlds.grid.drawing.view import Cell, View
+from reloclab_app.worlds.grid.painting.document import GridDocument
 from reloclab_app.worlds.grid.painting.geometry import Region
 from reloclab_app.worlds.grid.painting.marks import show_selection
 from reloclab_app.worlds.grid.painting.selection import Selection
@@ -21,7 +21,7 @@ class PaintCanvas(GridCanvas):
     pointed = Signal()
     """The cursor, the tool or the selection changed."""
 
-    def __init__(self, document: MapDocument) -> None:
+    def __init__(self, document: GridDocument) -> None:
         super().__init__()
         self.document, self.pen, self.selection = document, Pen(self), Selection(document, self)
         self.tools = {kind: kind(document, self.pen, self.selection) for kind in TOOLS}
@@ -62,10 +62,9 @@ class PaintCanvas(GridCanvas):
         self.document.discard_draft()
 
     def _show_document(self) -> None:
-        if self.document.is_grid:
-            if self.document.tiles.shape != self.tiles.shape:
-                self.cursor_cell = None
-            self.set_tiles(self.document.tiles)
+        if self.document.tiles.shape != self.tiles.shape:
+            self.cursor_cell = None
+        self.set_tiles(self.document.tiles)
 
     def _point_at(self, cell: Cell | None) -> None:
         self.cursor_cell = cell

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from reloclab.domains.grid.tiles import Tile, Tiles
-from reloclab_app.model.document import MapDocument
 from reloclab_app.worlds.grid.drawing.view import Cell
+from reloclab_app.worlds.grid.painting.document import GridDocument
 from reloclab_app.worlds.grid.painting.geometry import Region, overlaid, resized
 
 
@@ -16,7 +16,7 @@ class Selection(QObject):
 
     changed = Signal()
 
-    def __init__(self, document: MapDocument, parent: QObject) -> None:
+    def __init__(self, document: GridDocument, parent: QObject) -> None:
         super().__init__(parent)
         self._document = document
         self.region: Region | None = None

@@ -9,9 +9,9 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QPainter
 
 from reloclab.domains.grid.tiles import Tile, Tiles
-from reloclab_app.model.document import MapDocument
 from reloclab_app.worlds.grid.drawing.canvas import Pointer
 from reloclab_app.worlds.grid.drawing.view import Cell, View
+from reloclab_app.worlds.grid.painting.document import GridDocument
 from reloclab_app.worlds.grid.painting.geometry import Region, connected, line
 from reloclab_app.worlds.grid.painting.marks import outline, show_ghost, tint
 from reloclab_app.worlds.grid.painting.selection import Selection
@@ -33,7 +33,7 @@ class Tool:
     shortcut: ClassVar[str]
     tip: ClassVar[str]
 
-    document: MapDocument
+    document: GridDocument
     pen: Pen
     selection: Selection
 

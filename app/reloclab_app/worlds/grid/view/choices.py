@@ -10,8 +10,8 @@ from reloclab.compiling import Array
 from reloclab.domains.grid.solver import Solution
 from reloclab.domains.grid.world import GridWorld
 from reloclab.engine.run import Run
-from reloclab.experiments.watching.gridmaps import GridMaps
 from reloclab_app.worlds.grid.drawing.view import Cell
+from reloclab_app.worlds.grid.view.learnt import GridMaps
 
 
 class Shading(NamedTuple):

@@ -13,7 +13,6 @@ from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.world import GridWorld
 from reloclab.engine.condition import Condition
 from reloclab.errors import InputError
-from reloclab_app.model.document import document_of
 from reloclab_app.model.lab import Lab
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.watch.frames import Frame
@@ -21,6 +20,7 @@ from reloclab_app.watch.stage import Probe, Stage
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.worlds.grid.drawing.canvas import Pointer
 from reloclab_app.worlds.grid.drawing.view import Cell
+from reloclab_app.worlds.grid.painting.document import GridDocument
 from reloclab_app.worlds.grid.view.choices import ERROR, SHADINGS, Choices
 from reloclab_app.worlds.grid.view.footer import Footer
 from reloclab_app.worlds.grid.view.run_maps import Lane, MemoryMap
@@ -42,7 +42,7 @@ class GridStage(Stage):
         self.setObjectName("grid_stage")
         self.lanes: list[Lane] = []
         self.choices = Choices()
-        self._tasks, self._document = Tasks(self), document_of(lab)
+        self._tasks, self._document = Tasks(self), GridDocument(lab, self)
         self._world: GridWorld | None = None
         self._frame: Frame | None = None
         self._solving: GridWorld | None = None
@@ -139,8 +139,8 @@ class GridStage(Stage):
             make_action(self, "Find the a&gent", self.find_agent, "crosshairs-gps", "F"),
         ]
         history = [
-            make_action(self, "Un&do painting", self._document.undo, "undo", keys.Undo),
-            make_action(self, "Redo painting", self._document.redo, "redo", keys.Redo),
+            make_action(self, "Un&do painting", self.lab.history.undo, "undo", keys.Undo),
+            make_action(self, "Redo painting", self.lab.history.redo, "redo", keys.Redo),
         ]
         return [*shadings.actions(), None, *overlays, None, *zooms, None, self.painting, *history]
 
@@ -242,9 +242,6 @@ class GridStage(Stage):
             canvas.reveal(*cell)
 
     def _set_painting(self, painting: bool) -> None:
-        if painting:
-            # Map looks after unsaved work, and building it would stall the first stroke.
-            self.lab.build_requested.emit("map")
         self.painting.setChecked(painting)
         self.footer.tiles.setVisible(painting)
         for canvas in self.maps:
@@ -260,7 +257,7 @@ class GridStage(Stage):
 
     def _show_tiles(self) -> None:
         if self._world:
-            live = self.painting.isEnabled() and self._document.is_grid
+            live = self.painting.isEnabled()
             tiles = self._document.tiles if live else self._world.tiles
             for canvas in self.maps:
                 canvas.set_tiles(tiles if tiles.shape == self._world.tiles.shape else self._world.tiles)
