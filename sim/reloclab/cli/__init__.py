@@ -13,6 +13,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from reloclab import plugins
 from reloclab.errors import InputError
 from reloclab.version import __version__
 
@@ -59,17 +60,22 @@ def _trim_overheads() -> None:
 
 
 def _dispatch(words: Sequence[str]) -> None:
+    options, rest = plugins.options().parse_known_args(words)
     parser = argparse.ArgumentParser(
         prog="reloclab",
+        parents=[plugins.options()],
         description="Relocation Lab: reinforcement learning with relocation. reloclab-app opens the window.",
     )
     parser.add_argument("--version", action="version", version=f"Relocation Lab {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
-        if name in words[:1]:
+        if name in rest[:1]:
             module = import_module(f"{__name__}.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    arguments = parser.parse_args(words or ["--help"])
-    arguments.run(arguments)
+    arguments = parser.parse_args(rest or ["--help"])
+    for warning in plugins.load_from(options):
+        print(f"reloclab: {warning}", file=sys.stderr)
+    with plugins.blaming():
+        arguments.run(arguments)

@@ -1,11 +1,15 @@
 """A method: one named way of learning, to be compared with others."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from reloclab.errors import InputError, suggest
-from reloclab.files import naming
+from reloclab.files import fold_keys, naming
+from reloclab.learning import LEARNERS
+from reloclab.learning.learner import Learner
+from reloclab.numbers import format_number
 from reloclab.relocation.readings import READINGS, Reading, Switches
 from reloclab.relocation.when import TRIGGERS
 from reloclab.relocation.when.never import Never
@@ -13,8 +17,9 @@ from reloclab.relocation.when.trigger import Trigger
 from reloclab.relocation.where import TARGETS
 from reloclab.relocation.where.target import Target
 from reloclab.relocation.where.uncertain import Uncertain
-from reloclab.settings import LARGEST_NUMBER, Registry, Settings, setting
+from reloclab.settings import LARGEST_NUMBER, Registry, Settings, describe, setting
 
+LONGEST_NAME = 200
 _CHOICES: dict[str, Registry[Any]] = {"when": TRIGGERS, "where": TARGETS}
 
 
@@ -24,9 +29,14 @@ def cost_setting(default: float | None) -> Any:
 
 
 class Method(Settings):
-    """`parse` and `changed` also take the flat form of files, such as `when="bored", phi=10`."""
+    """`parse` and `changed` also take the flat form of files, such as `when="bored", phi=10`.
 
-    name: str = setting(..., "Name", "The method's name in plots and files.", min_length=1, max_length=200)
+    A method that is given no name is named after its settings.
+    """
+
+    name: str = setting(
+        "Baseline", "Name", "The method's name in plots and files.", min_length=1, max_length=LONGEST_NAME
+    )
     when: Trigger = setting(Never(), "When", "The rule for when to relocate.")
     where: Target = setting(Uncertain(), "Where", "The rule for where to relocate.")
     reading: Reading | None = setting(
@@ -41,7 +51,7 @@ class Method(Settings):
     clip_rho: bool | None = setting(None, "Clip ρ", "In Trouble's ρ cannot fall below 0.")
     cost: float | None = cost_setting(None)
     learner: dict[str, Any] = Field(default_factory=dict)
-    """Settings that replace those of the experiment's learner."""
+    """Settings that replace those of the experiment's learner. Given a learner, these are the ones that it sets."""
 
     @classmethod
     def arrange(cls, table: dict[str, Any]) -> dict[str, Any]:
@@ -56,7 +66,30 @@ class Method(Settings):
                 if owners := [kind.kind for kind in registry.values() if name in kind.model_fields]:
                     raise InputError(f'"{name}" is a setting of {key} = "{owners[0]}", not of "{table[key].kind}"')
             raise InputError(f'unknown key "{name}". {suggest(name, known)}')
+        if isinstance(learner := table.get("learner"), Learner):
+            table["learner"] = {"kind": learner.kind, **learner.model_dump(include=learner.model_fields_set)}
         return table
+
+    @model_validator(mode="after")
+    def _name_if_unnamed(self) -> Self:
+        if "name" not in self.model_fields_set:
+            with naming("learner"):
+                vars(self)["name"] = self.automatic_name()
+        return self
+
+    def automatic_name(self, shared: Learner | None = None) -> str:
+        """Such as "SARSA" or "Q-learning + In Trouble (ν = 0.5)". `shared` is the experiment's learner, if known."""
+        own = fold_keys(self.learner)
+        kind = LEARNERS.find(own["kind"]) if "kind" in own else type(shared) if shared else None
+        titles, details = [kind.title] if kind else [], _details(kind or Learner, own)
+        if self.relocates:
+            titles += [self.when.title] if self.where == Uncertain() else [self.when.title, self.where.title]
+            for choice in (self.when, self.where):
+                details += _details(type(choice), choice.model_dump(exclude_defaults=True))
+            details += _details(Method, self.model_dump(include={"reading", *Switches._fields}, exclude_none=True))
+        details += _details(Method, self.model_dump(include={"cost"}, exclude_none=True))
+        name = " + ".join(titles) or "Baseline"
+        return (f"{name} ({', '.join(details)})" if details else name)[:LONGEST_NAME]
 
     @property
     def relocates(self) -> bool:
@@ -81,3 +114,14 @@ class Method(Settings):
             table |= {"reading": self.reading or self.when.default_reading}
             table |= self.model_dump(include=set(Switches._fields), exclude_none=True)
         return table | self.model_dump(include={"cost", "learner"}, exclude_defaults=True)
+
+
+def _details(model: type[Settings], values: Mapping[str, Any]) -> list[str]:
+    symbols = {name: description.symbol for name, description in describe(model).items()}
+    return [f"{symbols.get(name) or name} = {_shown(value)}" for name, value in values.items() if name != "kind"]
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, Mapping | Settings):
+        return " ".join(f"{name} {_shown(each)}" for name, each in dict(value).items())
+    return format_number(value, 6) if isinstance(value, float) else str(value).lower()

@@ -16,9 +16,13 @@ LEARNERS = Registry[Learner](QLearning, SarsaLambda, DynaQ, PrioritizedSweeping,
 
 
 def override_learner(base: Learner, table: Mapping[str, object]) -> Learner:
-    """`base` with the settings of a `[learner]` table. Another kind of learner keeps only α and ε."""
+    """`base` with the settings of a `[learner]` table. Another kind keeps those that all learners have.
+
+    What neither sets stays unset, for the world to suggest.
+    """
     changes = fold_keys(dict(table))
     with naming("kind"):
-        kind = LEARNERS.find(changes.pop("kind", base.kind))
-    kept = dict(base) if kind is type(base) else {"alpha": base.alpha, "epsilon": base.epsilon}
+        kind = LEARNERS.find(changes.pop("kind")) if "kind" in changes else type(base)
+    shared = kind.model_fields if kind.kind == base.kind else Learner.model_fields
+    kept = {name: getattr(base, name) for name in base.model_fields_set if name in shared}
     return kind.parse(kept | changes)

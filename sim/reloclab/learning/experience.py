@@ -94,6 +94,24 @@ class Model(NamedTuple):
         state, action = self.split(index)
         return Transition(state, action, edge["rewards"] / edge["count"], int64(edge["next"]), edge["terminal"])
 
+    def is_sound(self, values: Values) -> bool:
+        """Edges link only to earlier ones, so no list of them goes round."""
+        used, tried = int(self.counts[0]["edges"]) + 1, np.flatnonzero(self.pairs["tries"])
+        edges, first_edges, links = self.edges[1:used], self.pairs["first_edge"], ("sibling", "other_arrival")
+        return bool(
+            used <= len(self.edges)
+            and max(first_edges.max(), self.arrivals.max()) < used
+            and all((edges[link] < np.arange(1, used)).all() for link in links)
+            and (edges["pair"] < len(self.pairs)).all()
+            and self.edges["next"].max() < len(self.arrivals)
+            and edges["count"].all()
+            # Unused edges are filled in without being cleared first.
+            and not any(self.edges[link][used:].any() or self.edges[link][0] for link in links)
+            and np.array_equal(np.flatnonzero(first_edges), tried)
+            and self.counts[0]["tried"] == len(tried)
+            and np.array_equal(np.sort(self.tried[: len(tried)]), tried)
+        )
+
 
 def new_model(domain: Domain) -> Model:
     states, actions, index = domain.state_count, len(domain.action_names), np.uint32

@@ -48,6 +48,15 @@ class IndexedHeap(NamedTuple):
                 node = self.nodes[last]
                 _settle(self, place, node["item"], node["priority"], node["order"])
 
+    def is_sound(self, values: object) -> bool:
+        length = int(self.length[0])
+        items = self.nodes["item"][1 : length + 1]
+        return bool(
+            length == np.count_nonzero(self.places)
+            and (items < len(self.places)).all()
+            and np.array_equal(self.places[items], np.arange(1, length + 1))
+        )
+
     def clear(self) -> None:
         for place in range(self.size()):
             self.places[self.item(place)] = 0

@@ -1,10 +1,10 @@
 """What every learner has."""
 
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
 from reloclab.compiling import inlined
 from reloclab.domains.domain import Domain
-from reloclab.learning.schedules import Rate
+from reloclab.learning.schedules import LearningRate, Rate
 from reloclab.learning.values import Values, new_table
 from reloclab.settings import Choice, setting
 from reloclab.streams import below, remix, uniform
@@ -34,8 +34,12 @@ class Rule(Protocol):
 
 
 class Learner(Choice):
-    alpha: Rate = setting(0.7, "Learning rate", "How far each update moves a value towards its target.", "α")
+    alpha: LearningRate = setting(0.7, "Learning rate", "How far each update moves a value towards its target.", "α")
     epsilon: Rate = setting(0.1, "Exploration", "How often the agent acts at random in training.", "ε")
+
+    def changed(self, /, **changes: object) -> Self:
+        """What is unset stays so, for the world to suggest."""
+        return self.parse({name: getattr(self, name) for name in self.model_fields_set} | changes)
 
     def check(self, domain: Domain) -> None:
         """Raise `InputError` if this learner cannot work in the domain."""
