@@ -75,8 +75,16 @@ def install_project(purpose: str) -> None:
         pip = [PYTHON, "-m", "pip", "--quiet", "--disable-pip-version-check"]
         if not succeeds(*pip, "install", *options, "--editable", target):
             sys.exit("The libraries could not be installed: see the message above, and check the connection.")
+        link_sources()
         for stamp in stamps:
             stamp.touch()
+
+
+def link_sources() -> None:
+    """By relative paths: Python 3.11 reads a .pth file in the locale's encoding, and so misses C:\\Users\\José."""
+    for link in VENV.glob("[Ll]ib/**/site-packages/*reloclab*.pth"):
+        folders = [os.path.relpath(ROOT / name, link.parent) for name in ("app", "sim", "resources")]
+        link.write_text("\n".join(folders) + "\n", encoding="ascii")
 
 
 def digest(text: str) -> str:
