@@ -1,3 +1,4 @@
+from .compiling import set_debugging as set_debugging
 from .domains.bicycle.world import Bicycle as Bicycle
 from .domains.domain import Domain as Domain
 from .domains.domain import Suggestion as Suggestion
@@ -30,6 +31,7 @@ from .learning.sarsa_lambda import SarsaLambda as SarsaLambda
 from .learning.schedules import Schedule as Schedule
 from .learning.schedules import Visits as Visits
 from .learning.tile_coding import TileCoding as TileCoding
+from .plugins import load_plugins as load_plugins
 from .relocation.when.bored import Bored as Bored
 from .relocation.when.in_trouble import InTrouble as InTrouble
 from .version import __version__ as __version__

@@ -1,23 +1,19 @@
 """The list of methods, above the form of the selected one."""
 
 from collections.abc import Sequence
-from functools import partial
-from itertools import count
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QListWidgetItem, QMenu, QVBoxLayout, QWidget
 
 from reloclab.engine.method import Method
-from reloclab.relocation.when import TRIGGERS
-from reloclab.relocation.when.trigger import Trigger
 from reloclab_app.model.lab import Lab
+from reloclab_app.model.methods import adding
 from reloclab_app.study.controls import tool_button
 from reloclab_app.study.swatch import swatch
-from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.dialogs import reporting
 from reloclab_app.widgets.labels import tooltip
-from reloclab_app.widgets.method_form import MethodForm
+from reloclab_app.widgets.method_form import MethodForm, list_algorithms
 
 MOST_ROWS = 7
 
@@ -34,10 +30,9 @@ class MethodsPanel(QWidget):
         self.list.currentRowChanged.connect(self._show_selected)
         self.list.activated.connect(self._rename)
 
-        kinds = QMenu(self)
-        for trigger in TRIGGERS.values():
-            kinds.addAction(make_action(kinds, trigger.title, partial(self._add, trigger)))
-        self.add = tool_button("Add", "plus", "Add a method", menu=kinds, labelled=True)
+        self._algorithms = QMenu(self)
+        self._algorithms.aboutToShow.connect(self._list_algorithms)
+        self.add = tool_button("Add", "plus", "Add a method", menu=self._algorithms, labelled=True)
         self.copy = tool_button("Copy method", "content-copy", "Copy the method", self._copy)
         self.rename = tool_button("Rename method", "rename-box", "Rename the method", self._rename)
         tip = "Put the method first, so that the others are compared with it"
@@ -73,10 +68,9 @@ class MethodsPanel(QWidget):
         present = self._lab.experiment.methods
         return (*present[: self._row], *methods, *present[self._row + 1 :])
 
-    def _free_name(self, wanted: str) -> str:
-        taken = {method.name for method in self._lab.experiment.methods}
-        names = (f"{wanted[:190]} {number}" if number > 1 else wanted for number in count(1))
-        return next(name for name in names if name not in taken)
+    def _list_algorithms(self) -> None:
+        self._algorithms.clear()
+        list_algorithms(self._algorithms, self._lab.experiment, self._append)
 
     def _check(self, method: Method) -> None:
         self._lab.checked(methods=self._replacing(method))
@@ -98,11 +92,7 @@ class MethodsPanel(QWidget):
         self._show_selected()
 
     def _show_selected(self) -> None:
-        # The old method's own learner settings may not fit the new learner, so they go first.
-        if self.form.value != self._selected:
-            self.form.set_value(self._selected.changed(learner={}))
-        self.form.set_learner(self._lab.experiment.learner)
-        self.form.set_value(self._selected)
+        self.form.show_method(self._selected, self._lab.experiment.learner)
         self.promote.setEnabled(self._row > 0)
         self.remove.setEnabled(self.list.count() > 1)
 
@@ -112,14 +102,12 @@ class MethodsPanel(QWidget):
             self.list.setCurrentRow(selected)
 
     def _append(self, method: Method) -> None:
-        self._set((*self._lab.experiment.methods, method), self.list.count())
-
-    def _add(self, trigger: type[Trigger]) -> None:
-        method = Method(name="Baseline", when=trigger())
-        self._append(method.changed(name=self._free_name(trigger.title if method.relocates else method.name)))
+        with reporting(self):
+            self._lab.change("Add a method", **adding(self._lab.experiment, method))
+            self.list.setCurrentRow(self.list.count() - 1)
 
     def _copy(self) -> None:
-        self._append(self._selected.changed(name=self._free_name(self._selected.name)))
+        self._append(self._selected)
 
     def _rename(self) -> None:
         name = self.form.field("name")

@@ -195,19 +195,26 @@ def _first_rate(rate: LearningRate) -> float:
 
 
 class ChoiceForm(Form[Kind]):
-    """A list of the registered kinds, above the settings of the chosen one."""
+    """A list of the registered kinds, above the settings of the chosen one, unless those go first in `settings_in`."""
 
     def __init__(
-        self, registry: Mapping[str, type[Kind]], choice: Kind, title: str, check: Check | None = None
+        self,
+        registry: Mapping[str, type[Kind]],
+        choice: Kind,
+        name: str,
+        check: Check | None = None,
+        title: str = "",
+        settings_in: QVBoxLayout | None = None,
     ) -> None:
         super().__init__(choice, check)
+        self._settings_in = settings_in
         self.kinds = Chooser({kind.title: kind for kind in registry.values()})
-        self.kinds.setObjectName(title.lower())
+        self.kinds.setObjectName(name.lower())
         self.kinds.setProperty("wide", True)
         for index, kind in enumerate(registry.values()):
             self.kinds.setItemData(index, tooltip(inspect.getdoc(kind) or ""), Qt.ItemDataRole.ToolTipRole)
         self.kinds.activated.connect(lambda: self.propose(lambda: self.switched(self.kinds.value())))
-        self.add(row(title, "", self.kinds))
+        self.add(row(title or name, "", self.kinds))
         self._settings: SettingsForm[Kind] | None = None
         self.refresh()
 
@@ -226,7 +233,10 @@ class ChoiceForm(Form[Kind]):
             self._settings.deleteLater()
         self._settings = SettingsForm(self.value)
         self._settings.edited.connect(lambda choice: self.propose(lambda: choice))
-        self.add(self._settings)
+        if self._settings_in is None:
+            self.add(self._settings)
+        else:
+            self._settings_in.insertWidget(0, self._settings)
         self._settings.setVisible(bool(self._settings.rows))
         # A new widget would otherwise come last in the window's Tab order.
         previous: QWidget = self.kinds
@@ -237,8 +247,8 @@ class ChoiceForm(Form[Kind]):
 
 
 class LearnerForm(ChoiceForm[Learner]):
-    def __init__(self, learner: Learner, check: Check | None = None) -> None:
-        super().__init__(LEARNERS, learner, "Learner", check)
+    def __init__(self, learner: Learner, check: Check | None = None, settings_in: QVBoxLayout | None = None) -> None:
+        super().__init__(LEARNERS, learner, "Learner", check, settings_in=settings_in)
 
     def switched(self, kind: type[Learner]) -> Learner:
         return override_learner(self.value, {"kind": kind.kind})
