@@ -15,15 +15,29 @@ def test_methods_are_added_copied_renamed_reordered_and_removed(researcher, user
     researcher.choose(panel.add, "Bored")
     user.enter(panel.form.field("phi"), "10")
     user.click(panel.copy)
-    assert names(researcher) == ["Baseline", "In Trouble", "Bored", "Bored 2"]
+    assert names(researcher) == [
+        "Baseline",
+        "In Trouble",
+        "Q-learning + Bored (φ = 10)",
+        "Q-learning + Bored (φ = 10) 2",
+    ]
     user.click(panel.rename)
     QTest.keyClicks(researcher.window.focusWidget(), "=1+1")
     user.press("Return")
     user.click(panel.promote)
     researcher.click_row(panel.list, 2)
     user.click(panel.remove)
-    assert names(researcher) == ["=1+1", "Baseline", "Bored"]
+    assert names(researcher) == ["=1+1", "Baseline", "Q-learning + Bored (φ = 10)"]
     assert researcher.experiment.methods[0].when.phi == 10
+
+
+def test_a_name_follows_its_settings_until_one_is_typed(researcher, user):
+    form = researcher.setup.methods.form
+    user.pick(form.field("learner"), "Dyna-Q")
+    assert names(researcher) == ["Dyna-Q", "In Trouble"]
+    user.enter(form.field("name"), "Mine")
+    user.pick(form.field("learner"), "Q-learning")
+    assert names(researcher) == ["Mine", "In Trouble"]
 
 
 def test_a_name_that_is_taken_is_refused(researcher, user):

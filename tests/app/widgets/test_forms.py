@@ -84,9 +84,10 @@ def test_every_setting_of_every_kind_has_an_input(kind):
 def test_a_methods_own_learner_keeps_only_what_differs(show, user):
     form = show(MethodForm(Method(name="Bold"), QLearning()))
     user.click(form.more.header)
-    user.click(form.field("own_learner"))
     user.enter(form.field("alpha"), "0.5")
     assert form.value.learner == {"kind": "q_learning", "alpha": 0.5}
+    user.pick(form.field("learner"), "Dyna-Q")
+    assert form.value.learner == {"kind": "dyna_q", "alpha": 0.5}
 
 
 def test_a_check_can_refuse_a_value(show, user, lab):
