@@ -1,6 +1,5 @@
 @echo off
 rem Opens Relocation Lab or, with arguments, runs its command line. The first call installs what it needs.
-rem Untried: this script has not been run on Windows.
 setlocal
 set "python=py -3"
 set "new_enough=import sys; sys.exit(sys.version_info < (3, 11))"

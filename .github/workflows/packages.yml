@@ -15,7 +15,7 @@ jobs:
       fail-fast: false
       matrix:
         # A Linux package runs on systems at least as new as the one that built it.
-        os: [ubuntu-22.04, windows-2025, macos-15]
+        os: [ubuntu-24.04, windows-2025, macos-15] # The disk image is for Apple silicon.
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
@@ -39,10 +39,11 @@ jobs:
         if: runner.os == 'Windows'
         shell: pwsh
         run: |
+          choco install nsis --yes --no-progress
           packaging\bundle.bat
           if ($LASTEXITCODE) { exit $LASTEXITCODE }
           $folder = "$env:RUNNER_TEMP\lab"
-          Start-Process (Get-Item dist\*.exe).FullName -Wait -ArgumentList "/VERYSILENT /CURRENTUSER /DIR=$folder"
+          Start-Process (Get-Item dist\*.exe).FullName -Wait -ArgumentList "/S /D=$folder"
           & "$folder\reloclab.exe" list
           if ($LASTEXITCODE) { exit $LASTEXITCODE }
           $check = Start-Process "$folder\reloclab-app.exe" -Wait -PassThru -ArgumentList "--self-check"

@@ -10,6 +10,7 @@ from pathlib import Path
 from string import Template
 
 from contents import UNSTRIPPED
+from PIL import Image
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -34,6 +35,7 @@ def freeze() -> None:
     reader.setScaledSize(QSize(512, 512))
     if not reader.read().save(str(WORK / "icon.png")):
         sys.exit(f"The icon could not be drawn: {reader.errorString()}")
+    Image.open(WORK / "icon.png").save(WORK / "icon.ico")
     places = ("--workpath", WORK, "--distpath", FOLDER.parent)
     call(sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN", *places, HERE / "reloclab.spec")
     if sys.platform == "linux":
@@ -58,6 +60,7 @@ def make_deb() -> None:
     shutil.copytree(FOLDER, root / "opt/reloclab", symlinks=True)
     for name, source in (
         ("usr/share/applications/reloclab.desktop", HERE / "reloclab.desktop"),
+        ("usr/share/mime/packages/reloclab.xml", HERE / "lesson-type.xml"),
         ("usr/share/icons/hicolor/scalable/apps/reloclab.svg", ICON),
         ("usr/share/icons/hicolor/512x512/apps/reloclab.png", WORK / "icon.png"),
         ("usr/share/doc/reloclab/copyright", WORK / "licences/README.txt"),
@@ -90,8 +93,8 @@ def make_deb() -> None:
 
 
 def make_installer() -> None:
-    compiler = shutil.which("iscc") or Path(os.environ["PROGRAMFILES(X86)"], "Inno Setup 6/ISCC.exe")
-    call(compiler, f"/DVersion={__version__}", f"/DFolder={FOLDER}", f"/O{DIST}", HERE / "reloclab.iss")
+    compiler = shutil.which("makensis") or Path(os.environ["PROGRAMFILES(X86)"], "NSIS/makensis.exe")
+    call(compiler, "-V2", HERE / "reloclab.nsi")
 
 
 def make_dmg() -> None:

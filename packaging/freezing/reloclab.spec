@@ -17,7 +17,7 @@ icon = None if sys.platform == "linux" else str(work / "icon.png")
 analysis = Analysis(
     ["entry.py"],
     hiddenimports=[module for package in IMPORTED_BY_NAME for module in collect_submodules(package)],
-    datas=collect_data_files("reloclab_resources"),
+    datas=[*collect_data_files("reloclab_resources"), *collect_data_files("reloclab", includes=["*.pyi"])],
     excludes=UNUSED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
     # numba's cache finds a kernel by its source file.

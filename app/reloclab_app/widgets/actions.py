@@ -19,6 +19,9 @@ def make_action(
 ) -> QAction:
     """An action whose tooltip shows its shortcut. The slot of a checkable one is given its new state."""
     action = QAction(text, parent)
+    # On macOS, Qt would move any entry called Settings or Setup into the application's menu.
+    if not text.replace("&", "").startswith(("About", "Quit")):
+        action.setMenuRole(QAction.MenuRole.NoRole)
     action.setCheckable(checkable)
     if icon:
         action.setIcon(theme.icon(icon))

@@ -28,11 +28,15 @@ class Chooser(QComboBox):
 
     def __init__(self, options: Mapping[str, object]) -> None:
         super().__init__()
-        self._values = list(options.values())
-        self.addItems(list(options))
+        self.set_options(options)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
+
+    def set_options(self, options: Mapping[str, object]) -> None:
+        self._values = list(options.values())
+        self.clear()
+        self.addItems(list(options))
 
     def value(self) -> Any:
         return self._values[self.currentIndex()]
