@@ -1,101 +1,174 @@
-"""Greedy tests. The episodes of several tests share one set of vector lanes, which keeps the lanes full."""
+"""Greedy tests. The episodes of several tests advance side by side, which keeps the vector instructions full."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from reloclab.compiling import Array, compiled, inlined, uint32, uint64
-from reloclab.domains.domain import CONTINUES, CUT, Dynamics, State
-from reloclab.engine.lanes import BLOCK, LANES, lanes_of
-from reloclab.learning.values import Values
+from reloclab.compiling import Array, inlined, int64, lowest_bit, records, uint32, uint64
+from reloclab.domains.domain import CONTINUES, CUT, Domain, Dynamics, Measure, State
+from reloclab.engine.addresses import of_run
+from reloclab.engine.company import Company
+from reloclab.engine.seats import SEATS, new_seats, read, write
+from reloclab.learning.values import Table, Values
 from reloclab.relocation.snapshots import write_state
 from reloclab.streams import draw, draw32, halves, remix
 
 RETURN, NEGATIVE_STEPS, SUCCESSFUL_STEPS = range(3)
 MEASURES = {"return": RETURN, "negative_steps": NEGATIVE_STEPS, "successful_steps": SUCCESSFUL_STEPS}
+BLOCK = 16
+"""Episodes advance in whole blocks of seats, so that the compiler knows the loop's length."""
 BURST = 8
-"""The steps between two checks for lanes whose episode has ended."""
+"""The steps between two checks for episodes that have ended."""
+ENOUGH_EPISODES = 4 * SEATS
+"""With so many at a time, few seats are ever empty."""
+EPISODE_WORK = 32
+
+
+class Frozen(NamedTuple):
+    """The greedy policies of a run's tests, which wait so that they can be run together."""
+
+    policies: Array
+    batch: int
+    """How many tests can wait. One needs no copy of its policy, since training waits for it."""
+    size: int
+
+    def is_sound(self, values: Values) -> bool:
+        return not isinstance(values, Table) or values.are_tie_lists(self.policies)
+
+
+def new_frozen(values: Values, runs: int, episodes: int) -> Frozen:
+    most, policies = values.room_for_policies()
+    size = len(policies) // most
+    batch = most if runs == 1 else min(most, math.ceil(ENOUGH_EPISODES / (runs * episodes)))
+    size = 0 if batch == 1 and isinstance(values, Table) else size
+    return Frozen(policies[: batch * size], batch, size)
 
 
 class Tester(NamedTuple):
-    """How to test, and working space that holds nothing between two calls of the loop."""
+    """How to test, and working space. The runs of a group share it, and it is not saved with them."""
 
     episodes: int
     max_steps: int
     measure: int
-    key: np.uint64
-    batch: int
-    """How many tests can wait to be run together."""
-    policy_size: int
-    policies: Array
-    """The frozen greedy policy of each waiting test."""
+    tests: Array
     scores: Array
     """Of the waiting tests' episodes. They are summed in order, so that it does not matter which ends first."""
+    place: Array
+    """How far the waiting tests have got, if the last call ran out of work,"""
+    parked: Array
+    parked_states: Array
+    """and their episodes that were under way."""
 
 
-class Lanes(NamedTuple):
-    states: Array
-    actions: Array
-    bits: Array
-    episodes: Array
-    policies: Array
-    step_keys: Array
-    steps: Array
-    returns: Array
-    endings: Array
-
-
-@compiled
-def run_tests(domain: Dynamics, values: Values, tester: Tester, rows: Array) -> None:
-    """Fill in the performance and success of these rows of the curve, each under its own frozen policy."""
-    word = uint32(0)
-    lanes = Lanes(
-        states=lanes_of(domain.start(word)),
-        actions=lanes_of(word),
-        bits=lanes_of(word),
-        episodes=lanes_of(word),
-        policies=lanes_of(word),
-        step_keys=lanes_of(word),
-        steps=lanes_of(word),
-        returns=lanes_of(0.0),
-        endings=lanes_of(word),
+def new_tester(domain: Domain, episodes: int, max_steps: int, measure: Measure, tests: int) -> Tester:
+    return Tester(
+        episodes,
+        max_steps,
+        MEASURES[measure],
+        tests=records(tests, key=np.uint64, offset=int, policy=int, row=int, successes=int),
+        scores=np.zeros(tests * episodes),
+        place=records(1, begun=int, running=int),
+        parked=records(SEATS, number=int, steps=int, earned=float),
+        parked_states=domain.new_snapshots(SEATS),
     )
-    episodes = len(rows) * tester.episodes
-    for lane in range(LANES):
-        _begin(domain, tester, rows, lanes, lane, min(lane, episodes - 1))
-    running = begun = min(LANES, episodes)
-    while running:
+
+
+class Trial(NamedTuple):
+    """A test episode under way."""
+
+    number: int
+    offset: int
+    policy: int
+    step_key: int
+    state: State
+    steps: int
+    earned: float
+    ending: int
+    bits: int
+    action: int
+
+
+@inlined
+def run_tests(
+    domain: Dynamics,
+    values: Values,
+    progress: Array,
+    curve: Array,
+    frozen: Frozen,
+    tester: Tester,
+    company: Company,
+    order: np.void,
+) -> None:
+    """Fill in the performance and success of every run's waiting tests, or get as far as the order's work allows."""
+    place, waiting = tester.place[0], progress[0]["waiting"]
+    tests = company.size() * waiting
+    episodes, begun, running, work = tests * tester.episodes, place["begun"], place["running"], order["work"]
+    if not begun:
+        for index in range(tests):
+            test, offset, earlier = tester.tests[index], company.offset(index // waiting), index % waiting
+            run = of_run(progress, offset)[0]
+            test["offset"], test["policy"], test["successes"] = offset, earlier * frozen.size, 0
+            test["row"] = run["tests"] - waiting + earlier
+            test["key"] = draw(run["testing_key"], of_run(curve, offset)[test["row"]]["step"])
+
+    trials = new_seats(_begin(domain, tester, 0))
+    for seat in range(SEATS):
+        parked = tester.parked[seat]
+        write(trials, seat, _begin(domain, tester, parked["number"] if seat < running else min(seat, episodes - 1)))
+        if seat < running:
+            write(trials.state, seat, domain.restore(tester.parked_states[seat]))
+            trials.steps[seat], trials.earned[seat] = parked["steps"], parked["earned"]
+    if not begun:
+        running = begun = min(SEATS, episodes)
+
+    while running and work > 0:
         width = uint64(running + BLOCK - 1 & -BLOCK)
         for _ in range(BURST):
-            _choose_actions(domain, values, tester, lanes, width)
-            # Two copies of the loop: without the return's 64-bit sums, a vector holds twice as many grid lanes.
+            for seat in range(width):
+                trial = read(trials, seat)
+                trials.bits[seat] = bits = draw32(trial.step_key, trial.steps)
+                offset = company.offset_in(trial.offset)
+                q, policies = of_run(values, offset), of_run(frozen.policies, offset)
+                trials.action[seat] = q.frozen_greedy(
+                    policies, trial.policy, q.perceive(domain, trial.state), remix(bits)
+                )
+            # Two copies of the loop: without the return's 64-bit sums, a vector holds twice as many of a grid's seats.
             if tester.measure == RETURN or domain.reward_floor > -math.inf:
-                _take_actions(domain, lanes, width, uint32(tester.max_steps), True)
+                _take_actions(domain, trials, width, uint32(tester.max_steps), True)
             else:
-                _take_actions(domain, lanes, width, uint32(tester.max_steps), False)
-        ended = uint32(0)
-        for lane in range(uint64(running)):
-            ended = uint32(ended | lanes.endings[lane])
-        if not ended:
-            continue
-        for lane in range(running - 1, -1, -1):
-            if lanes.endings[lane] == CONTINUES:
-                continue
-            episode = lanes.episodes[lane]
-            tester.scores[episode] = _score(domain, tester, rows, lanes, lane)
-            rows[episode // tester.episodes]["success"] += domain.succeeded(lanes.endings[lane])
+                _take_actions(domain, trials, width, uint32(tester.max_steps), False)
+        work -= BURST * running
+
+        ended = uint64(0)
+        for seat in range(uint64(SEATS)):
+            ended |= uint64(trials.ending[seat] != CONTINUES) << seat
+        while ended and (place_of_end := int64(lowest_bit(ended))) < running:
+            trial = read(trials, place_of_end)
+            tester.scores[trial.number] = _score(domain, tester, trial)
+            tester.tests[trial.number // uint32(tester.episodes)]["successes"] += domain.succeeded(trial.ending)
+            work -= EPISODE_WORK
             if begun < episodes:
-                _begin(domain, tester, rows, lanes, lane, begun)
+                write(trials, place_of_end, _begin(domain, tester, begun))
                 begun += 1
             else:
                 running -= 1
-                _move(domain, lanes, running, lane)
-    for episode in range(episodes):
-        rows[episode // tester.episodes]["performance"] += tester.scores[episode]
-    for row in rows:
-        row["performance"] /= tester.episodes
-        row["success"] /= tester.episodes
+                write(trials, place_of_end, read(trials, running))
+            if trials.ending[place_of_end] == CONTINUES:
+                ended &= ended - uint64(1)
+
+    order["work"], place["running"], place["begun"] = work, running, begun if running else 0
+    for seat in range(running):
+        trial, parked = read(trials, seat), tester.parked[seat]
+        parked["number"], parked["steps"], parked["earned"] = trial.number, trial.steps, trial.earned
+        write_state(tester.parked_states[seat], trial.state)
+    for index in range(0 if running else tests):
+        test, total = tester.tests[index], 0.0
+        for episode in range(index * tester.episodes, (index + 1) * tester.episodes):
+            total += tester.scores[episode]
+        row = of_run(curve, test["offset"])[test["row"]]
+        row["performance"], row["success"] = total / tester.episodes, test["successes"] / tester.episodes
+        of_run(progress, test["offset"])[0]["waiting"] = 0
 
 
 @inlined
@@ -111,57 +184,40 @@ def ending_reward(domain: Dynamics, ending: int, key: int) -> float:
 
 
 @inlined
-def _episode_key(tester: Tester, rows: Array, episode: int) -> int:
-    test, number = divmod(episode, tester.episodes)
-    return draw(draw(tester.key, rows[test]["step"]), number)
+def _episode_key(tester: Tester, number: int) -> int:
+    return draw(tester.tests[number // uint32(tester.episodes)]["key"], int64(number % uint32(tester.episodes)))
 
 
 @inlined
-def _begin(domain: Dynamics, tester: Tester, rows: Array, lanes: Lanes, lane: int, episode: int) -> None:
-    state, lanes.step_keys[lane] = begin_episode(domain, _episode_key(tester, rows, episode))
-    write_state(lanes.states[:, lane], state)
-    lanes.episodes[lane], lanes.policies[lane] = episode, episode // tester.episodes * tester.policy_size
-    lanes.steps[lane], lanes.returns[lane], lanes.endings[lane] = 0, 0.0, CONTINUES
+def _begin(domain: Dynamics, tester: Tester, episode: int) -> Trial:
+    number, zero = uint32(episode), uint32(0)
+    test = tester.tests[number // uint32(tester.episodes)]
+    state, step_key = begin_episode(domain, _episode_key(tester, number))
+    return Trial(number, uint32(test["offset"]), uint32(test["policy"]), step_key, state, zero, 0.0, zero, zero, zero)
 
 
 @inlined
-def _choose_actions(domain: Dynamics, values: Values, tester: Tester, lanes: Lanes, width: int) -> None:
-    for lane in range(width):
-        lanes.bits[lane] = bits = draw32(lanes.step_keys[lane], lanes.steps[lane])
-        percept = values.perceive(domain, domain.restore(lanes.states[:, lane]))
-        lanes.actions[lane] = values.frozen_greedy(tester.policies, lanes.policies[lane], percept, remix(bits))
-
-
-@inlined
-def _take_actions(domain: Dynamics, lanes: Lanes, width: int, max_steps: int, counts_return: bool) -> None:
-    """A lane whose episode has ended moves on harmlessly, but its score stands still."""
-    for lane in range(width):
-        state, earlier = domain.restore(lanes.states[:, lane]), lanes.endings[lane]
-        state, reward, ending = domain.step(state, lanes.actions[lane], lanes.bits[lane])
-        write_state(lanes.states[:, lane], state)
-        lanes.steps[lane] = steps = uint32(lanes.steps[lane] + (earlier == CONTINUES))
+def _take_actions(domain: Dynamics, trials: Any, width: int, max_steps: int, counts_return: bool) -> None:
+    """An episode that has ended moves on harmlessly, but its score stands still."""
+    for seat in range(width):
+        trial = read(trials, seat)
+        state, reward, ending = domain.step(trial.state, trial.action, trial.bits)
+        write(trials.state, seat, state)
+        trials.steps[seat] = steps = uint32(trial.steps + (trial.ending == CONTINUES))
         is_cut = steps >= max_steps
         if counts_return:
-            lanes.returns[lane] += reward if earlier == CONTINUES else 0.0
-            is_cut |= lanes.returns[lane] < domain.reward_floor
-        lanes.endings[lane] = earlier if earlier else ending if ending else uint32(CUT * is_cut)
+            trials.earned[seat] = earned = trial.earned + (reward if trial.ending == CONTINUES else 0.0)
+            is_cut |= earned < domain.reward_floor
+        trials.ending[seat] = trial.ending if trial.ending else uint32(ending) if ending else uint32(CUT * is_cut)
 
 
 @inlined
-def _score(domain: Dynamics, tester: Tester, rows: Array, lanes: Lanes, lane: int) -> float:
-    ending, steps, earned = lanes.endings[lane], float(lanes.steps[lane]), float(lanes.returns[lane])
+def _score(domain: Dynamics, tester: Tester, trial: Trial) -> float:
+    steps = float(trial.steps)
     if tester.measure == NEGATIVE_STEPS:
-        return -steps if domain.succeeded(ending) else -float(tester.max_steps)
+        return -steps if domain.succeeded(trial.ending) else -float(tester.max_steps)
     if tester.measure == SUCCESSFUL_STEPS:
-        return steps if ending == CUT else steps - 1
-    if ending == CUT:
-        return earned
-    return earned + ending_reward(domain, ending, _episode_key(tester, rows, lanes.episodes[lane]))
-
-
-@inlined
-def _move(domain: Dynamics, lanes: Lanes, source: int, lane: int) -> None:
-    write_state(lanes.states[:, lane], domain.restore(lanes.states[:, source]))
-    lanes.episodes[lane], lanes.policies[lane] = lanes.episodes[source], lanes.policies[source]
-    lanes.step_keys[lane], lanes.steps[lane] = lanes.step_keys[source], lanes.steps[source]
-    lanes.returns[lane], lanes.endings[lane] = lanes.returns[source], lanes.endings[source]
+        return steps if trial.ending == CUT else steps - 1
+    if trial.ending == CUT:
+        return trial.earned
+    return trial.earned + ending_reward(domain, trial.ending, _episode_key(tester, trial.number))

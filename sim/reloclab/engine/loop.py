@@ -1,14 +1,22 @@
-"""The one training loop: the paper's Algorithm 1."""
+"""The one training loop: the paper's Algorithm 1, for one run or for several side by side.
 
-import math
+A run's step must wait for its last, but runs do not wait for each other. So each line of the algorithm is done for
+every run before the next line is: in vector instructions where that is possible, and overlapping where it is not.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from reloclab.compiling import Array, compiled, inlined, int64
+from reloclab.compiling import Array, inlined, int64, kernel, uint32, uint64
 from reloclab.domains.domain import CONTINUES, CUT, Dynamics, State
-from reloclab.engine.evaluation import Tester, run_tests
-from reloclab.engine.progress import Plan, charges
+from reloclab.engine.addresses import call, of_run
+from reloclab.engine.company import Company
+from reloclab.engine.evaluation import Frozen, Tester
+from reloclab.engine.hooks import finish
+from reloclab.engine.progress import Plan, charges, stopping_point
 from reloclab.engine.recorder import Decision, Recorder
+from reloclab.engine.seats import new_seats, read, write
 from reloclab.learning.learner import Rule, Transition
 from reloclab.learning.schedules import PairRates
 from reloclab.learning.values import Values
@@ -20,9 +28,12 @@ from reloclab.streams import draw, halves, uniform
 
 # Each step has its own key, and these name the streams under it.
 FINAL_REWARD, LEARNING, RELOCATION, RESTART = range(4)
+# What they count for against an order's work, in which a test step is 1.
+STEP_WORK, UPDATE_WORK = 8, 4
 
 
-def advance(
+@inlined
+def take_step(
     domain: Dynamics,
     values: Values,
     rule: Rule,
@@ -30,143 +41,260 @@ def advance(
     trigger: Rho,
     target: Destinations | None,
     recorder: Recorder | None,
-    tester: Tester,
     plan: Plan,
     progress: Array,
-    snapshot: Array,
-    curve: Array,
-    until: float,
-    restart: bool,
-) -> None:
-    """Train until the charged clock reaches `until`, testing at each checkpoint on the way."""
-    run = progress[0]
-    if restart:
-        key = draw(plan.key, -1 - run["episodes"])
-        state, action = start_episode(domain, values, rule, target, plan, run, key)
-        run["action"], run["rho"], run["episode_return"] = action, trigger.fresh(), 0.0
-        write_state(snapshot, state)
-    paused, waiting = False, 0
-    while True:
-        checkpoint = min((run["tested_at"] // plan.test_every + 1) * plan.test_every, plan.steps)
-        clock = run["actions"] + charges(run, plan.cost)
-        due = run["tested_at"] < checkpoint <= clock
-        done = not due and (paused or clock >= min(until, plan.steps))
-        if due:
-            record_checkpoint(run, curve[run["tests"]], checkpoint)
-            values.freeze(tester.policies[waiting * tester.policy_size : (waiting + 1) * tester.policy_size])
-            waiting += 1
-        elif not done:
-            paused = train(
-                domain, values, rule, rates, trigger, target, recorder, plan, run, snapshot, min(checkpoint, until)
-            )
-        if waiting == tester.batch or (waiting and done):
-            run_tests(domain, values, tester, curve[run["tests"] - waiting : run["tests"]])
-            waiting = 0
-        if done:
-            return
+    episode_log: Array,
+    order: np.void,
+    company: Company,
+    agents: Any,
+    steps: Any,
+    notes: Any,
+    running: int,
+) -> int:
+    """One step of each run. The last three are seats of `Agent`, `Step` and `Notes`. Returns the further updates."""
+    padded, present, updates = company.padded(running), uint32((1 << company.occupied(running)) - 1), 0
 
+    # Take action a from s to s′.
+    for seat in range(padded):
+        agent = read(agents, seat)
+        key, number = draw(agent.key, agent.actions), agent.actions + 1
+        landed, reward, outcome = domain.step(agent.state, agent.action, halves(key)[0])
+        next_percept = int64(of_run(values, agent.offset).perceive(domain, landed))
+        move = Transition(agent.percept, agent.action, reward, next_percept, outcome != CONTINUES)
+        ended = move.terminal | (agent.earned + reward < domain.reward_floor) | (number >= agent.cut_at)
+        write(steps, seat, Step(number, agent.state, agent.earned, move, ended, 0.0, 0.0, 0.0))
+        write(notes, seat, Notes(key, landed, outcome, 0.0, 0, 0, 0.0))
+        agents.actions[seat] = number
 
-@compiled
-def train(
-    domain: Dynamics,
-    values: Values,
-    rule: Rule,
-    rates: PairRates,
-    trigger: Rho,
-    target: Destinations | None,
-    recorder: Recorder | None,
-    plan: Plan,
-    run: np.void,
-    snapshot: Array,
-    until: float,
-) -> bool:
-    """Act, learn and relocate until the clock reaches `until`. Returns whether the recorder asked for a pause."""
-    state, action, rho, earned = domain.restore(snapshot), run["action"], run["rho"], run["episode_return"]
-    percept, actions, charged, paused = values.perceive(domain, state), run["actions"], charges(run, plan.cost), False
-    while actions + charged < until and not paused:
-        key = draw(plan.key, actions)
-        step_bits, action_bits = halves(key)
-        alpha, epsilon = run["alpha"], run["epsilon"]
-        alpha = rates.at_visit(values.row(percept, 0) * len(values.actions) + action, alpha)
-        actions += 1
-
-        # Take action a from s to s′.
-        landed, reward, outcome = domain.step(state, action, step_bits)
-        if outcome != CONTINUES:
-            reward += domain.final_reward(outcome, draw(key, FINAL_REWARD))
-        is_cut = (earned + reward < domain.reward_floor) | (actions - run["episode_began"] >= plan.episode_limit)
-        ending = CUT if outcome == CONTINUES and is_cut else int64(outcome)
-        move = Transition(percept, action, reward, values.perceive(domain, landed), outcome != CONTINUES)
-
-        # Update Q(s, a), and what is known of s as a place to return to.
-        before = values.value(percept, action)
-        run["planning_updates"] += rule.learn(values, move, alpha, epsilon, draw(key, LEARNING))
-        after, next_best = values.value(percept, action), values.best(move.next_percept)
-        step = Step(actions, state, earned, move, ending != CONTINUES, before, after, next_best)
-        state, percept, earned = landed, move.next_percept, earned + reward
-        on_offer, steps_back, score = 0, 0, 0.0
+    # Update Q(s, a), and what is known of s as a place to return to.
+    for seat in range(company.occupied(running)):
+        offset, key = agents.offset[seat], notes.key[seat]
+        if steps.move.terminal[seat]:
+            steps.move.reward[seat] += domain.final_reward(notes.outcome[seat], draw(key, FINAL_REWARD))
+        move, q = read(steps.move, seat), of_run(values, offset)
+        pair = q.row(move.percept, 0) * len(q.actions) + move.action
+        notes.alpha[seat] = alpha = of_run(rates, offset).at_visit(pair, agents.alpha[seat])
+        steps.before[seat] = q.value(move.percept, move.action)
+        further = int64(of_run(rule, offset).learn(q, move, alpha, agents.epsilon[seat], draw(key, LEARNING)))
+        if steps.ended[seat]:
+            further += finish(of_run(rule, offset), q)
+        steps.after[seat], steps.next_best[seat] = q.value(move.percept, move.action), q.best(move.next_percept)
         if target is not None:
-            run["planning_updates"] += target.visit(values, step)
-            on_offer = int64(target.on_offer())
+            further += int64(of_run(target, offset).visit(q, read(steps, seat)))
+            notes.on_offer[seat] = of_run(target, offset).on_offer()
+        of_run(progress, offset)[0]["planning_updates"] += further
+        updates += further
 
-        # Restart, relocate with probability ρ / (1 + c), or carry on from s′.
-        chance_bits, choice_bits = halves(draw(key, RELOCATION))
-        if step.ended:
-            run["ended_returns"] += earned
-            run["ended_episodes"] += 1
-            run["episode_began"] = actions
-            state, action = start_episode(domain, values, rule, target, plan, run, draw(key, RESTART))
-            percept, earned, charged = values.perceive(domain, state), 0.0, charges(run, plan.cost)
-        elif target is not None and (on_offer > 0) & (uniform(chance_bits) * (1 + plan.cost) < rho):
-            slot, action, score = target.choose(values, choice_bits)
-            moment = target.snapshots.moments[slot]
-            state = domain.restore(target.snapshots.states[slot])
-            percept, earned = moment["percept"], moment["return_so_far"]
-            if action == GREEDY:
-                action = int64(values.greedy(percept, action_bits))
-            rule.interrupt()
+    # Restart if the episode has ended, and otherwise relocate with probability ρ / (1 + c).
+    restarting = relocating = uint32(0)
+    for seat in range(padded):
+        agents.earned[seat] += steps.move.reward[seat]
+        restarting = uint32(restarting | uint32(steps.ended[seat]) << uint32(seat))
+        if target is not None:
+            chance = uniform(halves(draw(notes.key[seat], RELOCATION))[0])
+            goes = (notes.on_offer[seat] > 0) & (chance * (1 + plan.cost) < agents.rho[seat])
+            relocating = uint32(relocating | uint32(goes) << uint32(seat))
+    staying = uint32(present & ~(restarting | relocating))
+    restarting, relocating = uint32(restarting & present), uint32(relocating & present & ~restarting)
+
+    while restarting:
+        seat, restarting = company.first(restarting), uint32(restarting & restarting - 1)
+        offset = agents.offset[seat]
+        run, q = of_run(progress, offset)[0], of_run(values, offset)
+        run["actions"], run["episode_return"] = agents.actions[seat], agents.earned[seat]
+        run["ended_returns"] += run["episode_return"]
+        run["ended_episodes"] += 1
+        key, log = draw(notes.key[seat], RESTART), of_run(episode_log, offset)
+        state = start_episode(domain, q, of_run(rule, offset), of_run(target, offset), plan, run, log, key)
+        run["rho"], run["high_rho_steps"] = agents.rho[seat], agents.high_rho_steps[seat]
+        write(agents, seat, agent_of(domain, q, plan, run, state, offset, order))
+
+    if target is not None:
+        while relocating:
+            seat, relocating = company.first(relocating), uint32(relocating & relocating - 1)
+            offset, key = agents.offset[seat], notes.key[seat]
+            run, q, places = of_run(progress, offset)[0], of_run(values, offset), of_run(target, offset)
+            slot, action, notes.score[seat] = places.choose(q, halves(draw(key, RELOCATION))[1])
+            moment = places.snapshots.moments[uint32(slot)]
+            write(agents.state, seat, domain.restore(places.snapshots.states[uint32(slot)]))
+            agents.action[seat] = int64(q.greedy(moment["percept"], halves(key)[1])) if action == GREEDY else action
+            run["other_rewards"] += agents.earned[seat] - moment["return_so_far"]
+            agents.percept[seat], agents.earned[seat] = moment["percept"], moment["return_so_far"]
+            of_run(rule, offset).interrupt()
             run["relocations"] += 1
-            steps_back, charged = actions + 1 - moment["number"], charges(run, plan.cost)
-        else:
-            action = int64(rule.act(values, percept, epsilon, action_bits))
+            notes.steps_back[seat] = agents.actions[seat] + 1 - moment["number"]
+            agents.stop_at[seat] = stopping_point(run, plan.cost, order)
 
-        # Update ρ.
-        next_rho = trigger.update(rho, step, steps_back > 0)
-        if step.ended:
-            next_rho = trigger.fresh()
-        elif target is not None:
-            run["high_rho_steps"] += next_rho >= RHO_LIMIT
-        if recorder is not None:
-            clock = actions + charged
-            decision = Decision(landed, ending, alpha, rho, next_rho, on_offer, steps_back, score, state, clock)
-            paused = recorder.record(domain, step, decision)
-        rho = next_rho
+    # The others carry on from s′, ε-greedily.
+    for seat in range(padded):
+        if uint32(staying >> uint32(seat)) & 1:
+            offset, percept, bits = agents.offset[seat], steps.move.next_percept[seat], halves(notes.key[seat])[1]
+            agents.action[seat] = of_run(rule, offset).act(of_run(values, offset), percept, agents.epsilon[seat], bits)
+            agents.percept[seat] = percept
+            write(agents.state, seat, read(notes.landed, seat))
 
-    run["actions"], run["action"], run["rho"], run["episode_return"] = actions, action, rho, earned
-    write_state(snapshot, state)
-    return paused
+    # Update ρ.
+    rho = agents.rho[0]
+    if target is not None:
+        for seat in range(padded):
+            if uint32(present >> uint32(seat)) & 1:
+                step, urge = read(steps, seat), of_run(trigger, agents.offset[seat])
+                next_rho = urge.update(agents.rho[seat], step, notes.steps_back[seat] > 0)
+                agents.rho[seat] = urge.fresh() if step.ended else next_rho
+                agents.high_rho_steps[seat] += (next_rho >= RHO_LIMIT) & (not step.ended)
+
+    if recorder is not None:
+        agent, step, noted = read(agents, 0), read(steps, 0), read(notes, 0)
+        ending = CUT if step.ended and not step.move.terminal else int64(noted.outcome)
+        clock = agent.actions + charges(progress[0], plan.cost)
+        decision = Decision(
+            noted.landed, ending, noted.alpha, rho, agent.rho, noted.on_offer, noted.steps_back, noted.score,
+            agent.state, clock,
+        )  # fmt: skip
+        if recorder.record(domain, step, decision):
+            order["paused"], agents.stop_at[0] = True, 0
+    return updates
+
+
+class Agent(NamedTuple):
+    """A run between two steps."""
+
+    offset: int
+    """Of its arrays, from those of the first run."""
+    key: int
+    actions: int
+    state: State
+    percept: int
+    action: int
+    """Chosen, but not yet taken."""
+    earned: float
+    rho: float
+    alpha: float
+    epsilon: float
+    high_rho_steps: int
+    cut_at: int
+    stop_at: int
+    """Both are numbers of actions."""
+
+
+class Notes(NamedTuple):
+    """What one line of a step leaves for the next, beyond what a `Step` holds."""
+
+    key: int
+    landed: State
+    outcome: int
+    alpha: float
+    on_offer: int
+    steps_back: int
+    score: float
 
 
 @inlined
 def start_episode(
-    domain: Dynamics, values: Values, rule: Rule, target: Destinations | None, plan: Plan, run: np.void, key: int
-) -> tuple[State, int]:
-    """The first state and action of the next episode."""
+    domain: Dynamics,
+    values: Values,
+    rule: Rule,
+    target: Destinations | None,
+    plan: Plan,
+    run: np.void,
+    episode_log: Array,
+    key: int,
+) -> State:
+    """Close the run's episode, and choose the first state and action of the next."""
     rule.interrupt()
     if target is not None:
         target.end_episode()
+    if 0 < run["episodes"] <= len(episode_log):
+        entry = episode_log[run["episodes"] - 1]
+        entry["steps"], entry["return"] = run["actions"] - run["episode_began"], run["episode_return"]
+    run["other_rewards"] += run["episode_return"]
+    run["episode_began"], run["episode_return"] = run["actions"], 0.0
     run["alpha"], run["epsilon"] = plan.alpha.in_episode(run["episodes"]), plan.epsilon.in_episode(run["episodes"])
     run["episodes"] += 1
     start_bits, action_bits = halves(key)
     state = domain.start(start_bits)
-    return state, int64(rule.act(values, values.perceive(domain, state), run["epsilon"], action_bits))
+    run["action"] = rule.act(values, int64(values.perceive(domain, state)), run["epsilon"], action_bits)
+    return state
 
 
 @inlined
-def record_checkpoint(run: np.void, row: np.void, checkpoint: int) -> None:
-    row["training_return"] = run["ended_returns"] / run["ended_episodes"] if run["ended_episodes"] else math.nan
-    row["step"], row["alpha"], row["epsilon"] = checkpoint, run["alpha"], run["epsilon"]
-    row["actions"], row["relocations"], row["episodes"] = run["actions"], run["relocations"], run["episodes"]
-    row["planning_updates"], row["high_rho_steps"] = run["planning_updates"], run["high_rho_steps"]
-    run["ended_returns"], run["ended_episodes"], run["tested_at"] = 0.0, 0, checkpoint
-    run["tests"] += 1
+def agent_of(
+    domain: Dynamics, values: Values, plan: Plan, run: np.void, state: State, offset: int, order: np.void
+) -> Agent:
+    return Agent(
+        offset, run["training_key"], run["actions"], state, int64(values.perceive(domain, state)), run["action"],
+        run["episode_return"], run["rho"], run["alpha"], run["epsilon"], run["high_rho_steps"],
+        run["episode_began"] + plan.episode_limit, stopping_point(run, plan.cost, order),
+    )  # fmt: skip
+
+
+def _advance(
+    domain: Dynamics,
+    values: Values,
+    rule: Rule,
+    rates: PairRates,
+    trigger: Rho,
+    target: Destinations | None,
+    recorder: Recorder | None,
+    plan: Plan,
+    progress: Array,
+    snapshot: Array,
+    curve: Array,
+    episode_log: Array,
+    frozen: Frozen,
+    tester: Tester,
+    company: Company,
+    orders: Array,
+    attend: Any,
+) -> None:
+    """Carry out an order, as far as its work allows. `attend` sees to the checkpoints, and says where to stop next."""
+    order = orders[0]
+    for number in range(company.size()):
+        offset = company.offset(number)
+        run, q, log = of_run(progress, offset)[0], of_run(values, offset), of_run(episode_log, offset)
+        if run["must_restart"]:
+            key = draw(run["training_key"], -1 - run["episodes"])
+            state = start_episode(domain, q, of_run(rule, offset), of_run(target, offset), plan, run, log, key)
+            write_state(of_run(snapshot, offset), state)
+            run["rho"], run["must_restart"] = of_run(trigger, offset).fresh(), False
+
+    agent = agent_of(domain, values, plan, progress[0], domain.restore(snapshot), company.offset(0), order)
+    agents = new_seats(agent)
+    steps = new_seats(Step(0, agent.state, 0.0, Transition(0, 0, 0.0, 0, False), False, 0.0, 0.0, 0.0))
+    notes = new_seats(Notes(uint64(0), agent.state, uint32(0), 0.0, 0, 0, 0.0))
+    # Empty seats go through the motions in vector instructions, so they need a real state too.
+    for seat in range(company.padded(company.size())):
+        write(agents, seat, agent)
+
+    while call(attend, (domain, values, plan, progress, snapshot, curve, frozen, tester, company, orders)):
+        running, work = 0, order["work"]
+        for number in range(company.size()):
+            offset = company.offset(number)
+            run, state = of_run(progress, offset)[0], domain.restore(of_run(snapshot, offset))
+            agent = agent_of(domain, of_run(values, offset), plan, run, state, offset, order)
+            write(agents, company.seat(running), agent)
+            running += agent.actions < agent.stop_at
+        while running:
+            stopping = False
+            while not stopping:
+                updates = take_step(
+                    domain, values, rule, rates, trigger, target, recorder, plan, progress, episode_log, order,
+                    company, agents, steps, notes, running,
+                )  # fmt: skip
+                work -= STEP_WORK * company.occupied(running) + UPDATE_WORK * updates
+                stopping = work <= 0
+                for seat in range(company.padded(running)):
+                    stopping |= (agents.actions[seat] >= agents.stop_at[seat]) & (seat < running)
+            for seat in range(company.occupied(running) - 1, -1, -1):
+                agent = read(agents, seat)
+                if agent.actions >= agent.stop_at or work <= 0:
+                    run = of_run(progress, agent.offset)[0]
+                    run["actions"], run["action"], run["episode_return"] = agent.actions, agent.action, agent.earned
+                    run["rho"], run["high_rho_steps"] = agent.rho, agent.high_rho_steps
+                    write_state(of_run(snapshot, agent.offset), agent.state)
+                    running -= 1
+                    write(agents, seat, read(agents, company.seat(running)))
+        order["work"] = work
+
+
+advance = kernel(_advance, allocates=False)

@@ -1,6 +1,7 @@
 """The parts of a run, and the plain arrays that hold all of its state."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeGuard
 
@@ -9,16 +10,15 @@ import numpy as np
 from reloclab.compiling import Array
 from reloclab.domains.domain import Dynamics
 from reloclab.engine.condition import Condition
-from reloclab.engine.evaluation import MEASURES, Tester
-from reloclab.engine.progress import Plan, new_curve, new_progress
+from reloclab.engine.evaluation import Frozen, new_frozen
+from reloclab.engine.progress import NEVER, Plan, new_curve, new_episode_log, new_progress
 from reloclab.engine.recorder import Recorder, new_recorder
 from reloclab.learning.learner import Rule
 from reloclab.learning.schedules import PairRates, compile_rate, new_pair_rates
-from reloclab.learning.values import Values
+from reloclab.learning.values import CACHE_LINE, Values, aligned_zeros
 from reloclab.relocation.step import Context
 from reloclab.relocation.when.trigger import Rho
 from reloclab.relocation.where.target import Destinations
-from reloclab.streams import run_keys
 
 
 class Parts(NamedTuple):
@@ -31,34 +31,19 @@ class Parts(NamedTuple):
     trigger: Rho
     target: Destinations | None
     recorder: Recorder | None
-    tester: Tester
     plan: Plan
     progress: Array
     snapshot: Array
     curve: Array
+    episode_log: Array
+    frozen: Frozen
 
 
-def build_parts(condition: Condition, number: int, watched: bool) -> Parts:
-    domain, method, learner, test = (
-        condition.domain,
-        condition.effective_method,
-        condition.effective_learner,
-        condition.test,
-    )
+def build_parts(condition: Condition, *, watched: bool = False, version: int = 0, runs: int = 1) -> Parts:
+    """For one of so many runs side by side, after `version` of the timed changes."""
+    domain, method, learner = condition.versions[version], condition.effective_method, condition.effective_learner
     values = learner.build_values(domain)
     context = Context(domain, values, method.switches, condition.effective_cost)
-    training_key, testing_key = run_keys(condition.seed, number)
-    plan = Plan(
-        compile_rate(learner.alpha),
-        compile_rate(learner.epsilon),
-        condition.effective_cost,
-        condition.budget,
-        test.every,
-        condition.episode_limit or 2**62,
-        training_key,
-    )
-    batch, policies = values.room_for_policies()
-    scores = np.zeros(batch * test.episodes)
     return Parts(
         domain=domain.dynamics(),
         values=values,
@@ -67,61 +52,109 @@ def build_parts(condition: Condition, number: int, watched: bool) -> Parts:
         trigger=method.when.build(context),
         target=method.where.build(context) if method.relocates else None,
         recorder=new_recorder(domain) if watched else None,
-        tester=Tester(
-            test.episodes,
-            test.max_steps,
-            MEASURES[condition.measure],
-            testing_key,
-            batch,
-            len(policies) // batch,
-            policies,
-            scores,
+        plan=Plan(
+            compile_rate(learner.alpha),
+            compile_rate(learner.epsilon),
+            condition.effective_cost,
+            condition.budget,
+            condition.episodes is not None,
+            condition.test.every,
+            int(condition.episode_limit or NEVER),
         ),
-        plan=plan,
         progress=new_progress(),
         snapshot=domain.new_snapshots(1)[0],
         curve=new_curve(condition.checkpoint_count),
+        episode_log=new_episode_log(condition.episodes or 0),
+        frozen=new_frozen(values, runs, condition.test.episodes),
     )
 
 
 def members(parts: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Everything inside a part, by its dotted name."""
-    for name in getattr(parts, "_fields", ()):
-        yield prefix + name, getattr(parts, name)
-        yield from members(getattr(parts, name), f"{prefix}{name}.")
+    if isinstance(parts, tuple):
+        for name, item in zip(getattr(parts, "_fields", range(len(parts))), parts, strict=True):
+            yield f"{prefix}{name}", item
+            yield from members(item, f"{prefix}{name}.")
 
 
 def state_arrays(parts: Parts) -> dict[str, Array]:
-    return {
-        name: item for name, item in members(parts) if _is_state(item) and item.size and not name.startswith("tester.")
-    }
+    """All that can change. The domain's arrays cannot, even if it has not marked them so."""
+    return {name: item for name, item in members(parts._replace(domain=None)) if _is_state(item)}  # type: ignore[arg-type]
+
+
+def runs_as_python(parts: Parts) -> bool:
+    """Whether a user's part is being debugged."""
+    return any(getattr(item, "_runs_as_python", False) for _, item in members(parts))
 
 
 def carry_over(old: Parts, new: Parts) -> Parts:
     """The new parts with the old state, in each part that is of the same build."""
-    return Parts._make(
-        _with_state(was, now) if _build(was) == _build(now) else now for was, now in zip(old, new, strict=True)
-    )
+    kept: dict[int, Array] = {}
+    for was, now in zip(old[1:], new[1:], strict=True):
+        if _build(was) == _build(now):
+            kept |= {id(fresh): used for (_, used), (_, fresh) in zip(members((was,)), members((now,)), strict=True)}
+    return _with_arrays(new, lambda array: kept.get(id(array), array))
+
+
+def can_lie_side_by_side(parts: Parts) -> bool:
+    """Copying would part two views of the same memory, and plain Python cannot reach across runs."""
+    arrays = {id(item): item for _, item in members(parts[1:]) if isinstance(item, np.ndarray)}.values()
+    is_plain = all(isinstance(item, tuple | np.ndarray | np.generic | int | float | None) for _, item in members(parts))
+    state = [array for array in arrays if array.flags.writeable]
+    overlap = any(one is not other and np.may_share_memory(one, other) for one in state for other in arrays)
+    return is_plain and all(array.flags.c_contiguous for array in state) and not (overlap or runs_as_python(parts))
+
+
+def side_by_side(runs: Sequence[Parts]) -> tuple[list[Parts], int]:
+    """Copies of the runs in one block of memory, laid out alike, and the bytes from each to the next."""
+    sizes = [-(-array.nbytes // CACHE_LINE) for array in _distinct_state(runs[0])]
+    # With an odd number of lines, the same row of two runs never competes for one place in the processor's caches.
+    stride, starts = (sum(sizes) | 1) * CACHE_LINE, np.cumsum([0, *sizes]) * CACHE_LINE
+    block = aligned_zeros((len(runs), stride), np.uint8)
+    is_blank: dict[int, bool] = {}
+    copies = []
+    for parts, memory in zip(runs, block, strict=True):
+        moved = {}
+        for array, start in zip(_distinct_state(parts), starts, strict=False):
+            moved[id(array)] = np.ndarray(array.shape, array.dtype, memory, start)
+            # Zeros take no memory until they are written.
+            if id(array) not in is_blank:
+                is_blank[id(array)] = not np.frombuffer(array, np.uint8).any()
+            if not is_blank[id(array)]:
+                moved[id(array)][...] = array
+        copies.append(_with_arrays(parts, lambda array, moved=moved: moved[id(array)]))  # type: ignore[misc]
+    return copies, stride
 
 
 def memory_needed(condition: Condition) -> int:
     """The bytes that one run's state and tests can grow to."""
-    shortest = replace(condition, test=condition.test.changed(every=condition.budget))
-    state = sum(item.nbytes for _, item in members(build_parts(shortest, 0, False)) if _is_state(item))
-    return state + new_curve(1).nbytes * condition.checkpoint_count
+    one_episode = {"episodes": 1} if condition.episodes else {}
+    parts = build_parts(
+        replace(condition, test=condition.test.changed(every=min(condition.budget, 10**12)), **one_episode)
+    )  # type: ignore[arg-type]
+    records = new_curve(1).nbytes * condition.checkpoint_count + new_episode_log(1).nbytes * (condition.episodes or 0)
+    scores = np.zeros(1).nbytes * math.prod([parts.frozen.batch, condition.test.episodes])
+    return sum(array.nbytes for array in _distinct_state(parts)) + records + scores
 
 
 def _is_state(item: object) -> TypeGuard[Array]:
     return isinstance(item, np.ndarray) and item.flags.writeable
 
 
+def _distinct_state(parts: Parts) -> list[Array]:
+    return list({id(array): array for array in state_arrays(parts).values()}.values())
+
+
 def _build(part: Any) -> object:
-    if hasattr(part, "_fields"):
+    if isinstance(part, tuple):
         return type(part), [_build(item) for item in part]
     return (part.shape, part.dtype) if _is_state(part) else None
 
 
-def _with_state(old: Any, new: Any) -> Any:
-    if hasattr(new, "_fields"):
-        return type(new)(*map(_with_state, old, new))
-    return old if _is_state(new) else new
+def _with_arrays(parts: Parts, replacement: Callable[[Array], Array]) -> Parts:
+    def rebuilt(item: Any) -> Any:
+        if isinstance(item, tuple):
+            return tuple.__new__(type(item), map(rebuilt, item))
+        return replacement(item) if _is_state(item) else item
+
+    return Parts(parts.domain, *map(rebuilt, parts[1:]))

@@ -6,12 +6,12 @@ import numpy as np
 
 from reloclab.compiling import Array, part, records, uint32
 from reloclab.domains.domain import Domain, Dynamics, State
+from reloclab.learning.values import within
 from reloclab.relocation.snapshots import write_state
 from reloclab.relocation.step import Step
 
 RECENT_STEPS = 4096
 ENVELOPE_BINS = 2048
-NEVER = 2**62
 
 
 class Decision(NamedTuple):
@@ -105,9 +105,26 @@ class Recorder(NamedTuple):
         slots = numbers[gaps[-1] + 1 if len(gaps) else 0 :] % RECENT_STEPS
         return self.steps.take(slots), self.states.take(slots, axis=0)
 
+    def begin_after(self, actions: int) -> None:
+        """For a new recorder in a run that is under way."""
+        self.control["shift"] = _shift_after(actions)
+
+    def fits_run(self, domain: Domain, actions: int) -> bool:
+        return (
+            bool(self.control["shift"][0] == _shift_after(actions))
+            and within(self.steps["number"], actions + 1)
+            and within(self.steps["action"], len(domain.action_names))
+            and all(within(self.steps[name], domain.state_count) for name in ("observed", "next_observed"))
+            and domain.are_states(self.states.reshape(-1, self.states.shape[-1]))
+        )
+
     def whole_run(self) -> Array:
         """A copy of the envelope's bins so far."""
         return self.envelope.compress(self.envelope["steps"] > 0)
+
+
+def _shift_after(actions: int) -> int:
+    return (max(actions - 1, 0) // ENVELOPE_BINS).bit_length()
 
 
 def new_recorder(domain: Domain) -> Recorder:

@@ -6,11 +6,15 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from reloclab.compiling import Array, constant, index31, inlined, int64, part, uint32, uint64
+from reloclab.compiling import Array, constant, index31, inlined, int64, lowest_bit, part, uint32, uint64
 from reloclab.domains.domain import Domain, Dynamics, State
+from reloclab.learning.rows import set_and_rank
 
 MAX_ACTIONS = 64
 """Sets of actions are bit masks in one word."""
+MOST_LISTED = 15
+"""Up to so many actions, a set of them is quicker to pick from as a list."""
+CACHE_LINE = 64
 # Frozen policies must fit the processor's second cache, or copying them costs more than it saves.
 MOST_POLICIES, POLICY_BYTES = 32, 2**20
 
@@ -80,18 +84,9 @@ class Table(NamedTuple):
         return pick_tied(self.best_actions[uint32(percept)], len(self.actions), bits)
 
     def add(self, percept: int, action: int, change: float) -> None:
-        # The other actions are ranked first, so that the processor need not wait for the change to do it.
-        count, rival, rivals = len(self.actions), -math.inf, 0
-        for offset in range(count - 1):
-            other = self.value(percept, uint32(action + offset + 1) % count)
-            rival = other if other > rival else rival
-        for other_action in range(count):
-            rivals |= (self.value(percept, other_action) == rival) << other_action
         value = self.value(percept, action) + change
-        self.q.flat[uint32(percept * count + action)] = value
-        self.maxima[uint32(percept)] = value if value > rival else rival
-        tied = rivals & ~(1 << action) & -int(rival >= value) | int(value >= rival) << action
-        self.best_actions[uint32(percept)] = self.tie_lists[uint32(tied)]
+        self.maxima[uint32(percept)], tied = set_and_rank(self.q, uint32(percept), self.actions, action, value)
+        self.best_actions[uint32(percept)] = self.tie_lists[tied] if len(self.actions) <= MOST_LISTED else tied
 
     def room_for_policies(self) -> tuple[int, Array]:
         count = min(MOST_POLICIES, POLICY_BYTES // self.best_actions.nbytes)
@@ -105,14 +100,35 @@ class Table(NamedTuple):
         tie_lists = policies if len(policies) else self.best_actions
         return pick_tied(tie_lists[index31(offset + percept)], len(self.actions), bits)
 
+    def rank_afresh(self) -> None:
+        """For Python, after it has written to `q`."""
+        self.maxima[:] = self.q.max(axis=1)
+        masks = (self.q == self.maxima[:, None]) @ (np.uint64(1) << np.array(self.actions, np.uint64))
+        self.best_actions[:] = self.tie_lists[masks] if len(self.actions) <= MOST_LISTED else masks
+
+    def are_tie_lists(self, words: Array) -> bool:
+        if len(self.actions) <= MOST_LISTED:
+            return bool(np.isin(words, self.tie_lists).all())
+        return int(words.max(initial=0)) < 2 ** len(self.actions)
+
+    def is_sound(self, values: Values) -> bool:
+        return self.are_tie_lists(self.best_actions)
+
 
 def new_table(domain: Domain, initial_value: float = 0.0) -> Table:
     states, actions = domain.state_count, len(domain.action_names)
-    lists = tie_lists(actions)
-    q, maxima = np.zeros((states, actions)), np.zeros(states)
+    # Beyond the lists, a state's word is the mask itself.
+    lists = tie_lists(actions) if actions <= MOST_LISTED else constant(np.array([2**actions - 1], np.uint64))
+    q, maxima = aligned_zeros((states, actions), np.float64), np.zeros(states)
     if initial_value:  # Zeros take no memory until they are touched.
         q[:] = maxima[:] = initial_value
     return Table(q, maxima, np.full(states, lists[-1]), lists, tuple(range(actions)))
+
+
+def aligned_zeros(shape: tuple[int, ...], kind: type[np.generic]) -> Array:
+    """They begin on a line of the processor's cache, so that as few rows as possible lie across two."""
+    memory = np.zeros(math.prod(shape) * np.dtype(kind).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, kind, memory, -memory.ctypes.data % CACHE_LINE)
 
 
 @cache
@@ -134,7 +150,34 @@ def tie_lists(action_count: int) -> Array:
 def pick_tied(tie_list: int, action_count: int, bits: int) -> int:
     if action_count <= 4:
         return uint32(tie_list >> 2 * (uint32((bits >> 8) * 12) >> 24) & 3)
-    return uint32(tie_list >> 4 >> 4 * (uint32((bits >> 8) * (tie_list & 15)) >> 24) & 15)
+    if action_count <= MOST_LISTED:
+        return uint32(tie_list >> 4 >> 4 * (uint32((bits >> 8) * (tie_list & 15)) >> 24) & 15)
+    return _pick_bit(int64(tie_list), action_count, bits)
+
+
+_FOUR_LISTS = tie_lists(4)
+
+
+@inlined
+def pick_member(mask: int, action_count: int, bits: int) -> int:
+    """One of the actions in a bit mask, at random: the same as `pick_tied` gives. With none, it is action 0."""
+    if action_count <= 4:
+        return pick_tied(_FOUR_LISTS[uint32(mask)], action_count, bits)
+    return _pick_bit(int64(mask), action_count, bits)
+
+
+@inlined
+def _pick_bit(mask: int, action_count: int, bits: int) -> int:
+    if action_count > MOST_LISTED and mask and not mask & mask - 1:
+        return uint32(lowest_bit(mask))
+    members = 0
+    for action in range(action_count):
+        members += mask >> action & 1
+    wanted, passed, chosen = int64(bits >> 8) * members >> 24, 0, 0
+    for action in range(action_count):
+        passed += mask >> action & 1
+        chosen += passed <= wanted
+    return uint32(chosen if members else 0)
 
 
 @inlined
@@ -145,4 +188,9 @@ def rank(best: float, tied: int, action: int, value: float) -> tuple[float, int]
 
 def are_percepts(values: Values, numbers: Array) -> bool:
     """For checking saved runs. A tile coding hashes any number to a row."""
-    return not isinstance(values, Table) or bool(((numbers >= 0) & (numbers < len(values.q))).all())
+    return not isinstance(values, Table) or within(numbers, len(values.q))
+
+
+def within(numbers: Array, stop: int) -> bool:
+    """Whether all are from 0 to below `stop`."""
+    return bool(((numbers >= 0) & (numbers < stop)).all())

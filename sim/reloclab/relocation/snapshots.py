@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from reloclab.compiling import Array, inlined, part, records, uint32
 from reloclab.domains.domain import Domain, State
+from reloclab.learning.values import Values, are_percepts, within
 from reloclab.relocation.step import Step
 
 
@@ -21,6 +22,14 @@ class Snapshots(NamedTuple):
             step.return_so_far,
             step.move.percept,
         )
+
+    def is_sound(self, values: Values) -> bool:
+        return are_percepts(values, self.moments["percept"]) and bool(
+            (abs(self.moments["return_so_far"]) < 1e100).all()
+        )
+
+    def fits_run(self, domain: Domain, actions: int) -> bool:
+        return domain.are_states(self.states) and within(self.moments["number"], actions + 1)
 
 
 def new_snapshots(domain: Domain, count: int) -> Snapshots:

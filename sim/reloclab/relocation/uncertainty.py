@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from reloclab.compiling import Array, inlined, lowest_bit, part, records, uint32
-from reloclab.learning.values import Values
+from reloclab.learning.values import Values, within
 from reloclab.relocation.step import Step
 
 # Student's t at 0.975 for 1 to 11 degrees of freedom.
@@ -39,6 +39,9 @@ class Uncertainty(NamedTuple):
             x, y = self.samples[row, first], self.samples[row, second]
             total += interval_width(x["count"], y["count"], x["squares"] + y["squares"])
         return total
+
+    def is_sound(self, values: Values) -> bool:
+        return within(self.samples["count"], 2**53)
 
 
 def new_uncertainty(values: Values) -> Uncertainty:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reloclab.compiling import Array, int64, part, records, uint32
 from reloclab.learning.heap import IndexedHeap, new_heap
-from reloclab.learning.values import Values
+from reloclab.learning.values import Values, within
 from reloclab.relocation.snapshots import Snapshots, new_snapshots
 from reloclab.relocation.step import Context, Step
 from reloclab.relocation.where.target import GREEDY, Jump
@@ -98,6 +98,17 @@ class Candidates(NamedTuple):
 
     def offered(self) -> Array:
         return np.flatnonzero(self.flags["candidate"])
+
+    def is_sound(self, values: Values) -> bool:
+        candidate, changed, counts = self.flags["candidate"], self.flags["changed"], self.counts[0]
+        return (
+            within(candidate, 2)
+            and within(changed, 2)
+            and counts["candidates"] == np.count_nonzero(candidate)
+            and counts["changed"] == np.count_nonzero(changed)
+            and np.array_equal(np.sort(self.changed[: counts["changed"]]), np.flatnonzero(changed))
+            and bool((changed | (candidate == (self.heap.places > 0))).all())
+        )
 
 
 def new_candidates(context: Context, ranking: Ranking, *, at_random: bool = False) -> Candidates:
