@@ -143,18 +143,21 @@ def run_tests(
         ended = uint64(0)
         for seat in range(uint64(SEATS)):
             ended |= uint64(trials.ending[seat] != CONTINUES) << seat
-        while ended and (place_of_end := int64(lowest_bit(ended))) < running:
-            trial = read(trials, place_of_end)
+        while ended:
+            vacated = int64(lowest_bit(ended))
+            if vacated >= running:
+                break
+            trial = read(trials, vacated)
             tester.scores[trial.number] = _score(domain, tester, trial)
             tester.tests[trial.number // uint32(tester.episodes)]["successes"] += domain.succeeded(trial.ending)
             work -= EPISODE_WORK
             if begun < episodes:
-                write(trials, place_of_end, _begin(domain, tester, begun))
+                write(trials, vacated, _begin(domain, tester, begun))
                 begun += 1
             else:
                 running -= 1
-                write(trials, place_of_end, read(trials, running))
-            if trials.ending[place_of_end] == CONTINUES:
+                write(trials, vacated, read(trials, running))
+            if trials.ending[vacated] == CONTINUES:
                 ended &= ended - uint64(1)
 
     order["work"], place["running"], place["begun"] = work, running, begun if running else 0

@@ -56,8 +56,11 @@ def load_parts(condition: Condition, watched: bool, read: Reader) -> tuple[Parts
         is_unused = not array.size or is_derived(parts, name) or (name == "frozen.policies" and not run["waiting"])
         if name in ("values.q", "snapshot"):
             _copy_essential(name, read(name, 2 * array.nbytes), array)
-        elif name not in ESSENTIALS and not is_unused and not _copy(read(name, 2 * array.nbytes), array, False):
-            lost.add(name.partition(".")[0])
+        elif name not in ESSENTIALS and not is_unused:
+            fits = _copy(read(name, 2 * array.nbytes), array, False)
+            # A rule's working is only shown, and format 1 has none.
+            if not fits and not name.endswith(".working"):
+                lost.add(name.partition(".")[0])
     if isinstance(parts.values, Table):
         parts.values.rank_afresh()
     run["diverged"] |= not (abs(parts.values.q) < DIVERGED).all()

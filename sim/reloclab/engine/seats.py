@@ -5,11 +5,12 @@ alone. It can prove that of memory on the stack, and of no array that Python pas
 used, it keeps the seat in registers.
 """
 
+import operator
 from typing import Any, TypeVar
 
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 SEATS = 64
 Value = TypeVar("Value")
@@ -47,12 +48,22 @@ def _with_leaves(kind: Any, change: Any) -> Any:
     )
 
 
-type_callable(new_seats)(lambda _: lambda example: _with_leaves(example, lambda k: types.CPointer(types.unliteral(k))))
-type_callable(read)(lambda _: lambda seats, seat: _with_leaves(seats, lambda pointer: pointer.dtype))
+class _Seats(types.Type):  # type: ignore[misc]
+    """numba's own pointers do not convert what they store."""
+
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = types.unliteral(dtype)
+        super().__init__(f"Seats({self.dtype})")
+
+
+register_model(_Seats)(models.PointerModel)
+type_callable(new_seats)(lambda _: lambda example: _with_leaves(example, _Seats))
+type_callable(read)(lambda _: lambda seats, seat: _with_leaves(seats, lambda field: field.dtype))
 type_callable(write)(lambda _: lambda seats, seat, value: types.none)
+type_callable(operator.getitem)(lambda _: lambda seats, seat: seats.dtype if isinstance(seats, _Seats) else None)
+type_callable(operator.setitem)(lambda _: lambda seats, seat, value: types.none if isinstance(seats, _Seats) else None)
 
 
-@lower_builtin(new_seats, types.Any)  # type: ignore[untyped-decorator]
 def _lower_new_seats(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     def allocate(kind: Any) -> Any:
         if isinstance(kind, types.BaseTuple):
@@ -64,7 +75,6 @@ def _lower_new_seats(context: Any, builder: Any, signature: Any, arguments: Any)
     return allocate(signature.return_type)
 
 
-@lower_builtin(read, types.Any, types.Integer)  # type: ignore[untyped-decorator]
 def _lower_read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     seat = context.cast(builder, arguments[1], signature.args[1], types.intp)
 
@@ -76,7 +86,6 @@ def _lower_read(context: Any, builder: Any, signature: Any, arguments: Any) -> A
     return load(signature.return_type, arguments[0])
 
 
-@lower_builtin(write, types.Any, types.Integer, types.Any)  # type: ignore[untyped-decorator]
 def _lower_write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     seat = context.cast(builder, arguments[1], signature.args[1], types.intp)
 
@@ -91,3 +100,10 @@ def _lower_write(context: Any, builder: Any, signature: Any, arguments: Any) -> 
 
     store(signature.args[0], arguments[0], signature.args[2], arguments[2])
     return context.get_dummy_value()
+
+
+lower_builtin(new_seats, types.Any)(_lower_new_seats)
+lower_builtin(read, types.Any, types.Integer)(_lower_read)
+lower_builtin(operator.getitem, _Seats, types.Integer)(_lower_read)
+lower_builtin(write, types.Any, types.Integer, types.Any)(_lower_write)
+lower_builtin(operator.setitem, _Seats, types.Integer, types.Any)(_lower_write)
