@@ -68,6 +68,11 @@ class TileKind(Settings):
     def label(self) -> str:
         return self.name or f"Tile {self.symbol}"
 
+    @property
+    def can_be_spent(self) -> bool:
+        """Whether it matters, later in the episode, that the agent has been on such a tile."""
+        return self.once and bool(self.reward or self.sd) and not self.ends and not self.blocks
+
 
 Kinds = tuple[TileKind, ...]
 """In a map's tiles, the first of these has the number after the last `Tile`, and so on."""

@@ -129,7 +129,29 @@ class Layout:
     def cells_of(self, kinds: Kinds | list[TileKind]) -> NDArray[np.intp]:
         """The tiles of these kinds, each as y · width + x."""
         wanted = {kind.symbol for kind in kinds}
-        return np.flatnonzero(np.array([symbol in wanted for symbol in self.symbols])[self.tiles])
+        if not wanted:
+            return np.zeros(0, np.intp)
+        return np.flatnonzero(np.array([symbol in wanted for symbol in self.symbols]).take(self.tiles))
+
+    @cached_property
+    def start_cells(self) -> NDArray[np.intp]:
+        return self.cells_of([kind for kind in self.used if kind.start and not kind.blocks and not kind.box])
+
+    @cached_property
+    def box_cells(self) -> NDArray[np.intp]:
+        return self.cells_of([kind for kind in self.used if kind.box and not kind.blocks])
+
+    @property
+    def items(self) -> set[str]:
+        """Those that some tile gives."""
+        return {kind.gives for kind in self.used if kind.gives and not kind.blocks and not kind.ends}
+
+    @cached_property
+    def has_situations(self) -> bool:
+        """Whether it has items, boxes or tiles that are spent, whose situations have to be searched for."""
+        if not any(kind.gives or kind.box or kind.once for kind in self.kinds):
+            return False
+        return bool(self.items) or any(kind.can_be_spent or (kind.box and not kind.blocks) for kind in self.used)
 
     # Files
 

@@ -1,0 +1,152 @@
+import pickle
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+from grid_reference import Reference, moment_of, random_world
+from reloclab import GridWorld, InputError
+from reloclab.domains.grid import exploration
+from reloclab.domains.grid.outcomes import ENDING_MASK, SUCCESSES
+from reloclab.domains.grid.ready_made import ready_made
+from reloclab.engine.episode import Episode
+from reloclab.errors import Cancelled, never
+
+EVERY_KIND = tuple(kind for kinds in ready_made().values() for kind in kinds)
+UP, RIGHT, DOWN, LEFT = range(4)
+
+
+def drawn(text, **settings):
+    return GridWorld.from_text(text.replace(" ", "\n"), kinds=EVERY_KIND, **{"slip_probability": 0} | settings)
+
+
+def tabled(world, state, action):
+    """What the outcome table says, in the reference's terms."""
+    outcomes, found = world.outcomes, defaultdict(float)
+    rows = [row for row in state << outcomes.hidden_bits | np.arange(1 + outcomes.hidden_bits) if outcomes.playable[row]]
+    chances = outcomes.chances[0 if outcomes.profiles is None else outcomes.profiles[state], :, action]
+    for row in rows:
+        for column in np.flatnonzero(chances):
+            entry = int(outcomes.table[row, column])
+            ending, successors = entry & ENDING_MASK, outcomes.next_states(entry)
+            reward = outcomes.rewards[entry & (1 << outcomes.shift) - 1] + outcomes.ending_rewards[ending]
+            for successor in successors:
+                result = None if ending else moment_of(world, successor), reward, ending in SUCCESSES
+                found[result] += chances[column] / len(rows) / len(successors)
+    return found
+
+
+def assert_follows_the_reference(world):
+    reference = Reference(world)
+    expected = reference.transitions()
+    states = {moment_of(world, state): state for state in np.flatnonzero(world.can_act)}
+    assert set(expected) <= set(states)
+    assert {moment_of(world, row >> world.states.hidden_bits) for row in world.outcomes.starts} == set(reference.starts())
+    for moment, state in states.items():
+        for action in range(4):
+            assert tabled(world, state, action) == pytest.approx(reference.outcomes(moment, action))
+    return set(expected), set(states)
+
+
+@pytest.mark.parametrize("seeds", [range(start, start + 40) for start in range(0, 160, 40)])
+def test_the_table_follows_the_manual_on_random_maps_of_random_tiles(seeds):
+    for world in map(random_world, seeds):
+        if len(world.start_cells) and world.can_act.sum() < 150:
+            reachable, counted = assert_follows_the_reference(world)
+            assert reachable == counted or not world.has_situations
+
+
+@pytest.mark.parametrize("slip", ["random", "sideways", "diagonal", "stay", "others"])
+@pytest.mark.parametrize("active_goals", ["a", "both", "random"])
+def test_the_short_cut_for_built_in_tiles_gives_what_the_search_does(slip, active_goals):
+    world = GridWorld.from_text("S.#A\n.XB.\n...S", slip=slip, active_goals=active_goals)
+    quick, searched = world.outcomes, exploration.search_versions((world,), never).outcomes[0]
+    assert np.array_equal(quick.table[searched.playable], searched.table[searched.playable])
+    assert np.array_equal(quick.starts, searched.starts)
+    assert np.array_equal(quick.can_act[:12], searched.can_act[:12])
+
+
+def test_only_situations_that_can_be_reached_are_counted():
+    corridor = drawn("S" + "c" * 60 + "A")
+    assert corridor.situation_count == 61
+    assert drawn("Sd.k").situation_count == 1
+    assert drawn("S$.o").state_count == 4
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [("c.c.c.c.c.", "45 tiles that pay once"), (".$...$..$.", "27 boxes")], ids=["coins", "boxes"]
+)
+def test_too_many_states_are_refused_with_the_cause(row, cause, monkeypatch):
+    monkeypatch.setattr(exploration, "MAX_STATES", 50_000)
+    with pytest.raises(InputError, match=f"limit of 50,000.*{cause}"):
+        drawn(" ".join(["S........."] + [row] * 9)).check_ready()
+
+
+def test_the_search_can_be_cancelled():
+    asked = iter(range(9))
+    with pytest.raises(Cancelled):
+        drawn(" ".join(["S........."] + ["c.c.c.c.c."] * 9)).explore(lambda: next(asked) == 2)
+
+
+def test_situations_have_names():
+    world = drawn("Skc$.o")
+    names = [world.situation(number).name for number in range(world.situation_count)]
+    assert names[:3] == ["none", "has gold key", "has gold key + spent 2:0"]
+    assert "has gold key + spent 2:0 + boxes 5:0" in names
+    assert world.situation(2).phrase == "holding gold key, tile at (2, 0) spent"
+
+
+def test_timed_versions_share_one_numbering_and_an_episode_carries_on():
+    worlds = drawn("Sk#.. ..#.A"), drawn("S.d.. .cd.A", active_goals="random"), drawn("S.$.o ....A")
+    versions = pickle.loads(pickle.dumps(worlds[0].numbered_with(worlds[1:])))
+    assert all(version.shares_states_with(versions[0]) for version in versions)
+    for version in versions:
+        assert version.situation(version.start_situation).name == "none"
+    # The key of the first version opens the door of the second, which has no key of its own.
+    episode = Episode(versions[0])
+    episode.step(RIGHT)
+    state = episode.observation
+    assert versions[1].playable(episode.snapshot[None])
+    assert moment_of(versions[1], versions[1].intended_successors(np.array([state]))[0][0, RIGHT]).at == (2, 0)
+    with pytest.raises(InputError, match="keep the map's size"):
+        worlds[0].numbered_with([drawn("S.A")])
+
+
+def test_a_wall_painted_while_learning_keeps_the_numbering():
+    assert drawn("Sk.c.d .....A").shares_states_with(drawn("Sk.c.d ..#..A"))
+    assert not drawn("Sk.dA").shares_states_with(drawn("SkcdA"))
+
+
+@pytest.mark.parametrize(
+    ("text", "actions", "settings", "words"),
+    [
+        ("S.A", [RIGHT], {}, ""),
+        ("S.A", [UP], {}, "Its way was blocked."),
+        ("S.A", [RIGHT], {"slip": "stay", "slip_probability": 1}, "It slipped, and did not move."),
+        ("..A S^.", [RIGHT, RIGHT], {}, "It was blown from (2, 1) to (2, 0)."),
+        ("St#u", [RIGHT], {}, "Teleport at (1, 0) sent it to (3, 0)."),
+        ("Sk", [RIGHT], {}, "It picked up “gold key”."),
+        ("Sc", [RIGHT], {}, "Coin paid 10, and is now spent."),
+        ("S$.o", [RIGHT], {}, "It pushed a box to (2, 0)."),
+        ("Sm", [RIGHT, UP], {"tile": {"m": {"on_exit": True}}}, "The action makes no difference on Mud. Mud paid −5."),
+    ],
+)
+def test_a_step_is_told_in_words(text, actions, settings, words):
+    world = drawn(text, **settings)
+    episode = Episode(world)
+    for action in actions:
+        before = episode.snapshot.copy()
+        episode.step(action)
+    assert world.describe_step(before, actions[-1], episode.snapshot) == words
+
+
+def test_a_noisy_tile_pays_a_normal_reward_and_a_teleport_chooses_evenly():
+    world = drawn("St#u#u#u", tile={"t": {"reward": 3, "sd": 2}, "u": {"sends_to": "S", "on_exit": True}})
+    episode, rewards, places = Episode(world), [], []
+    for _ in range(6000):
+        rewards.append(episode.step(RIGHT))
+        places.append(episode.observation)
+        assert episode.step(UP) == 0
+    assert (np.mean(rewards), np.std(rewards)) == pytest.approx((2, 2), abs=0.1)
+    assert np.mean(np.abs(np.array(rewards) - 2) < 2) == pytest.approx(0.683, abs=0.02)
+    assert np.bincount(places)[[3, 5, 7]] == pytest.approx(2000, abs=130)
