@@ -5,7 +5,7 @@ import pytest
 
 from reloclab.domains.grid.checks import check_map
 from reloclab.domains.grid.mapfile import load_map
-from reloclab.domains.grid.outcomes import MOVES
+from reloclab.domains.grid.rules import MOVES
 from reloclab.domains.grid.solver import optimal_score, solve
 from reloclab.domains.grid.tiles import Tile
 from reloclab.engine.run import Run

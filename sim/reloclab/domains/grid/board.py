@@ -18,8 +18,10 @@ from reloclab.domains.grid.outcomes import (
     PAYMENT_SHIFT,
     PUNISHED,
     Payment,
-    columns_of,
+    slip_of,
+    slip_probabilities,
 )
+from reloclab.domains.grid.rules import SLIP_OFFSETS, move_columns, slip_chances
 
 NOTHING = -1
 _BUILT_IN_ENDINGS = {"A": AT_GOAL_A, "B": AT_GOAL_B, "X": PUNISHED}
@@ -36,7 +38,7 @@ class Board(NamedTuple):
     height: int
     tiles: Array
     kinds: Array
-    """A record for each tile number."""
+    """A record for each tile number. Its `columns` has a bit for each column that can happen there."""
     columns: Array
     """The dx and dy of each column's move, and of its slide."""
     first_cell: Array
@@ -151,7 +153,7 @@ def _has_box(held: Array, cell: int, box_from: int, box_to: int) -> bool:
 
 def board_of(layout: Layout, items: tuple[str, ...]) -> tuple[Board, list[Payment]]:
     """Also what the payments in its steps' effects stand for. `items` are those that can be had, in their order."""
-    whole = "blocks needs gives once on_exit push_x push_y target ending payment spent_payment sends_to"
+    whole = "blocks needs gives once on_exit push_x push_y target ending payment spent_payment sends_to columns"
     kinds = records(len(layout.palette), **dict.fromkeys(whole.split(), np.int64))
     marks = {item: 2 * layout.tiles.size + number for number, item in enumerate(items)}
     payments = {Payment(): 0}
@@ -168,14 +170,16 @@ def board_of(layout: Layout, items: tuple[str, ...]) -> tuple[Board, list[Paymen
             record["spent_payment"] = payments.setdefault(Payment(alone=kind.on_exit), len(payments))
         if kind.ends:
             record["gives"] = NOTHING
+    probabilities, profiles = slip_probabilities(layout)
+    columns = move_columns(slip := slip_of(layout))
+    possible = [slip_chances(SLIP_OFFSETS[slip], len(columns), chance).any(axis=1) for chance in probabilities]
+    kinds["columns"] = (np.array(possible) @ (1 << np.arange(len(columns))))[profiles]
     cells = [
         np.flatnonzero(layout.tiles == number) if number in kinds["sends_to"] else np.zeros(0, np.intp)
         for number in range(len(kinds))
     ]
     first_cell = np.cumsum([0, *map(len, cells)])
-    board = Board(
-        layout.width, layout.height, layout.tiles.ravel(), kinds, columns_of(layout), first_cell, np.concatenate(cells)
-    )
+    board = Board(layout.width, layout.height, layout.tiles.ravel(), kinds, columns, first_cell, np.concatenate(cells))
     return board, list(payments)
 
 

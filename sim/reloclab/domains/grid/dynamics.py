@@ -121,7 +121,8 @@ def _try_luck(
         at = index31(row - luck.rows)
         state = luck.destinations[index31(at + 1 + below(draw32(bits, 1), luck.destinations[at]))]
         row = uint32(state << (grid.hidden_bits & 1) | origin & grid.hidden_bits)
-    if deviation := luck.deviations[effect]:
+    deviation = luck.deviations[effect]
+    if deviation > 0:
         reward += deviation * luck.quantiles[index31(draw32(bits, 2) >> 32 - _QUANTILE_BITS)]
     return row, reward
 

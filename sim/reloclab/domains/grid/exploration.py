@@ -153,7 +153,12 @@ def _standing_room(board: Board, inactive: Array) -> Array:
 
 
 def _number(
-    search: Search, layout: Layout, memories: tuple[str, ...], hidden_bits: int, items: tuple[str, ...], boxes: list[Array]
+    search: Search,
+    layout: Layout,
+    memories: tuple[str, ...],
+    hidden_bits: int,
+    items: tuple[str, ...],
+    boxes: list[Array],
 ) -> tuple[States, Array, Array]:
     """The numbering, with each node's state (−1 for a teleport's choice) and the number of its set of marks."""
     nodes, size = search.nodes[: search.totals[0]["nodes"]], len(memories) * layout.tiles.size

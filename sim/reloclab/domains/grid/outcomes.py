@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from reloclab.compiling import Array
 from reloclab.domains.domain import CONTINUES
 from reloclab.domains.grid.layout import Layout
-from reloclab.domains.grid.rules import MOVES, SLIP_OFFSETS, move_columns, slip_chances
+from reloclab.domains.grid.rules import MOVES, SLIP_OFFSETS, slip_chances
 from reloclab.domains.grid.tiles import Tile, Tiles
 
 # An entry of the table is next row << shift | effect, and an effect is payment << 4 | collided << 3 | ending.
@@ -74,17 +74,15 @@ def slip_probabilities(layout: Layout) -> tuple[list[float], NDArray[np.uint8]]:
     """The different ones on the map, and which of them holds for each tile number."""
     usual = layout.rules.slip_probability
     by_number = [usual if kind.slip_probability is None else kind.slip_probability for kind in layout.palette]
-    found = list(dict.fromkeys([usual, *(chance for chance, count in zip(by_number, layout.counts, strict=True) if count)]))
+    found = list(
+        dict.fromkeys([usual, *(chance for chance, count in zip(by_number, layout.counts, strict=True) if count)])
+    )
     return found, np.array([found.index(chance) if chance in found else 0 for chance in by_number], np.uint8)
 
 
 def slip_of(layout: Layout) -> str:
     """A map on which nothing slips needs no columns for it."""
     return layout.rules.slip if any(slip_probabilities(layout)[0]) else "random"
-
-
-def columns_of(layout: Layout) -> Array:
-    return move_columns(slip_of(layout))
 
 
 def effect_bits(payments: Sequence[Payment]) -> int:

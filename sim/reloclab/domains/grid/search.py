@@ -108,8 +108,8 @@ def explore(
         memory, cell = here["place"] // cells, here["place"] % cells
         for goal in range(successors.shape[1]):
             for column in range(len(board.columns)):
-                if remembers and memory == goal + 1:
-                    # That goal was found inactive, so this row is never used.
+                if (remembers and memory == goal + 1) or not board.kinds[board.tiles[cell]]["columns"] >> column & 1:
+                    # It cannot happen: that goal was found inactive, or nothing slips that way here.
                     successors[node, goal, column] = node
                     continue
                 step = take_step(board, search.held, strays, cell, column, inactive[goal])

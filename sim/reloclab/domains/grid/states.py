@@ -57,7 +57,7 @@ class States:
     memories: tuple[str, ...]
     hidden_bits: int
     places: Array | None = None
-    """Each state's (situation · height + y) · width + x, rising. Where every position has a state, that is its number."""
+    """Each state's (situation · height + y) · width + x, rising. None where that is its number."""
     items: tuple[str, ...] = ()
     hashes: Array = field(default_factory=lambda: np.zeros(1, np.uint64))
     """Of each set of marks."""

@@ -48,7 +48,7 @@ def test_a_map_as_people_save_it(load, content):
         (CLEAN + "step_reward = -1e300", "rules.step_reward: must be greater"),
         (CLEAN + "step_reward = " + "9" * 5000, "not valid TOML"),
         (CLEAN + "Gamma = 1", '"gamma" is given twice'),
-        (CLEAN.replace("format = 1", "format = 2"), "format 3.*Update"),
+        (CLEAN.replace("format = 1", "format = 3"), "format 3.*Update"),
         ("format = 1", "tiles: is missing"),
         (f'tiles = "{"." * 1025}"', "1,025 × 1 tiles, and the limit is 1,024"),
         (bytes(range(256)) * 9, "not a text file"),

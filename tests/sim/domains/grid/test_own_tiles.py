@@ -23,7 +23,9 @@ def drawn(text, **settings):
 def tabled(world, state, action):
     """What the outcome table says, in the reference's terms."""
     outcomes, found = world.outcomes, defaultdict(float)
-    rows = [row for row in state << outcomes.hidden_bits | np.arange(1 + outcomes.hidden_bits) if outcomes.playable[row]]
+    rows = [
+        row for row in state << outcomes.hidden_bits | np.arange(1 + outcomes.hidden_bits) if outcomes.playable[row]
+    ]
     chances = outcomes.chances[0 if outcomes.profiles is None else outcomes.profiles[state], :, action]
     for row in rows:
         for column in np.flatnonzero(chances):
@@ -41,7 +43,9 @@ def assert_follows_the_reference(world):
     expected = reference.transitions()
     states = {moment_of(world, state): state for state in np.flatnonzero(world.can_act)}
     assert set(expected) <= set(states)
-    assert {moment_of(world, row >> world.states.hidden_bits) for row in world.outcomes.starts} == set(reference.starts())
+    assert {moment_of(world, row >> world.states.hidden_bits) for row in world.outcomes.starts} == set(
+        reference.starts()
+    )
     for moment, state in states.items():
         for action in range(4):
             assert tabled(world, state, action) == pytest.approx(reference.outcomes(moment, action))
@@ -113,7 +117,7 @@ def test_timed_versions_share_one_numbering_and_an_episode_carries_on():
 
 
 def test_a_wall_painted_while_learning_keeps_the_numbering():
-    assert drawn("Sk.c.d .....A").shares_states_with(drawn("Sk.c.d ..#..A"))
+    assert drawn("Sk.c.d .....A").shares_states_with(drawn("Sk.c.d ...#.A"))
     assert not drawn("Sk.dA").shares_states_with(drawn("SkcdA"))
 
 
