@@ -1,4 +1,4 @@
-"""The bicycle in its lane, and the bins through which the learner sees it."""
+"""The bicycle in the straight lane, and the bins through which the learner sees it."""
 
 import math
 from typing import NamedTuple
@@ -20,6 +20,8 @@ OMEGA_EDGES = (0.06, 0.15)
 OMEGA_DOT_EDGES = (0.25, 0.5)
 OMEGA_DDOT_EDGES = (2.0,)
 
+UPRIGHT = BicycleState(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, WHEELBASE, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
+
 
 @part
 class BicycleDynamics(NamedTuple):
@@ -27,13 +29,11 @@ class BicycleDynamics(NamedTuple):
     reward_floor: float = -math.inf
 
     def start(self, bits: int) -> BicycleState:
-        return BicycleState(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, WHEELBASE, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
+        return UPRIGHT
 
     def step(self, state: BicycleState, action: int, bits: int) -> tuple[BicycleState, float, int]:
-        torque, shift = controls(action)
-        state = ride(state, torque, shift + SHIFT_NOISE * (2 * uniform(bits) - 1))
-        ending = LEFT_LANE if abs(state.x_front) > self.half_lane else CONTINUES
-        return state, 0.0, uint32(FELL if abs(state.omega) > FALLEN_TILT else ending)
+        state = act(state, action, bits)
+        return state, 0.0, ending_of(state, state.x_front, self.half_lane)
 
     def final_reward(self, ending: int, key: int) -> float:
         return FAILURE_REWARD
@@ -42,15 +42,12 @@ class BicycleDynamics(NamedTuple):
         return ending == CUT
 
     def observe(self, state: BicycleState) -> int:
-        box = _append_bin(0, state.theta, THETA_EDGES)
-        box = _append_bin(box, state.theta_dot, THETA_DOT_EDGES)
-        box = _append_bin(box, state.omega, OMEGA_EDGES)
-        box = _append_bin(box, state.omega_dot, OMEGA_DOT_EDGES)
-        box = _append_bin(box, state.omega_ddot, OMEGA_DDOT_EDGES)
         stays_near = abs(state.x_front - NEAR_STEPS * STRIDE * state.sin_psi) <= self.half_lane
         stays_far = abs(state.x_front - NEARING_STEPS * STRIDE * state.sin_psi) <= self.half_lane
-        wall_on_right = (state.x_front >= 0) == (state.cos_psi >= 0)
-        return uint32((box * 3 + stays_near + stays_far) * 2 + wall_on_right)
+        return state_number(state, stays_near + stays_far, (state.x_front >= 0) == (state.cos_psi >= 0))
+
+    def variables(self, state: BicycleState) -> tuple[float, ...]:
+        return state.theta, state.theta_dot, state.omega, state.omega_dot, state.sin_psi, state.x_front
 
     def restore(self, snapshot: Array) -> BicycleState:
         s = snapshot
@@ -62,6 +59,29 @@ def controls(action: int) -> tuple[float, float]:
     """The torque T and the displacement d, before noise, of an action from 0 to 8."""
     row = int(action >= 3) + int(action >= 6)
     return TORQUE * (row - 1), SHIFT * (action - 3 * row - 1)
+
+
+@inlined
+def act(state: BicycleState, action: int, bits: int) -> BicycleState:
+    torque, shift = controls(action)
+    return ride(state, torque, shift + SHIFT_NOISE * (2 * uniform(bits) - 1))
+
+
+@inlined
+def ending_of(state: BicycleState, offset: float, half_lane: float) -> int:
+    ending = LEFT_LANE if abs(offset) > half_lane else CONTINUES
+    return uint32(FELL if abs(state.omega) > FALLEN_TILT else ending)
+
+
+@inlined
+def state_number(state: BicycleState, clearance: int, wall_on_right: bool) -> int:
+    """What the learner sees: the bins, D and W."""
+    box = _append_bin(0, state.theta, THETA_EDGES)
+    box = _append_bin(box, state.theta_dot, THETA_DOT_EDGES)
+    box = _append_bin(box, state.omega, OMEGA_EDGES)
+    box = _append_bin(box, state.omega_dot, OMEGA_DOT_EDGES)
+    box = _append_bin(box, state.omega_ddot, OMEGA_DDOT_EDGES)
+    return uint32((box * 3 + clearance) * 2 + wall_on_right)
 
 
 @inlined

@@ -57,7 +57,7 @@ class Ride:
         return len(self.actions)
 
     def state(self, moment: int) -> BicycleState:
-        return BicycleState(*self.snapshots[moment].tolist())
+        return BicycleState(*self.snapshots[moment][:14].tolist())
 
     @cached_property
     def _steps_ridden(self) -> list[tuple[int, bool]]:
@@ -148,12 +148,12 @@ class Playhead:
         ride, moment = self.ride, self.moment
         state, seconds = ride.state(moment), ride.time(moment)[0]
         if moving:
-            recent = BicycleState(*ride.snapshots[max(moment - SWAY_STEPS, 0) : moment + 1].T)
+            recent = BicycleState(*ride.snapshots[max(moment - SWAY_STEPS, 0) : moment + 1].T[:14])
             state = state._replace(shift=float(np.mean(recent.shift)))
         toppled = min(self.overtime / TOPPLING_SECONDS, 1) if ride.ending == FELL else 0
         jump, ghost = ride.last_jump(moment), None
         if jump is not None and not toppled:
-            ghost = Pose(BicycleState(*ride.landed[jump].tolist()), ride.time(jump)[0] + TIME_STEP)
+            ghost = Pose(BicycleState(*ride.landed[jump][:14].tolist()), ride.time(jump)[0] + TIME_STEP)
         left_lane = self.arrived and ride.ending == LEFT_LANE
         half_lane = ride.world.lane_width / 2
         return Scene(Pose(state, seconds, toppled), half_lane, jersey, ride.tracks(moment), ghost, left_lane)
