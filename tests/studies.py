@@ -18,6 +18,7 @@ def small_experiment(**changes):
         "methods": [{"name": "Baseline"}, TROUBLE],
         "steps": 1050,
         "runs": 4,
+        "learner": {"alpha": 0.7, "epsilon": 0.1},
         "test": {"every": 100, "episodes": 5, "max_steps": 50, "measure": "negative_steps"},
     }
     return Experiment.parse(table | changes)

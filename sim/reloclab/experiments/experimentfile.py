@@ -1,27 +1,22 @@
 """Experiment files."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from reloclab.domains.bicycle.world import Bicycle
-from reloclab.domains.domain import Domain
-from reloclab.domains.grid.mapfile import load_map
-from reloclab.domains.grid.rules import Rules
-from reloclab.domains.grid.tiles import format_tiles, parse_tiles
-from reloclab.domains.grid.world import GridWorld
-from reloclab.domains.gym_table import GymTable
 from reloclab.engine.method import Method
 from reloclab.errors import InputError, suggest
 from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.first_format import in_first_format
+from reloclab.experiments.worlds import World, change_tables, parse_changes, parse_worlds, read_domain
 from reloclab.files import fold_keys, naming, read_toml, write_text
-from reloclab.settings import Settings
 from reloclab.version import __version__
 from reloclab_resources import built_in
 
-FORMAT = 1
-OTHER_DOMAINS: dict[str, type[Bicycle | GymTable]] = {Bicycle.kind: Bicycle, GymTable.kind: GymTable}
+FORMAT = 2
+_BLOCKS = ("method", "change")
 
 
 def load_experiment(source: str | Path) -> Experiment:
@@ -34,63 +29,98 @@ def load_experiment(source: str | Path) -> Experiment:
         return parse_experiment(read_toml(path, FORMAT), path.parent)
 
 
-def parse_experiment(document: dict[str, Any], folder: Path = Path()) -> Experiment:
-    table = {key: value for key, value in document.items() if key not in ("format", "version", "method")}
+def parse_experiment(document: Mapping[str, Any], folder: Path | None = None, *, runnable: bool = True) -> Experiment:
+    """Paths start from `folder`. Without one, the document may name no file. Unless `runnable`, it may be a draft."""
+    table = {key: value for key, value in document.items() if key not in ("format", "version", *_BLOCKS)}
+    shared = fold_keys(table["domain"]) if isinstance(table.get("domain"), dict) else {}
+    with naming("worlds"):
+        table["worlds"] = worlds = parse_worlds(table.get("worlds", []), shared, folder)
     with naming("domain"):
-        table["domain"] = _parse_domain(table.get("domain"), folder)
-    if not isinstance(document.get("method", []), list):
-        raise InputError("method: start each method with [[method]], in double brackets")
-    methods = []
-    for number, method in enumerate(document.get("method", []), 1):
-        with naming(f"method {number}"):
-            methods.append(Method.parse(method))
-    experiment = Experiment.parse(table | ({"methods": methods} if methods else {}))
-    experiment.arms()
+        table["domain"] = domain = worlds[0].domain if worlds else read_domain(table.get("domain"), folder)
+    for plural in ("methods", "changes"):
+        if plural in table:
+            raise InputError(f'unknown key "{plural}". Start each with [[{plural[:-1]}]]')
+    table["changes"] = parse_changes(document.get("change", []), domain, folder)
+    if isinstance(table.get("tune"), dict):
+        tune = table["tune"] = fold_keys(table["tune"])
+        # Without `worlds`, [domain] is a whole world, of which only the settings can be shared.
+        known = type(domain.settings).model_fields if domain.settings else {}
+        rules = shared if worlds else {key: value for key, value in shared.items() if key in (*known, "kind")}
+        with naming("tune: worlds"):
+            tune["worlds"] = parse_worlds(tune.get("worlds", []), rules, folder)
+    if methods := _parse_methods(document.get("method", [])):
+        table["methods"] = methods
+    experiment = Experiment.parse(table)
+    if runnable:
+        experiment.arms()
+        if experiment.tune:
+            experiment.search_arms()
     return experiment
 
 
-def _parse_domain(given: object, folder: Path) -> Domain:
-    if not isinstance(given, dict):
-        raise InputError("an experiment needs a [domain] table")
-    table = fold_keys(given)
-    kind = str(table.pop("kind", "grid")).strip().lower()
-    if kind in OTHER_DOMAINS:
-        return OTHER_DOMAINS[kind].parse(table)
-    if kind != GridWorld.kind:
-        raise InputError(f'kind: unknown choice "{kind}". {suggest(kind, [GridWorld.kind, *OTHER_DOMAINS])}')
-    if ("map" in table) == ("tiles" in table):
-        raise InputError('give either "map" or "tiles"')
-    if "tiles" in table:
-        with naming("tiles"):
-            tiles = parse_tiles(str(table.pop("tiles")))
-        return GridWorld(tiles, Rules.parse(table))
-    world = load_map(str(table.pop("map")), folder)
-    return GridWorld(world.tiles, world.rules.changed(**table))
+def _parse_methods(given: object) -> list[Method]:
+    if not isinstance(given, list):
+        raise InputError("method: start each method with [[method]], in double brackets")
+    methods = []
+    for number, method in enumerate(given, 1):
+        with naming(f"method {number}"):
+            methods.append(Method.parse(method))
+    return methods
 
 
-def domain_table(domain: Domain) -> dict[str, Any]:
-    if isinstance(domain, GridWorld):
-        return {"kind": domain.kind, "tiles": format_tiles(domain.tiles), **domain.rules.model_dump(exclude_none=True)}
-    if not isinstance(domain, Settings):
-        raise InputError(f"a {domain.kind} domain cannot be described in a file: its class must derive from Settings")
-    return {"kind": domain.kind, **domain.model_dump(exclude_none=True)}
-
-
-def format_experiment(experiment: Experiment) -> str:
-    """The experiment with every default filled in and its map inside."""
-    domain = experiment.domain
+def experiment_document(experiment: Experiment) -> dict[str, Any]:
+    """What its file holds: every default filled in, and its worlds inside. `parse_experiment` reads it."""
+    domain, tune = experiment.domain, experiment.tune
+    plain = ("runs", "seed", "steps", "episodes", "episode_limit", "cost", "threshold")
     document = {
         "format": FORMAT,
         "version": __version__,
-        **experiment.model_dump(include={"runs", "seed", "steps", "cost", "threshold"}, exclude_none=True),
-        "domain": domain_table(domain),
+        **experiment.model_dump(include=set(plain), exclude_none=True),
+        **({"exact": True} if experiment.exact else {}),
+        "domain": {"kind": domain.kind} if experiment.worlds else domain.to_table(),
         "learner": experiment.learner.to_table(),
-        "test": experiment.test.model_dump() | {"measure": experiment.test.measure or domain.measures[0]},
-        **({"sweep": experiment.sweep} if experiment.sweep else {}),
+        "test": experiment.test.model_dump(exclude_none=True),
     }
-    # tomli-w would write short methods as one inline list, to which a user could not add a [[method]].
-    methods = [tomli_w.dumps({"method": method.to_table()}) for method in experiment.methods]
-    blocks = [method.replace("[method]", "[[method]]", 1) for method in methods]
+    if not experiment.worlds:
+        document["test"].setdefault("measure", domain.measures[0])
+    optional = {
+        "sweep": {name: list(values) for name, values in experiment.sweep.items()},
+        "tune": tune
+        and {name: list(values) for name, values in tune.lists.items()}
+        | tune.model_dump(include={"runs", "drop_early"}, exclude_none=True)
+        | ({"worlds": _world_tables(tune.worlds)} if tune.worlds else {}),
+        "picked": {name: value for name, value in experiment.picked.items() if value is not None},
+        "worlds": _world_tables(experiment.worlds),
+        "method": [_method_table(method, experiment) for method in experiment.methods],
+        "change": change_tables(domain, experiment.changes),
+    }
+    document |= {key: value for key, value in optional.items() if value}
+    return (domain.file_format == 1 and in_first_format(document)) or document
+
+
+def _world_tables(worlds: Sequence[World]) -> list[dict[str, Any]]:
+    return [{"name": name, **domain.to_table()} for name, domain in worlds]
+
+
+def _method_table(method: Method, experiment: Experiment) -> dict[str, object]:
+    """An unset reading is written out if it is the same in all the worlds."""
+    table = {key: value for key, value in method.to_table().items() if key != "reading"}
+    worlds = (*experiment.worlds, *(experiment.tune.worlds if experiment.tune else ()))
+    domains = [experiment.domain, *(world.domain for world in worlds)]
+    readings = {method.reading or method.when.reading_in(domain) for domain in domains}
+    if method.relocates and len(readings) == 1 and (method.reading or "when" not in experiment.sweep):
+        table["reading"] = readings.pop()
+    return table
+
+
+def format_experiment(experiment: Experiment) -> str:
+    document = experiment_document(experiment)
+    # tomli-w would write short tables as one inline list, to which a user could not add a [[method]].
+    blocks = [
+        tomli_w.dumps({key: table}, multiline_strings=True).replace(f"[{key}]", f"[[{key}]]", 1)
+        for key in ("worlds", *_BLOCKS)
+        for table in document.pop(key, [])
+    ]
     return "\n".join([tomli_w.dumps(document, multiline_strings=True), *blocks])
 
 

@@ -1,23 +1,20 @@
 """Sweeps: each method is run with every combination of the listed values of the settings that it has."""
 
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args, get_origin
+from typing import Any, Literal, NamedTuple, Self
 
-from reloclab.domains.grid.world import GridWorld
 from reloclab.engine.condition import Condition
 from reloclab.engine.method import Method
 from reloclab.errors import InputError, suggest
-from reloclab.files import fold_keys, naming
+from reloclab.experiments.worlds import moved_changes
+from reloclab.files import fold_keys, naming, parse_toml
 from reloclab.learning import LEARNERS
+from reloclab.numbers import parse_number, split_list
 from reloclab.relocation.readings import Switches
 from reloclab.relocation.when import TRIGGERS
 from reloclab.relocation.where import TARGETS
-from reloclab.settings import Settings
-
-if TYPE_CHECKING:
-    from reloclab.experiments.experiment import Experiment
+from reloclab.settings import Settings, describe
 
 Sweep = dict[str, tuple[Any, ...]]
 MAX_ARMS = 2000
@@ -47,45 +44,44 @@ class Arm:
     condition: Condition
     reference: int | None
     """The arm that this one is compared with: the first method, at the same values."""
+    world: str = ""
+    """Its name, in an experiment with `worlds`."""
 
     @property
     def name(self) -> str:
         return self.condition.method.name
 
+    def placed(self, world: str, first: int) -> Self:
+        """In one of several worlds, whose arms are numbered from `first`."""
+        reference = None if self.reference is None else first + self.reference
+        return replace(self, label=f"{world}: {self.label}", reference=reference, world=world)
 
-def sweepable(experiment: "Experiment") -> dict[str, Sweepable]:
-    """Every setting that some method of the experiment has, by name."""
-    found: dict[str, Sweepable] = {}
-    for condition in reversed(experiment.conditions()):
-        found = settings_of(condition) | found
-    return dict(sorted(found.items(), key=lambda item: ("method", "learner", "domain").index(item[1].owner)))
+
+def sweepable(experiment: Any) -> dict[str, Sweepable]:
+    return dict(experiment.sweepable())
 
 
 def settings_of(condition: Condition) -> dict[str, Sweepable]:
-    method, learner, domain = condition.method, condition.effective_learner, condition.domain
+    method, learner, rules = condition.effective_method, condition.effective_learner, condition.domain.settings
     own: dict[str, Any] = {"cost": condition.effective_cost}
     found: dict[str, Sweepable] = {}
     if method.relocates:
         found |= _describe(type(method.when), "method", method.when.model_dump())
         found |= _describe(type(method.where), "method", method.where.model_dump())
         own |= {"when": method.when.kind, "where": method.where.kind}
-        own |= {"reading": method.reading or method.when.default_reading, **method.switches._asdict()}
+        own |= {"reading": method.reading, **method.switches._asdict()}
     found |= _describe(Method, "method", own)
     found |= {"learner": Sweepable("Learner", "", "The kind of learner.", learner.kind, tuple(LEARNERS), "learner")}
     found = _describe(type(learner), "learner", learner.model_dump()) | found
-    rules = domain.rules if isinstance(domain, GridWorld) else domain
-    return (_describe(type(rules), "domain", rules.model_dump()) if isinstance(rules, Settings) else {}) | found
+    return (_describe(type(rules), "domain", rules.model_dump()) if rules else {}) | found
 
 
 def _describe(model: type[Settings], owner: Any, values: Mapping[str, Any]) -> dict[str, Sweepable]:
     described = {}
     for name, value in values.items():
-        field = model.model_fields[name]
-        options = (field.annotation, *get_args(field.annotation))
-        words = [word for option in options if get_origin(option) is Literal for word in get_args(option)]
-        choices = (False, True) if bool in options else (*words, *_KINDS.get(name, {}))
-        symbol = field.json_schema_extra.get("symbol", "") if isinstance(field.json_schema_extra, dict) else ""
-        described[name] = Sweepable(field.title or name, str(symbol), field.description or "", value, choices, owner)
+        if (setting := describe(model)[name]).title or not isinstance(value, list | tuple | dict):
+            choices = (False, True) if bool in setting.types else (*setting.words, *_KINDS.get(name, {}))
+            described[name] = Sweepable(setting.title or name, setting.symbol, setting.meaning, value, choices, owner)
     return described
 
 
@@ -95,14 +91,14 @@ def tidy_sweep(table: object) -> Sweep:
     for name, values in table.items():
         if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
             raise InputError(f"{name}: must be a list of values in square brackets, under the setting's own name")
-    sweep = {name: tuple(map(_plain, values)) for name, values in fold_keys(table).items()}
+    sweep = {name: tuple(map(plain, values)) for name, values in fold_keys(table).items()}
     for name, values in sweep.items():
         if not 1 <= len(values) <= MAX_ARMS:
             raise InputError(f"{name}: must list from 1 to {MAX_ARMS:,} values")
     return sweep
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """Schedules and NumPy's numbers as a file would hold them."""
     return value.model_dump() if isinstance(value, Settings) else value.item() if hasattr(value, "item") else value
 
@@ -157,10 +153,8 @@ def _with(condition: Condition, name: str, owner: str, value: Any) -> Condition:
         return replace(condition, method=method.changed(learner=kept | {"kind": kind.kind}))
     if owner == "learner":
         return replace(condition, method=method.changed(learner=fold_keys(method.learner) | {name: value}))
-    if isinstance(domain, GridWorld):
-        return replace(condition, domain=GridWorld(domain.tiles, domain.rules.changed(**{name: value})))
-    assert isinstance(domain, Settings)
-    return replace(condition, domain=domain.changed(**{name: value}))
+    varied = domain.changed(**{name: value})
+    return replace(condition, domain=varied, changes=moved_changes(condition.changes, domain, varied))
 
 
 def format_value(value: object) -> str:
@@ -172,22 +166,19 @@ def format_value(value: object) -> str:
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def parse_values(text: str) -> tuple[Any, ...]:
+def parse_values(text: str, whole: bool = False) -> tuple[Any, ...]:
     """A list as people type it: numbers, words or schedules between commas, semicolons or spaces."""
     text = text.strip().strip("[]").replace("−", "-").lower()
-    if "{" in text:
-        words = [text]
-    else:
-        words = text.replace(";", " ").replace(", ", " ").strip(", ").split()
-        if len(words) > 1 and (unclear := [word for word in words if "," in word]):
-            raise InputError(f'"{unclear[0]}": write numbers with a decimal point, and a space after each comma')
-        words = ",".join(words).split(",")
-    values: list[Any] = []
-    for word in filter(None, words):
-        try:
-            values += tomllib.loads(f"values = [{'0' * word.startswith('.')}{word}]")["values"]
-        except tomllib.TOMLDecodeError:
-            if not word.replace("-", "_").isidentifier():
-                raise InputError(f'"{word}" is not a number, a name or a schedule') from None
-            values.append(word)
-    return tuple(values)
+    if "{" not in text:
+        return tuple(_parse_value(word.strip("\"'"), whole) for word in split_list(text))
+    try:
+        return tuple(parse_toml(f"values = [{text}]", 1)["values"])
+    except InputError:
+        raise InputError(f'"{text:.60}" is not a list of numbers and schedules, such as {{visits = 50}}') from None
+
+
+def _parse_value(word: str, whole: bool) -> Any:
+    if word[:1].isalpha() and word.replace("-", "_").isidentifier():
+        return {"true": True, "false": False}.get(word, word)
+    number = parse_number(word, whole)
+    return int(number) if word.lstrip("+-").isdecimal() else number

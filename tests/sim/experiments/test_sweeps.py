@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from reloclab import InputError, Schedule, load_experiment, save_experiment
-from reloclab.experiments.sweeps import format_value, parse_values, sweepable
+from reloclab.experiments.sweeps import format_value, parse_values
 from studies import TROUBLE, small_experiment
 
 METHODS = [{"name": "Baseline"}, TROUBLE, {"name": "Bored", "when": "bored"}]
@@ -47,7 +47,7 @@ def test_a_method_can_be_added_to_a_saved_experiment_by_hand(tmp_path):
 @pytest.mark.parametrize("experiment", ["room-25", "paper-bicycle"])
 def test_everything_on_offer_can_be_swept(experiment):
     experiment = load_experiment(experiment)
-    for name, setting in sweepable(experiment).items():
+    for name, setting in experiment.sweepable().items():
         values = parse_values(format_value(-50 if setting.current is None else setting.current))
         assert any(name in arm.settings for arm in experiment.changed(sweep={name: values}).arms())
 

@@ -16,7 +16,6 @@ import numpy as np
 from reloclab.compiling import Array
 from reloclab.engine.condition import Condition
 from reloclab.engine.progress import TOTALS
-from reloclab.experiments.experimentfile import domain_table
 from reloclab.files import naming, replacing
 
 MEASURED = ("performance", "success", "training_return")
@@ -24,10 +23,10 @@ MEASURED = ("performance", "success", "training_return")
 
 def describe(condition: Condition) -> dict[str, Any]:
     """All that decides a run's numbers, apart from its own number and the release."""
-    method = condition.method
+    method = condition.effective_method
     table = {key: value for key, value in method.to_table().items() if key not in ("name", "reading")}
     return {
-        "domain": domain_table(condition.domain),
+        "domain": condition.domain.to_table(),
         "steps": condition.steps,
         "seed": condition.seed,
         "test": condition.test.model_dump() | {"measure": condition.measure},
