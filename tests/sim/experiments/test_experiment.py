@@ -9,7 +9,10 @@ from reloclab.experiments.proposal import propose_experiment
 from reloclab_resources import built_in
 from studies import small_experiment
 
-SMALL, LARGE = GridWorld.from_text("S.A"), GridWorld.from_text("S" + "." * 39 + ("\n" + "." * 40) * 38 + "\n" + "A" * 40)
+SMALL, LARGE = (
+    GridWorld.from_text("S.A"),
+    GridWorld.from_text("S" + "." * 39 + ("\n" + "." * 40) * 38 + "\n" + "A" * 40),
+)
 CHANGING = """
 steps = 300
 [domain]

@@ -74,8 +74,9 @@ def test_bad_sweeps_are_explained(sweep, message):
 def test_lists_as_people_type_them():
     for text in ("0.5, 1, -2", "0.5,1,-2", "[.5 1 −2]", "5e-1; 1; -2;", "0.5 , 1,  -2,"):
         assert parse_values(text) == (0.5, 1, -2)
+    assert parse_values("0,1 0,2") == parse_values("0,1;0,2") == (0.1, 0.2)
     assert parse_values("Literal, true") == ("literal", True)
     assert parse_values("0.1, {start = 1, end = 0, decay = 0.5}") == (0.1, {"start": 1, "end": 0, "decay": 0.5})
-    for unclear in ("0,1 0,2", "0,1;0,2", "1..3"):
+    for unclear in ("0,5", "250.000", "1..3", "1e999"):
         with pytest.raises(InputError):
             parse_values(unclear)
