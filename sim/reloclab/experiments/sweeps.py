@@ -79,7 +79,8 @@ def settings_of(condition: Condition) -> dict[str, Sweepable]:
 def _describe(model: type[Settings], owner: Any, values: Mapping[str, Any]) -> dict[str, Sweepable]:
     described = {}
     for name, value in values.items():
-        if (setting := describe(model)[name]).title or not isinstance(value, list | tuple | dict):
+        setting = describe(model)[name]
+        if setting.words or name in _KINDS or {bool, int, float, str} & set(setting.types):
             choices = (False, True) if bool in setting.types else (*setting.words, *_KINDS.get(name, {}))
             described[name] = Sweepable(setting.title or name, setting.symbol, setting.meaning, value, choices, owner)
     return described

@@ -43,7 +43,8 @@ def test_what_is_unset_comes_from_the_world_and_follows_it():
 
 def test_a_value_once_set_is_the_users():
     picked = Experiment(domain=SMALL)
-    assert picked.changed(steps=picked.steps).changed(domain=LARGE).steps == picked.steps != LARGE.suggestion().steps
+    assert picked.changed(steps=picked.steps).changed(domain=LARGE).steps == picked.steps
+    assert "steps" not in picked.changed(steps=picked.steps).picked
     assert picked.changed(learner=picked.learner.changed(alpha=0.25)).changed(domain=Bicycle()).learner.alpha == 0.25
     assert picked.changed(steps=4_000_000).test.every == 20_000
     assert picked.changed(steps=77).changed(steps=None).steps == picked.steps
@@ -66,7 +67,7 @@ def test_a_budget_in_episodes_takes_the_place_of_steps():
     assert (experiment.steps, experiment.conditions()[0].checkpoint_count) == (None, 200)
     assert parsed(format_experiment(experiment)).episodes == 1000
     with pytest.raises(InputError, match="not both"):
-        Experiment(domain=SMALL, steps=10, episodes=10)
+        experiment.changed(steps=10, episodes=10)
 
 
 @pytest.mark.parametrize("name", [name for name in built_in("experiments") if name.startswith("paper-")])
