@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 ROOT = Path(__file__).parent
-Folder = Literal["maps", "experiments", "lessons"]
+Folder = Literal["maps", "tracks", "experiments", "lessons"]
 
 GALLERY = {
     "room-25": "room-25",
@@ -48,9 +48,13 @@ def gallery() -> list[tuple[str, list[str]]]:
 
 
 def describe(folder: Folder, name: str) -> Description:
+    return describe_file(built_in(folder)[name])
+
+
+def describe_file(path: Path) -> Description:
     """What a built-in file's leading comment says: a title on the first line, then what it teaches."""
-    with built_in(folder)[name].open(encoding="utf-8") as file:
+    with path.open(encoding="utf-8") as file:
         lines = [line[1:].strip() for line in takewhile(lambda line: line.startswith("# "), file)]
     if not lines or lines[0].endswith("."):
-        lines.insert(0, name.replace("-", " ").capitalize())
+        lines.insert(0, path.stem.replace("-", " ").capitalize())
     return Description(lines[0], " ".join(lines[1:]))

@@ -50,6 +50,15 @@ def with_names_following(before: Experiment, after: Experiment) -> Experiment:
     return after if methods == after.methods else after.changed(methods=methods)
 
 
+def describe_picks(experiment: Experiment) -> str:
+    """Which of the values on show are the lab's own choice, as a sentence."""
+    words = {"steps": "the budget", "alpha": "α", "epsilon": "ε", "episode_limit": "the longest episode"}
+    picked = [word for name, word in words.items() if experiment.picked.get(name) is not None]
+    picked += ["the tests"] if experiment.picked.keys() - words.keys() else []
+    listed = " and ".join(filter(None, [", ".join(picked[:-1]), *picked[-1:]]))
+    return f"The lab chose {listed} to suit this world." if picked else ""
+
+
 def free_name(wanted: str, taken: Collection[str]) -> str:
     names = (f"{wanted[:190]} {number}" if number > 1 else wanted for number in count(1))
     return next(name for name in names if name not in taken)

@@ -1,32 +1,35 @@
 """The experiment's settings, and what running it would take."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QLineEdit, QVBoxLayout, QWidget
 
-from reloclab.domains.grid.world import GridWorld
 from reloclab.errors import InputError
-from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.proposal import propose_experiment
+from reloclab.experiments.experiment import Experiment, Tuning
+from reloclab.experiments.picks import PICKABLE
 from reloclab.experiments.running.estimate import estimate
+from reloclab.experiments.worlds import World
 from reloclab_app.model.lab import Lab
+from reloclab_app.model.methods import describe_picks
 from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.study.controls import named, tool_button
 from reloclab_app.study.job import worker_count
 from reloclab_app.study.methods_panel import MethodsPanel
 from reloclab_app.study.study_folders import folder_to_continue, new_folder
-from reloclab_app.study.sweep_panel import SweepPanel
+from reloclab_app.study.sweep_panel import SweepPanel, TunePanel
+from reloclab_app.study.worlds_panel import WorldsPanel
 from reloclab_app.widgets.dialogs import reporting
 from reloclab_app.widgets.forms import Form, LearnerForm, SettingsForm, row
 from reloclab_app.widgets.labels import label
 from reloclab_app.widgets.section import Section, SidePanel
 
 SETTLING_MILLISECONDS = 300
-SIZE = ("runs", "steps", "cost", "seed")
+SIZE = ("runs", "steps", "episodes", "episode_limit", "cost", "seed")
+NO_TUNING = Tuning(lists={"alpha": (1.0,)})
+"""Stands in the hidden form while nothing is tuned."""
 SCHEDULER_TIP = "The address of a Dask scheduler, such as tcp://server:8786. Left empty, studies run on this machine."
 
 
@@ -37,21 +40,37 @@ class SetupPanel(QFrame):
         self._busy = self._closed = False
         experiment = lab.experiment
         self.methods, self.sweeps = MethodsPanel(lab), SweepPanel(lab)
-        self.size_form, self.threshold = self._part_form(*SIZE), self._part_form("threshold")
+        self.size_form, self.judging = self._part_form(*SIZE), self._part_form("threshold", "exact")
         self.learner = LearnerForm(experiment.learner, check=lambda learner: lab.checked(learner=learner))
         self.learner.edited.connect(lambda learner: lab.change("Change the settings", learner=learner))
         self.test = SettingsForm(experiment.test, check=lambda test: lab.checked(test=test))
         self.test.edited.connect(lambda test: lab.change("Change the settings", test=test))
-        tip = "Set a budget and a test interval that suit the map's size"
-        self.propose = tool_button("Suit the map", "auto-fix", tip, self._propose, labelled=True)
+        tip = "Let the lab choose the budget, the tests, α and ε, now and whenever the world changes"
+        self.propose = tool_button("Suit the world", "auto-fix", tip, self._propose, labelled=True)
+        self.picked = label(role="muted")
+        self.worlds = WorldsPanel(
+            "Worlds", "The study runs in the open world alone.", tasks, self._open_world, self._change_worlds
+        )
+        self.tuned = TunePanel(lab)
+        self.tuning = SettingsForm(experiment.tune or NO_TUNING)
+        self.tuning.edited.connect(lambda tune: lab.change("Change the tuning", tune=tune))
+        self.tuning_worlds = WorldsPanel(
+            "Tuning worlds",
+            "Tuning uses the study's own worlds. Other worlds make a harder test.",
+            tasks,
+            self._open_world,
+            lambda worlds: lab.change("Change the tuning", tune=self.tuning.value.changed(worlds=worlds)),
+        )
         self.scheduler = named(QLineEdit(placeholderText="none: this machine"), "Scheduler")
         self.scheduler.textChanged.connect(self.estimate_soon)
         self.sections = {
             "Methods": Section("Methods", self.methods),
-            "Runs": Section("Runs", _stack(self.size_form, self.propose)),
+            "Runs": Section("Runs", _stack(self.size_form, self.picked, self.propose)),
             "Sweep": Section("Sweep", self.sweeps),
+            "Tune": Section("Tune", _stack(self.tuned, self.tuning, self.tuning_worlds), expanded=False),
+            "Worlds": Section("Worlds", self.worlds, expanded=False),
             "Learner": Section("Learner", self.learner, expanded=False),
-            "Tests": Section("Tests", _stack(self.test, self.threshold), expanded=False),
+            "Tests": Section("Tests", _stack(self.test, self.judging), expanded=False),
             "Cluster": Section("Cluster", row("Dask scheduler", SCHEDULER_TIP, self.scheduler), expanded=False),
         }
         self.needs, self.problem = label(role="muted"), label(role="error")
@@ -86,29 +105,41 @@ class SetupPanel(QFrame):
         self._settling.stop()
 
     def _part_form(self, *names: str) -> Form[Experiment]:
-        def part(experiment: Experiment) -> dict[str, Any]:
-            return {name: getattr(experiment, name) for name in names}
-
-        form = SettingsForm(self._lab.experiment, names, check=lambda edited: self._lab.checked(**part(edited)))
-        form.edited.connect(lambda edited: self._lab.change("Change the settings", **part(edited)))
+        lab = self._lab
+        form: SettingsForm[Experiment] = SettingsForm(
+            lab.experiment, names, check=lambda _: lab.checked(**form.last_edit)
+        )
+        form.edited.connect(lambda _: lab.change("Change the settings", **form.last_edit))
         return form
 
     def _refresh(self) -> None:
-        experiment = self._lab.experiment
+        experiment, tune = self._lab.experiment, self._lab.experiment.tune
         self.size_form.set_value(experiment)
-        self.threshold.set_value(experiment)
+        self.judging.set_value(experiment)
         self.learner.set_value(experiment.learner)
         self.test.set_value(experiment.test)
-        self.propose.setVisible(isinstance(experiment.domain, GridWorld))
+        self.picked.setText(describe_picks(experiment))
+        self.picked.setVisible(bool(self.picked.text()))
+        self.worlds.show_worlds(experiment.worlds)
+        self.tuning.set_value(tune or NO_TUNING)
+        self.tuning_worlds.show_worlds(tune.worlds if tune else ())
+        for widget in (self.tuning, self.tuning_worlds):
+            widget.setVisible(tune is not None)
+        # What shapes the study is never out of sight.
+        for title, in_use in (("Tune", tune), ("Worlds", experiment.worlds)):
+            if in_use:
+                self.sections[title].set_expanded(True)
         self.estimate_soon()
 
+    def _open_world(self) -> World:
+        return World(self._lab.name, self._lab.experiment.domain)
+
+    def _change_worlds(self, worlds: Sequence[World]) -> None:
+        self._lab.change("Change the worlds", worlds=worlds)
+
     def _propose(self) -> None:
-        experiment = self._lab.experiment
-        assert isinstance(experiment.domain, GridWorld)
         with reporting(self):
-            proposal = propose_experiment(experiment.domain, experiment)
-            self._lab.change("Change the settings", steps=proposal.steps, test=proposal.test)
-            self._lab.say(f"The budget is now {proposal.steps:,} steps, with a test every {proposal.test.every:,}")
+            self._lab.edit("Suit the world", self._lab.experiment.picking(*PICKABLE))
 
     def _estimate(self) -> None:
         if self.isVisible() and not (self._busy or self._closed):

@@ -1,4 +1,4 @@
-"""A list of values for each swept setting."""
+"""A list of values for each swept or tuned setting."""
 
 from contextlib import suppress
 from functools import partial
@@ -7,7 +7,8 @@ from typing import Any
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QVBoxLayout, QWidget
 
 from reloclab.errors import InputError
-from reloclab.experiments.sweeps import Sweepable, format_value, parse_values, sweepable
+from reloclab.experiments.experiment import Tuning
+from reloclab.experiments.sweeps import Sweep, Sweepable, format_value, parse_values
 from reloclab_app.model.lab import Lab
 from reloclab_app.study.controls import tool_button
 from reloclab_app.widgets.actions import make_action
@@ -18,6 +19,9 @@ HOW_TO_LIST = "List the values, such as 10, 15, 25."
 
 
 class SweepPanel(QWidget):
+    verb, verbing = "Sweep", "sweeping"
+    tip = "Try a list of values for a setting. Two or more settings make a grid."
+
     def __init__(self, lab: Lab) -> None:
         super().__init__()
         self._lab = lab
@@ -25,9 +29,8 @@ class SweepPanel(QWidget):
         self._rows: dict[str, QWidget] = {}
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._list_settings)
-        tip = "Try a list of values for a setting. Two or more settings make a grid."
-        self.add = tool_button("Sweep a setting", "plus", tip, menu=self._menu, labelled=True)
-        self.add.setObjectName("add_sweep")
+        self.add = tool_button(f"{self.verb} a setting", "plus", self.tip, menu=self._menu, labelled=True)
+        self.add.setObjectName(f"add_{self.verb.lower()}")
         self.problem = label(role="error")
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
@@ -37,13 +40,20 @@ class SweepPanel(QWidget):
         lab.changed.connect(self._refresh)
         self._refresh()
 
+    @property
+    def _lists(self) -> Sweep:
+        return self._lab.experiment.sweep
+
+    def _store(self, lists: Sweep) -> None:
+        self._lab.change("Change the sweep", sweep=lists)
+
     def _settings(self) -> dict[str, Sweepable]:
         with suppress(InputError):
-            return sweepable(self._lab.experiment)
+            return self._lab.experiment.sweepable()
         return {}
 
     def _refresh(self) -> None:
-        sweep = self._lab.experiment.sweep
+        sweep = self._lists
         self.problem.hide()
         for name in self._rows.keys() - sweep.keys():
             self.lines.pop(name).blockSignals(True)
@@ -56,11 +66,13 @@ class SweepPanel(QWidget):
 
     def _add_row(self, name: str) -> None:
         setting = self._settings().get(name)
-        title, tip = (_title(setting), f"{setting.description}\n{HOW_TO_LIST}") if setting else (name, HOW_TO_LIST)
+        title, tip = (setting.label, f"{setting.description}\n{HOW_TO_LIST}") if setting else (name, HOW_TO_LIST)
         line = self.lines[name] = QLineEdit()
         line.setMaximumWidth(self.fontMetrics().horizontalAdvance("0") * 17)
         line.editingFinished.connect(partial(self._typed, name))
-        remove = tool_button(f"Stop sweeping {name}", "close", "Stop sweeping this", partial(self._set, name, None))
+        remove = tool_button(
+            f"Stop {self.verbing} {name}", "close", f"Stop {self.verbing} this", partial(self._set, name, None)
+        )
         holder = self._rows[name] = row(title, tip, line)
         layout = holder.layout()
         assert isinstance(layout, QHBoxLayout)
@@ -79,7 +91,7 @@ class SweepPanel(QWidget):
                 owner = setting.owner
                 self._menu.addSeparator()
             if name not in self._rows:
-                self._menu.addAction(make_action(self._menu, _title(setting), partial(self._start, name, setting)))
+                self._menu.addAction(make_action(self._menu, setting.label, partial(self._start, name, setting)))
         if self._menu.isEmpty():
             self._menu.addAction("The experiment must be able to run first").setEnabled(False)
 
@@ -97,9 +109,10 @@ class SweepPanel(QWidget):
     def _set(self, name: str, values: str | tuple[Any, ...] | None) -> bool:
         """A refused list is explained, and the last good one comes back."""
         try:
-            listed = parse_values(values) if isinstance(values, str) else values
-            sweep = self._lab.experiment.sweep | {name: listed}
-            self._lab.change("Change the sweep", sweep={key: each for key, each in sweep.items() if each})
+            whole = type(getattr(self._settings().get(name), "current", None)) is int
+            listed = parse_values(values, whole) if isinstance(values, str) else values
+            sweep = self._lists | {name: listed}
+            self._store({key: each for key, each in sweep.items() if each})
         except InputError as error:
             self._refresh()
             self.problem.setText(str(error))
@@ -108,5 +121,20 @@ class SweepPanel(QWidget):
         return True
 
 
-def _title(setting: Sweepable) -> str:
-    return f"{setting.title} ({setting.symbol})" if setting.symbol else setting.title
+class TunePanel(SweepPanel):
+    verb, verbing = "Tune", "tuning"
+    tip = "Each method, the first too, tries every combination on seeds of its own. Its best is then run afresh."
+
+    @property
+    def _lists(self) -> Sweep:
+        return self._lab.experiment.tune.lists if self._lab.experiment.tune else {}
+
+    def _store(self, lists: Sweep) -> None:
+        tune = Tuning.parse(dict(self._lab.experiment.tune or {}) | {"lists": lists}) if lists else None
+        if tune:
+            self._lab.experiment.changed(tune=tune).search_arms()
+        self._lab.change("Change the tuning", tune=tune)
+
+    def _settings(self) -> dict[str, Sweepable]:
+        """The world's own settings are the same for every method."""
+        return {name: setting for name, setting in super()._settings().items() if setting.owner != "domain"}

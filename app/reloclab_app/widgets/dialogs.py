@@ -61,6 +61,12 @@ def choose_file(parent: QWidget | None, title: str, filters: str = "") -> Path |
     return _chosen(dialog)
 
 
+def choose_files(parent: QWidget | None, title: str, filters: str = "") -> list[Path]:
+    dialog = _file_dialog(parent, title, filters)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    return [Path(name) for name in dialog.selectedFiles()] if _chosen(dialog) else []
+
+
 def choose_folder(parent: QWidget | None, title: str) -> Path | None:
     dialog = _file_dialog(parent, title, "")
     dialog.setFileMode(QFileDialog.FileMode.Directory)

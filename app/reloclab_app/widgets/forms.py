@@ -109,6 +109,7 @@ class SettingsForm(Form[Value]):
     ) -> None:
         super().__init__(settings, check)
         self.rows: dict[str, QWidget] = {}
+        self.last_edit: dict[str, object] = {}
         self._inputs: dict[str, Input] = {}
         self._rates: dict[str, _RateShapes] = {}
         described = describe(type(settings))
@@ -141,7 +142,11 @@ class SettingsForm(Form[Value]):
             self.add(widget)
 
     def _change(self, name: str, read: Callable[[], object]) -> None:
-        self.propose(lambda: self.value.changed(**{name: read()}))
+        def edit() -> Value:
+            self.last_edit = {name: read()}
+            return self.value.changed(**self.last_edit)
+
+        self.propose(edit)
 
 
 class _RateShapes(QToolButton):
