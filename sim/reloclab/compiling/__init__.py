@@ -73,7 +73,8 @@ def users_part(cls: Class) -> Class:
         raise CodeError(f"{cls.__name__}: a part must be a NamedTuple")
     count_as_users(cls)
     if not hasattr(cls, "_new_tuple"):
-        cls._new_tuple, cls.__new__ = staticmethod(cls.__new__), staticmethod(_new_part)  # type: ignore[attr-defined]
+        type.__setattr__(cls, "_new_tuple", staticmethod(cls.__new__))
+        type.__setattr__(cls, "__new__", staticmethod(_new_part))
     return cls
 
 
@@ -147,7 +148,9 @@ def _bind(function: Callable[..., object]) -> type:
 
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         compiled = context.get_function(context.typing_context.resolve_value_type(function), signature)
-        return compiled(builder, arguments)
+        # numba takes a part that has no fields for no part at all.
+        missing = [] if len(signature.args[0]) else [context.get_constant_null(signature.args[0])]
+        return compiled(builder, [*missing, *arguments])
 
     lower_builtin(Method.key, types.VarArg(types.Any))(call)
     return Method

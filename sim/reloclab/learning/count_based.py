@@ -8,7 +8,8 @@ import numpy as np
 from reloclab.compiling import Array, part
 from reloclab.domains.domain import Domain
 from reloclab.learning.learner import Learner, Rule, Transition, explore_or, q_update
-from reloclab.learning.values import Values, pick_tied, rank, tie_lists
+from reloclab.learning.values import Values, pick_member, rank
+from reloclab.learning.working import Update, written_out
 from reloclab.settings import LARGEST_NUMBER, setting
 from reloclab.streams import remix
 
@@ -25,7 +26,7 @@ class CountBased(Learner):
 
     def build_rule(self, domain: Domain) -> Rule:
         actions = len(domain.action_names)
-        return CountingRule(domain.discount, self.bonus, np.zeros((domain.state_count, actions)), tie_lists(actions))
+        return CountingRule(domain.discount, self.bonus, np.zeros((domain.state_count, actions)))
 
 
 @part
@@ -33,7 +34,6 @@ class CountingRule(NamedTuple):
     gamma: float
     bonus: float
     tries: Array
-    tie_lists: Array
 
     def learn(self, values: Values, move: Transition, alpha: float, epsilon: float, key: int) -> int:
         q_update(values, move, alpha, self.gamma)
@@ -45,7 +45,10 @@ class CountingRule(NamedTuple):
         for action in range(count):
             appeal = values.value(percept, action) + self.bonus / math.sqrt(self.tries[percept, action] + 1)
             best, tied = rank(best, tied, action, appeal)
-        return explore_or(pick_tied(self.tie_lists[tied], count, remix(bits)), count, epsilon, bits)
+        return explore_or(pick_member(tied, count, remix(bits)), count, epsilon, bits)
 
     def interrupt(self) -> None:
         pass
+
+    def explain(self, update: Update) -> str:
+        return written_out(update, None, "max Q′")

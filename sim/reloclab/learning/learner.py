@@ -1,15 +1,19 @@
 """What every learner has."""
 
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
-from reloclab.compiling import inlined
+from reloclab.compiling import Array, inlined
 from reloclab.domains.domain import Domain
-from reloclab.learning.schedules import LearningRate, Rate
+from reloclab.learning.schedules import LearningRate, Rate, Visits
 from reloclab.learning.values import Values, new_table
-from reloclab.settings import Choice, setting
+from reloclab.learning.working import keep_working
+from reloclab.settings import LARGEST_NUMBER, Choice, setting
 from reloclab.streams import below, remix, uniform
 
 TABLE = "table"
+_KINDS_OF_FORMAT_1 = ("q_learning", "sarsa_lambda", "dyna_q", "prioritized_sweeping", "count_based", "tile_coding")
+_SETTINGS_OF_FORMAT_2 = {"initial_value": 0.0, "temperature": None}
+"""At these values they are left out of files, and so of the keys of stored runs."""
 
 
 class Transition(NamedTuple):
@@ -21,7 +25,11 @@ class Transition(NamedTuple):
 
 
 class Rule(Protocol):
-    """A learner as kernels see it."""
+    """A learner as kernels see it.
+
+    It may also have `finish(values)`, which is called when an episode has ended and returns a count like `learn`, and
+    `explain(update)`, which writes out the last step's `working.Update` for people.
+    """
 
     def learn(self, values: Values, move: Transition, alpha: float, epsilon: float, key: int) -> int:
         """Update the values after a real step, and return how many planning updates were made besides."""
@@ -34,8 +42,21 @@ class Rule(Protocol):
 
 
 class Learner(Choice):
+    why_no_relocation: ClassVar[str] = ""
+    """Set only if it cannot be combined with relocation."""
+    needs_episode_limit: ClassVar[bool] = False
+    """If so and none is set, training episodes are cut where tests are."""
+
     alpha: LearningRate = setting(0.7, "Learning rate", "How far each update moves a value towards its target.", "α")
     epsilon: Rate = setting(0.1, "Exploration", "How often the agent acts at random in training.", "ε")
+    initial_value: float = setting(
+        0.0,
+        "Initial value",
+        "Where every value starts. A high one makes untried actions look good.",
+        "Q₀",
+        ge=-LARGEST_NUMBER,
+        le=LARGEST_NUMBER,
+    )
 
     def changed(self, /, **changes: object) -> Self:
         """What is unset stays so, for the world to suggest."""
@@ -45,7 +66,7 @@ class Learner(Choice):
         """Raise `InputError` if this learner cannot work in the domain."""
 
     def build_values(self, domain: Domain) -> Values:
-        return new_table(domain)
+        return new_table(domain, self.initial_value)
 
     def build_rule(self, domain: Domain) -> Rule:
         raise NotImplementedError
@@ -55,8 +76,20 @@ class Learner(Choice):
         """Learners whose layouts are equal can take over each other's values."""
         return TABLE
 
+    @property
+    def unused_settings(self) -> frozenset[str]:
+        """Those that have no effect, given the others."""
+        return frozenset()
+
+    @property
+    def file_format(self) -> int:
+        """The oldest format that can hold it."""
+        is_new = self.kind not in _KINDS_OF_FORMAT_1 or isinstance(self.alpha, Visits)
+        return 2 if is_new or self.to_table().keys() & _SETTINGS_OF_FORMAT_2 else 1
+
     def to_table(self) -> dict[str, object]:
-        return {"kind": self.kind, **self.model_dump()}
+        unset = {name for name, value in _SETTINGS_OF_FORMAT_2.items() if getattr(self, name, value) == value}
+        return {"kind": self.kind, **self.model_dump(exclude=unset)}
 
 
 def planning_setting() -> Any:
@@ -77,6 +110,16 @@ def explore_or(action: int, action_count: int, epsilon: float, bits: int) -> int
 @inlined
 def q_update(values: Values, move: Transition, alpha: float, gamma: float) -> None:
     values.add(move.percept, move.action, alpha * q_error(values, move, gamma))
+
+
+@inlined
+def td_update(values: Values, move: Transition, alpha: float, gamma: float, future: float, working: Array) -> float:
+    """Move Q(s, a) towards r + γ × `future`, keep the working, and return the change."""
+    value = values.value(move.percept, move.action)
+    change = alpha * (move.reward + (0.0 if move.terminal else gamma * future) - value)
+    values.add(move.percept, move.action, change)
+    keep_working(working, value, future, value + change)
+    return change
 
 
 @inlined

@@ -7,13 +7,16 @@ import numpy as np
 from reloclab.compiling import Array, part
 from reloclab.domains.domain import Domain
 from reloclab.learning.experience import Model, new_model
+from reloclab.learning.exploration import Explorer, Exploring
 from reloclab.learning.heap import IndexedHeap, new_heap
-from reloclab.learning.learner import Learner, Rule, Transition, epsilon_greedy, planning_setting
+from reloclab.learning.learner import Rule, Transition, planning_setting
 from reloclab.learning.values import Values
+from reloclab.learning.working import Update, after_planning, counted, keep_working, new_working, term
+from reloclab.numbers import format_number
 from reloclab.settings import LARGEST_NUMBER, setting
 
 
-class PrioritizedSweeping(Learner):
+class PrioritizedSweeping(Exploring):
     """Learns a model, and spreads each change of value backwards through it, the largest first."""
 
     kind = "prioritized_sweeping"
@@ -31,7 +34,15 @@ class PrioritizedSweeping(Learner):
 
     def build_rule(self, domain: Domain) -> Rule:
         states = domain.state_count
-        return SweepingRule(new_model(domain), new_heap(states), np.zeros(states), self.planning, self.threshold)
+        return SweepingRule(
+            new_model(domain),
+            new_heap(states),
+            np.zeros(states),
+            self.planning,
+            self.threshold,
+            self.explorer(),
+            new_working(),
+        )
 
 
 @part
@@ -42,9 +53,13 @@ class SweepingRule(NamedTuple):
     """Each state's value when the pairs that lead to it were last updated."""
     planning: int
     threshold: float
+    explorer: Explorer
+    working: Array
 
     def learn(self, values: Values, move: Transition, alpha: float, epsilon: float, key: int) -> int:
-        self.back_up(values, self.model.note(move), alpha)
+        value = values.value(move.percept, move.action)
+        target = self.back_up(values, self.model.note(move), alpha)
+        keep_working(self.working, value, target, values.value(move.percept, move.action))
         updates = 0
         while updates < self.planning and self.queue.size():
             state = self.queue.item(0)
@@ -54,17 +69,29 @@ class SweepingRule(NamedTuple):
             while edge:
                 self.back_up(values, self.model.edges[edge]["pair"], alpha)
                 edge, updates = self.model.edges[edge]["other_arrival"], updates + 1
+        self.working[0]["count"] = updates
         return updates
 
-    def back_up(self, values: Values, pair: int, alpha: float) -> None:
+    def back_up(self, values: Values, pair: int, alpha: float) -> float:
+        """Returns the target."""
         state, action = self.model.split(pair)
-        values.add(state, action, alpha * self.model.expected_error(values, pair))
+        target = self.model.expected_target(values, pair)
+        values.add(state, action, alpha * (target - values.value(state, action)))
         unspread = abs(values.best(state) - self.spread[state])
         if unspread > self.threshold and unspread != self.queue.priority(state):
             self.queue.put(state, unspread, 0)
+        return target
 
     def act(self, values: Values, percept: int, epsilon: float, bits: int) -> int:
-        return epsilon_greedy(values, percept, epsilon, bits)
+        return self.explorer.act(values, percept, epsilon, bits)
 
     def interrupt(self) -> None:
         pass
+
+    def explain(self, update: Update) -> str:
+        working = self.working[0]
+        value, target, result = working[["value", "future", "result"]].item()
+        worked = f"{format_number(value)} + {format_number(update.alpha)} × ({term(target)} − {term(value)})"
+        meaning = "where T is the mean of r + γ max Q′ over this action's outcomes so far"
+        spread = after_planning(update, working, f"it made {counted(working['count'], 'update')} further back")
+        return f"Q + α(T − Q) = {worked} = {format_number(result)}, {meaning}{spread}"

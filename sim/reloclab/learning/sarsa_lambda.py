@@ -6,8 +6,12 @@ import numpy as np
 
 from reloclab.compiling import Array, int64, part, records
 from reloclab.domains.domain import Domain
-from reloclab.learning.learner import Learner, Rule, Transition, epsilon_greedy
+from reloclab.learning.exploration import Explorer, Exploring
+from reloclab.learning.learner import Rule, Transition, td_update
+from reloclab.learning.sarsa import explain_sarsa
 from reloclab.learning.values import Values, are_percepts
+from reloclab.learning.working import Update, counted, new_working
+from reloclab.numbers import format_number
 from reloclab.settings import setting
 from reloclab.streams import halves
 
@@ -15,7 +19,7 @@ FAINTEST_TRACE = 0.01
 LONGEST_TRAIL = 1024
 
 
-class SarsaLambda(Learner):
+class SarsaLambda(Exploring):
     """Learns the value of what it really does, and shares each update with the steps just before."""
 
     kind = "sarsa_lambda"
@@ -32,6 +36,8 @@ class SarsaLambda(Learner):
             trail=records(LONGEST_TRAIL, percept=int, action=int),
             last_taken=np.zeros((domain.state_count, len(domain.action_names)), np.int64),
             counts=records(1, steps=int, unbroken=int, next_action=int),
+            explorer=self.explorer(),
+            working=new_working(),
         )
 
 
@@ -43,6 +49,8 @@ class SarsaRule(NamedTuple):
     """A ring of the latest pairs, by step."""
     last_taken: Array
     counts: Array
+    explorer: Explorer
+    working: Array
 
     def learn(self, values: Values, move: Transition, alpha: float, epsilon: float, key: int) -> int:
         counts = self.counts[0]
@@ -52,24 +60,25 @@ class SarsaRule(NamedTuple):
         latest["percept"], latest["action"] = move.percept, move.action
         self.last_taken[move.percept, move.action] = counts["steps"]
 
-        counts["next_action"] = epsilon_greedy(values, move.next_percept, epsilon, halves(key)[0])
-        future = 0.0 if move.terminal else self.gamma * values.value(move.next_percept, counts["next_action"])
-        change = alpha * (move.reward + future - values.value(move.percept, move.action))
+        counts["next_action"] = self.explorer.act(values, move.next_percept, epsilon, halves(key)[0])
+        future = values.value(move.next_percept, counts["next_action"])
+        change = td_update(values, move, alpha, self.gamma, future, self.working)
         trace, updates = 1.0, 0
-        for step in range(counts["steps"], counts["steps"] - min(counts["unbroken"], LONGEST_TRAIL), -1):
+        for step in range(counts["steps"] - 1, counts["steps"] - min(counts["unbroken"], LONGEST_TRAIL), -1):
+            trace *= self.gamma * self.trace_decay
+            if trace < FAINTEST_TRACE:
+                break
             pair = self.trail[step % LONGEST_TRAIL]
             if self.last_taken[pair["percept"], pair["action"]] == step:
                 values.add(pair["percept"], pair["action"], trace * change)
                 updates += 1
-            trace *= self.gamma * self.trace_decay
-            if trace < FAINTEST_TRACE:
-                break
-        return updates - 1
+        self.working[0]["count"] = updates
+        return updates
 
     def act(self, values: Values, percept: int, epsilon: float, bits: int) -> int:
         if self.counts[0]["unbroken"]:
             return int64(self.counts[0]["next_action"])
-        return int64(epsilon_greedy(values, percept, epsilon, bits))
+        return int64(self.explorer.act(values, percept, epsilon, bits))
 
     def is_sound(self, values: Values) -> bool:
         counts, actions = self.counts[0], {*self.trail["action"].tolist(), int(self.counts[0]["next_action"])}
@@ -78,3 +87,9 @@ class SarsaRule(NamedTuple):
 
     def interrupt(self) -> None:
         self.counts[0]["unbroken"] = 0
+
+    def explain(self, update: Update) -> str:
+        own, count = explain_sarsa(update, self.working, self.counts[0]["next_action"]), self.working[0]["count"]
+        fading = format_number(self.gamma * self.trace_decay)
+        shared = f". It shared the change with {counted(count, 'earlier step')}, fading by γλ = {fading} for each."
+        return own + (shared if count else "")

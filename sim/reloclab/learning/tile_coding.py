@@ -1,34 +1,28 @@
-"""Q-learning with tile coding on the Bicycle (Sutton and Barto 1998), one of the paper's proposals."""
+"""Q-learning with tile coding (Sutton and Barto 1998), one of the paper's proposals."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from reloclab.compiling import Array, inlined, int64, part, uint32, uint64
-from reloclab.domains.bicycle.physics import FALLEN_TILT, HANDLEBAR_LIMIT
-from reloclab.domains.bicycle.world import Bicycle
-from reloclab.domains.domain import Domain, Dynamics, State
-from reloclab.errors import InputError
-from reloclab.learning.q_learning import QLearning
-from reloclab.learning.values import Values, pick_tied, rank, tie_lists
+from reloclab.compiling import Array, part, uint32, uint64
+from reloclab.domains.domain import ContinuousDynamics, Domain, State
+from reloclab.learning.exploration import Explorer, Exploring
+from reloclab.learning.learner import Rule, Transition, td_update
+from reloclab.learning.values import Values, pick_member, rank
+from reloclab.learning.variables import PERCEPT_BITS, Packing, check_variables, new_packing
+from reloclab.learning.working import Update, new_working, written_out
 from reloclab.settings import setting
 
 TILINGS = 8
 ROW_BITS = 17
-"""Tiles are hashed into this many bits' worth of rows. A rider visits a small share of them."""
-VARIABLES, VARIABLE_BITS = 6, 10
-# A percept holds each variable in eighths of a tile. Tiling t is shifted by t, 3t, 5t … eighths in turn, which
-# spreads the tilings more evenly than equal shifts do.
-_SHIFTS = tuple(
-    sum(tiling * (2 * variable + 1) % TILINGS << VARIABLE_BITS * variable for variable in range(VARIABLES))
-    for tiling in range(TILINGS)
-)
-_EIGHTHS = sum(TILINGS - 1 << VARIABLE_BITS * variable for variable in range(VARIABLES))
+"""Tiles are hashed into this many bits' worth of rows. An agent visits a small share of them."""
+MOST_BITS = 10
+"""For one variable. They go into the hash, so saved runs depend on this."""
 
 
-class TileCoding(QLearning):
-    """Q-learning on the Bicycle's continuous state, through eight overlapping tilings in place of the paper's bins."""
+class TileCoding(Exploring):
+    """Q-learning on a world's continuous variables, through eight overlapping tilings in place of one table."""
 
     kind = "tile_coding"
     title = "Tile coding"
@@ -40,14 +34,44 @@ class TileCoding(QLearning):
         return self.kind, self.tiles
 
     def check(self, domain: Domain) -> None:
-        if not isinstance(domain, Bicycle):
-            raise InputError("tile coding is for the Bicycle, whose state is continuous")
+        # A shifted tiling has one more tile.
+        check_variables(domain, f"tile coding with {self.tiles} tiles", ((self.tiles + 1) * TILINGS - 1).bit_length())
 
     def build_values(self, domain: Domain) -> Values:
-        assert isinstance(domain, Bicycle)
-        actions = len(domain.action_names)
+        actions, places = len(domain.action_names), range(len(domain.variables))
+        bits = min(MOST_BITS, PERCEPT_BITS // len(places))
         weights = np.zeros((2**ROW_BITS, actions))
-        return Tilings(weights, tie_lists(actions), self.tiles * TILINGS, domain.lane_width / 2, tuple(range(actions)))
+        if self.initial_value:  # Zeros take no memory until they are touched.
+            weights[:] = self.initial_value
+        # Tiling t is shifted by t, 3t, 5t … eighths in turn, which spreads the tilings more evenly than equal shifts.
+        shifts = tuple(sum(t * (2 * place + 1) % TILINGS << bits * place for place in places) for t in range(TILINGS))
+        eighths = sum(TILINGS - 1 << bits * place for place in places)
+        return Tilings(weights, new_packing(domain, self.tiles * TILINGS, bits), shifts, eighths, tuple(range(actions)))
+
+    def build_rule(self, domain: Domain) -> Rule:
+        return TiledRule(domain.discount, self.explorer(), new_working())
+
+
+@part
+class TiledRule(NamedTuple):
+    """Q-learning that keeps its working, since an update changes the values of s′ too."""
+
+    gamma: float
+    explorer: Explorer
+    working: Array
+
+    def learn(self, values: Values, move: Transition, alpha: float, epsilon: float, key: int) -> int:
+        td_update(values, move, alpha, self.gamma, values.best(move.next_percept), self.working)
+        return 0
+
+    def act(self, values: Values, percept: int, epsilon: float, bits: int) -> int:
+        return self.explorer.act(values, percept, epsilon, bits)
+
+    def interrupt(self) -> None:
+        pass
+
+    def explain(self, update: Update) -> str:
+        return f"{written_out(update, self.working[0], 'max Q′')}, the mean of {TILINGS} tiles that all moved as far"
 
 
 @part
@@ -55,24 +79,21 @@ class Tilings(NamedTuple):
     """Q(s, a) is the mean of the active tiles' values, so α means what it does in a table."""
 
     q: Array
-    tie_lists: Array
+    packing: Packing
+    """A percept holds each variable in eighths of a tile."""
+    shifts: tuple[int, ...]
     eighths: int
-    half_lane: float
+    """The bits of a percept that say where it is within its tile."""
     actions: tuple[int, ...]
 
-    def perceive(self, domain: Dynamics, state: State) -> int:
-        percept = _append(0, state.theta / HANDLEBAR_LIMIT, self.eighths)
-        percept = _append(percept, state.theta_dot / 6, self.eighths)
-        percept = _append(percept, state.omega / FALLEN_TILT, self.eighths)
-        percept = _append(percept, state.omega_dot / 0.75, self.eighths)
-        percept = _append(percept, state.sin_psi, self.eighths)
-        return _append(percept, state.x_front / self.half_lane, self.eighths)
+    def perceive(self, domain: ContinuousDynamics, state: State) -> int:
+        return self.packing.pack(domain, state)
 
     def row_count(self) -> int:
         return TILINGS
 
     def row(self, percept: int, which: int) -> int:
-        tile = (percept + _SHIFTS[which] & ~_EIGHTHS) + which
+        tile = (percept + self.shifts[which] & ~self.eighths) + which
         mixed = uint64(tile) * uint64(0x9E3779B97F4A7C15)
         return uint32((mixed ^ mixed >> uint64(29)) * uint64(0xBF58476D1CE4E5B9) >> uint64(64 - ROW_BITS))
 
@@ -93,7 +114,7 @@ class Tilings(NamedTuple):
         return self.ranked(percept)[0]
 
     def greedy(self, percept: int, bits: int) -> int:
-        return pick_tied(self.tie_lists[self.ranked(percept)[1]], len(self.actions), bits)
+        return pick_member(self.ranked(percept)[1], len(self.actions), bits)
 
     def add(self, percept: int, action: int, change: float) -> None:
         for which in range(TILINGS):
@@ -107,10 +128,3 @@ class Tilings(NamedTuple):
 
     def frozen_greedy(self, policies: Array, offset: int, percept: int, bits: int) -> int:
         return self.greedy(percept, bits)
-
-
-@inlined
-def _append(percept: int, share: float, eighths: int) -> int:
-    """Add a variable, given as a share of its range from −1 to 1. Anything beyond, or NaN, counts as an end."""
-    share = min(share, 1.0) if share > -1 else -1.0
-    return percept << VARIABLE_BITS | int64((share + 1) * (eighths / 2))

@@ -5,7 +5,7 @@ import pickle
 import sys
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from reloclab.compiling.content import Content, count_as_users, is_built_in
 from reloclab.engine.condition import Condition
@@ -37,10 +37,9 @@ def pack(condition: Condition) -> bytes:
 
 
 def unpack(packed: bytes) -> Condition:
-    condition: Condition
     learner, condition = pickle.loads(packed)
     LEARNERS.register(learner)  # A method names its learner by kind.
-    return condition
+    return cast(Condition, condition)
 
 
 def _own_kinds(condition: Condition) -> dict[str, type]:

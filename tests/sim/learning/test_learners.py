@@ -99,7 +99,7 @@ def test_tile_coding_generalises_to_near_states_only():
 
 def test_tile_coding_refuses_what_it_cannot_do():
     tiles = {"name": "Tiles", "learner": {"kind": "tile_coding"}}
-    with pytest.raises(InputError, match="for the Bicycle"):
+    with pytest.raises(InputError, match="continuous variables"):
         Condition(CORRIDOR, Method.parse(tiles), 10)
     with pytest.raises(InputError, match="needs a learner with a table"):
         Condition(Bicycle(), Method.parse(tiles | {"when": "always", "where": "misranked"}), 10)

@@ -89,6 +89,8 @@ def test_a_worker_needs_no_file(loaded, tmp_path):
     variables = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     worker = subprocess.run([sys.executable, "-c", code], input=pack(condition), env=variables, capture_output=True)
     assert worker.stderr.decode() == ""
+    # The same numbers as plain Python, too.
+    os.environ["RELOCLAB_DEBUG"] = "1"
     run = Run(condition)
     run.advance()
     assert run.relocations > 10

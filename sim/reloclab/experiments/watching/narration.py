@@ -1,27 +1,20 @@
 """A watched run's last step, written out with its numbers. A kind with no formula here gets only what was recorded."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reloclab.compiling import Array
-from reloclab.domains.bicycle.dynamics import FELL, LEFT_LANE
-from reloclab.domains.bicycle.world import Bicycle
 from reloclab.domains.domain import CONTINUES, CUT, Domain
-from reloclab.domains.grid.outcomes import AT_GOAL_A, AT_GOAL_B, PUNISHED
-from reloclab.domains.grid.world import GridWorld
 from reloclab.engine.run import Run
 from reloclab.experiments.watching.race import Race
-from reloclab.learning.q_learning import QLearning
+from reloclab.learning.learner import TABLE
+from reloclab.learning.working import Update, counted, term
+from reloclab.numbers import format_number as number
 from reloclab.relocation.when.bored import Bored, BoredRho
 from reloclab.relocation.when.in_trouble import InTrouble
 from reloclab.relocation.when.trigger import RHO_LIMIT
 from reloclab.relocation.where.uncertain import Uncertain
-
-ENDINGS = {
-    GridWorld.kind: {AT_GOAL_A: "reached goal A", AT_GOAL_B: "reached goal B", PUNISHED: "was punished"},
-    Bicycle.kind: {FELL: "fell", LEFT_LANE: "left the lane"},
-}
 
 
 class Line(NamedTuple):
@@ -33,7 +26,7 @@ def narrate(race: Race) -> tuple[Line, ...]:
     """Nothing before the first step."""
     run = race.watched
     slot = run.actions % len(run.recorder.steps)
-    step, states, domain = run.recorder.steps[slot], run.recorder.states[slot], run.condition.domain
+    step, states, domain = run.recorder.steps[slot], run.recorder.states[slot], run.domain
     if not run.actions or step["number"] != run.actions:
         return ()
     # The formulas read the present settings, which the step may not have had.
@@ -47,52 +40,38 @@ def narrate(race: Race) -> tuple[Line, ...]:
 
 
 def jump_caption(steps_back: int) -> str:
-    return f"back {steps_back:,} step{'' if steps_back == 1 else 's'}"
+    return f"back {counted(steps_back, 'step')}"
 
 
 def ending_name(domain: Domain, ending: int) -> str:
-    if ending == CONTINUES:
-        return ""
-    return "was cut short" if ending == CUT else ENDINGS.get(domain.kind, {}).get(ending, "reached an end")
-
-
-def number(value: float) -> str:
-    return f"{value + 0.0:.4g}".replace("-", "−").replace("inf", "∞")
-
-
-def _term(value: float) -> str:
-    return f"({number(value)})" if value < 0 else number(value)
-
-
-def _place(domain: Domain, snapshot: Array) -> str:
-    if not isinstance(domain, GridWorld):
-        return ""
-    _, y, x = domain.locate(snapshot)
-    return f"({x}, {y})"
+    return domain.ending_name(ending)
 
 
 def _action(domain: Domain, step: np.void, states: Array) -> str:
-    start = _place(domain, states[0]) or f"state {step['observed']}"
-    end = _place(domain, states[1]) or f"state {step['next_observed']}"
-    text = f"“{domain.action_names[step['action']]}” from {start} to {end}, for a reward of {number(step['reward'])}."
-    return f"{text} The agent {ending_name(domain, step['ending'])}." if step["ending"] else text
+    action, reward = int(step["action"]), number(step["reward"])
+    start, end = domain.describe_state(states[0]), domain.describe_state(states[1])
+    sentences = [
+        f"“{domain.action_names[action]}” from {start} to {end}, for a reward of {reward}.",
+        domain.describe_step(states[0], action, states[1]),
+        f"The agent {domain.ending_name(step['ending'])}." if step["ending"] else "",
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _learning(run: Run, step: np.void, current: bool) -> str:
     before, after, reward, alpha = (float(step[name]) for name in ("before", "after", "reward", "alpha"))
-    learner, gamma = run.condition.effective_learner, run.condition.domain.discount
-    if not current or type(learner) is not QLearning:
+    rule: Any = run.parts.rule
+    learner, domain = run.condition.effective_learner, run.domain
+    has_working = not hasattr(rule, "working") or rule.working[0]["known"]
+    if not (current and has_working and hasattr(rule, "explain")):
         return f"Q(s,a) went from {number(before)} to {number(after)}" + (f", by {learner.title}." if current else ".")
-    if step["ending"] not in (CONTINUES, CUT):
-        target, numbers = "r", number(reward)
-    else:
-        best = float(step["next_best"])
-        if step["observed"] == step["next_observed"]:
-            # The recorded maximum was read after the update, which changed this very state.
-            best = max(before, np.delete(run.q[step["observed"]], step["action"]).max(initial=-np.inf))
-        target, numbers = "r + γ max Q′", f"{number(reward)} + {number(gamma)} × {_term(best)}"
-    worked = f"{number(before)} + {number(alpha)} × ({numbers} − {_term(before)})"
-    return f"Q + α({target} − Q) = {worked} = {number(after)}"
+    best = float(step["next_best"])
+    if learner.values_layout == TABLE and step["observed"] == step["next_observed"]:
+        # The recorded maximum was read after the update, which changed this very state.
+        best = max(before, np.delete(run.q[step["observed"]], step["action"]).max(initial=-np.inf))
+    ended, terminal = step["ending"] != CONTINUES, step["ending"] not in (CONTINUES, CUT)
+    update = Update(reward, terminal, ended, alpha, domain.discount, before, after, best, domain.action_names)
+    return str(rule.explain(update))
 
 
 def _relocation(run: Run, step: np.void, states: Array) -> str:
@@ -104,9 +83,8 @@ def _relocation(run: Run, step: np.void, states: Array) -> str:
     chance = min(max(step["rho"] / (1 + cost), 0), 1)
     odds = f"chance {100 * chance:.3g}%, from ρ/(1 + c) = {number(step['rho'])}/{number(1 + cost)}"
     if not step["steps_back"]:
-        return f"Not this time ({odds}). {offered:,} candidate{'' if offered == 1 else 's'}."
-    place = _place(run.condition.domain, states[2])
-    jump = f"Went {jump_caption(step['steps_back'])}" + (f" to {place}" if place else "")
+        return f"Not this time ({odds}). {counted(offered, 'candidate')}."
+    jump = f"Went {jump_caption(step['steps_back'])} to {run.domain.describe_state(states[2])}"
     if type(where) is not Uncertain:
         return f"{jump}, chosen from {offered:,} by the rule “{where.title}” ({odds})."
     choice = "the only candidate" if offered == 1 else f"the most uncertain of {offered:,} candidates"
@@ -114,7 +92,7 @@ def _relocation(run: Run, step: np.void, states: Array) -> str:
 
 
 def _rho(run: Run, step: np.void) -> str:
-    method, result = run.condition.method, number(step["next_rho"])
+    method, result = run.condition.effective_method, number(step["next_rho"])
     when, trigger = method.when, run.parts.trigger
     if step["ending"]:
         return f"A new episode starts with ρ = {result}."
@@ -123,7 +101,7 @@ def _rho(run: Run, step: np.void) -> str:
             return f"After a relocation, ρ = μ = {result}."
         value = step["before"] if method.switches.value_before_update else step["after"]
         raw = step["rho"] + when.nu * (value - step["next_best"])
-        worked = f"{number(step['rho'])} + {number(when.nu)} × ({number(value)} − {_term(step['next_best'])})"
+        worked = f"{number(step['rho'])} + {number(when.nu)} × ({number(value)} − {term(step['next_best'])})"
         held = raw > RHO_LIMIT or (raw < 0 and method.switches.clip_rho)
         return f"ρ + ν(Q − max Q′) = {worked} = {number(raw)}" + (f", held at {result}" if held else "")
     if type(when) is Bored and isinstance(trigger, BoredRho):
