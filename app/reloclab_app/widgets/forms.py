@@ -120,9 +120,12 @@ class SettingsForm(Form[Value]):
 
     def refresh(self) -> None:
         for name, entry in self._inputs.items():
-            value = getattr(self.value, name)
+            value, used = getattr(self.value, name), name not in getattr(self.value, "unused_settings", ())
+            if not used or self.rows[name].property("unused"):
+                self.rows[name].setVisible(used)
+                self.rows[name].setProperty("unused", not used)
             if name in self._rates:
-                self._rates[name].show_rate(value)
+                self._rates[name].show_rate(value if used else 0.0)
                 entry.widget.setEnabled(not isinstance(value, Settings))
                 value = _first_rate(value)
             entry.write(value)
