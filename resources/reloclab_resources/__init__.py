@@ -23,7 +23,7 @@ GALLERY = {
 """The built-in maps in the gallery's order, each with the experiment that suits it."""
 
 _GROUPS = {
-    "Relocation": ("room-25", "paper-maze", "four-rooms", "great-caves"),
+    "Relocation": ("first-race", "room-25", "paper-maze", "four-rooms", "great-caves"),
     "The Bicycle": ("quick-rider", "paper-bicycle", "steady-rider"),
     "Textbooks": ("cliff-walking", "russell-norvig", "frozen-lake"),
     "Wick's sandbox": ("basic-world", "random-reward", "stochastic-tunnel", "two-tunnel"),

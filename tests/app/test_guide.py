@@ -9,7 +9,7 @@ from reloclab_app.guide.tours import TOURS
 @pytest.mark.parametrize("number", range(len(TOURS)), ids=[tour.title for tour in TOURS])
 def test_each_step_of_a_tour_rings_a_control_that_is_on_screen(window, user, qtbot, number):
     guide, tour = window.guide, TOURS[number]
-    user.click(guide.ways_in[number])
+    user.click(guide.tours[number])
     assert window.lab.name == tour.world
     for step in tour.steps:
         assert (guide.text.text(), window.current) == (step.text, step.workspace)
@@ -22,16 +22,14 @@ def test_each_step_of_a_tour_rings_a_control_that_is_on_screen(window, user, qtb
 
         qtbot.waitUntil(is_ringed, timeout=60_000)
         user.click(guide.next)
-    assert guide.ways_in[0].isVisible() and not guide.spotlight.isVisible()
+    assert guide.tours[0].isVisible() and not guide.spotlight.isVisible()
 
 
 def test_using_the_control_moves_the_tour_on(window, user, qtbot):
-    user.click(window.guide.ways_in[0])
-    jump = find_control(window, "next_relocation")
-    qtbot.waitUntil(jump.isEnabled, timeout=60_000)
-    user.press("J")
-    user.press("J")
-    assert window.guide.step == 1
+    user.click(window.guide.tours[1])
+    user.click(window.guide.next)
+    user.press("Ctrl+R")
+    assert window.guide.step == 2
 
 
 def test_help_has_the_method_and_each_workspaces_shortcuts(window, user):

@@ -1,1 +1,1 @@
-"""First use: the welcome panel, the guided tours and the help."""
+"""First use: the welcome panel, the lessons, the guided tours and the help."""

@@ -1,4 +1,4 @@
-"""The strip under the toolbar, which welcomes a new user and then leads the chosen tour."""
+"""The strip under the toolbar, which says what the lab is for, offers the lessons, and leads a tour."""
 
 from functools import partial
 
@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize, Qt, SignalInstance
 from PySide6.QtWidgets import QAbstractButton, QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from reloclab.experiments.experimentfile import load_experiment
+from reloclab_app.guide.lessons import lessons_menu
 from reloclab_app.guide.spotlight import Spotlight, find_control, reveal
 from reloclab_app.guide.tours import TOURS, Tour
 from reloclab_app.model.lab import Lab
@@ -13,6 +14,9 @@ from reloclab_app.services import preferences
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.labels import label
+
+ICON_SIZE = QSize(22, 22)
+PURPOSE = "See how agents learn by trial and error, and whether they learn sooner if they may jump back."
 
 
 class GuidePanel(QFrame):
@@ -32,7 +36,10 @@ class GuidePanel(QFrame):
         words.setSpacing(1)
         words.addWidget(self.title)
         words.addWidget(self.text)
-        self.ways_in = [self._way_in(tour) for tour in TOURS]
+        self.lessons = QPushButton(theme.icon("school-outline", "accent"), " Lessons")
+        self.lessons.setIconSize(ICON_SIZE)
+        self.lessons.setMenu(lessons_menu(lab, self))
+        self.tours = [self._way_in(tour) for tour in TOURS]
         self.back, self.next = QPushButton("Back"), QPushButton()
         self.next.setProperty("role", "primary")
         self.back.clicked.connect(lambda: self._go(self.step - 1))
@@ -42,14 +49,14 @@ class GuidePanel(QFrame):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(14, 6, 8, 6)
         layout.addLayout(words, 1)
-        for widget in (*self.ways_in, self.back, self.next, self.close_button):
+        for widget in (self.lessons, *self.tours, self.back, self.next, self.close_button):
             layout.addWidget(widget)
         self.welcome()
         if preferences.recall("welcome", "") == "closed":
             self.hide()
 
     def welcome(self) -> None:
-        self._show(None, "Welcome to Relocation Lab", "New here? Take a short tour.")
+        self._show(None, "", PURPOSE)
 
     def dismiss(self) -> None:
         preferences.remember("welcome", "closed")
@@ -64,7 +71,7 @@ class GuidePanel(QFrame):
 
     def _way_in(self, tour: Tour) -> QPushButton:
         button = QPushButton(theme.icon(tour.icon, "accent"), f" {tour.title}")
-        button.setIconSize(QSize(22, 22))
+        button.setIconSize(ICON_SIZE)
         button.setToolTip(tour.summary)
         button.setCursor(Qt.CursorShape.PointingHandCursor)
         button.clicked.connect(partial(self.start, tour))
@@ -106,8 +113,9 @@ class GuidePanel(QFrame):
             self._awaited.disconnect(self._go_on)
         self.tour, self._awaited = tour, None
         self.title.setText(title)
+        self.title.setVisible(bool(title))
         self.text.setText(text)
-        for button in self.ways_in:
+        for button in (self.lessons, *self.tours):
             button.setVisible(tour is None)
         for button in (self.back, self.next):
             button.setVisible(tour is not None)

@@ -1,4 +1,4 @@
-"""The four guided tours. A step points at a real control by its object name."""
+"""The guided tours, for what no lesson shows. A step points at a real control by its object name."""
 
 from typing import NamedTuple
 
@@ -20,18 +20,6 @@ class Tour(NamedTuple):
 
 # fmt: off
 TOURS = (
-    Tour("See relocation work", "undo-variant", "Race an agent that can jump back against one that cannot", "room-25", (
-        Step("watch", "next_relocation",
-             "Two agents must find the star, and the left one may jump back. Click here for its first jump.", True),
-        Step("watch", "this_step",
-             "It jumped to a tile where it is unsure of the best move. Here is that step, in numbers."),
-        Step("watch", "rho_plot",
-             "ρ is its urge to jump, which grows while things get worse. Each triangle marks a relocation."),
-        Step("watch", "play", "Now press Play. The race starts slowly, and then speeds up by itself.", True),
-        Step("watch", "curve_plot",
-             "Colour spreads over the tiles as they are learnt. The curve that climbs first has learnt sooner."),
-        Step("watch", "make_study", "One race can be luck. This button repeats it many times in Study, to be sure."),
-    )),
     Tour("Paint a world", "brush", "Draw walls and pits, and see the best route change", "room-25", (
         Step("map", "map-canvas",
              "Drag on the map to paint walls. The arrows show the best policy, and follow each stroke. Ctrl+Z undoes."),
@@ -40,16 +28,6 @@ TOURS = (
         Step("map", "checks", "If the goal is out of reach, or the best policy ends badly, it is pointed out here."),
         Step("map", "save_map", "Save your map with this button, to keep it or to hand it in."),
         Step("watch", "play", "Watch and Study share your world. Press Play to see an agent learn it."),
-    )),
-    Tour("Ride the bicycle", "bicycle", "See a rider learn to balance, then try it yourself", "paper-bicycle", (
-        Step("watch", "before_and_after",
-             "The left rider knows nothing. The right one is being trained now, and will soon stay up."),
-        Step("watch", "camera", "Choose a camera, or drag the picture to look around."),
-        Step("watch", "bicycle_stage",
-             "Your turn: click the picture, then use the arrow keys to steer and lean. It runs in slow motion."),
-        Step("watch", "timeline", "Drag along the timeline to see how the ride ended."),
-        Step("watch", "next_relocation",
-             "Click here to see the paper's learner jump back in its ride. A ghost stays at the pose that it left."),
     )),
     Tour("Reproduce the paper", "chart-line", "Rerun the paper's experiments and judge its claims", "paper-maze", (
         Step("study", "methods", "These are the paper's three methods in its Maze. Each is compared with the first."),
