@@ -101,7 +101,7 @@ def test_a_study_learns_in_a_table_domain(tmp_path, domain, least, most):
         ({"id": "FrozenLake"}, '"FrozenLake-v1"'),
         ({"id": "Blackjack-v1"}, "no transition table"),
         ({"id": "FrozenLake-v1", "options": {"slippery": True}}, "slippery"),
-        ({"id": "FrozenLake-v1", "options": {"desc": ["FG"]}}, "add up to 1"),
+        ({"id": "FrozenLake-v1", "options": {"desc": ["FG"]}}, "start.* is not a chance"),
         ({"id": "FrozenLake-v1", "options": {"render_mode": "human"}}, "render_mode"),
     ],
 )

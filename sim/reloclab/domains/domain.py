@@ -1,5 +1,6 @@
 """What the lab asks of a domain."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from inspect import cleandoc
@@ -9,6 +10,9 @@ from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 import numpy as np
 
 from reloclab.compiling import Array
+from reloclab.domains.solver.model import Model, only
+from reloclab.domains.solver.score import score
+from reloclab.domains.solver.solution import Solution, solve
 from reloclab.errors import InputError, never
 from reloclab.settings import Settings, setting
 
@@ -73,6 +77,12 @@ class Suggestion(NamedTuple):
     episode_limit: int | None = None
 
 
+def round_up(number: float) -> int:
+    """The next of 1, 2, 3, 5, 10, 20 and so on, for a suggested budget or limit."""
+    power: int = 10 ** math.floor(math.log10(number))
+    return next(digit * power for digit in (1, 2, 3, 5, 10) if digit * power >= number)
+
+
 class Problem(NamedTuple):
     message: str
     places: tuple[Any, ...] = ()
@@ -128,10 +138,14 @@ class Domain(ABC):
         return cls.parse(table)
 
     def to_table(self) -> dict[str, Any]:
-        """The whole `[domain]`, with its `kind`. It names no other file, so it reopens anywhere."""
+        """The whole `[domain]`, with its `kind`. It names no file but its `companions`, so it reopens anywhere."""
         if not isinstance(self, Settings):
             raise InputError(f"a {self.kind} domain cannot be described in a file: its class must derive from Settings")
         return {"kind": self.kind, **self.model_dump(exclude_none=True)}
+
+    def companions(self) -> Mapping[str, bytes]:
+        """Files to save beside `to_table`, by name, for data that is too large to go inside it."""
+        return {}
 
     @classmethod
     def from_document(cls, document: dict[str, Any], folder: Path = Path()) -> Self:
@@ -145,6 +159,11 @@ class Domain(ABC):
     @classmethod
     def built_in(cls) -> Mapping[str, Path]:
         """The files of the ready-made worlds of this kind, by name."""
+        return {}
+
+    @classmethod
+    def generators(cls) -> Mapping[str, dict[str, Any]]:
+        """By title, `[domain]` tables that make a new world for each `seed` that is added to them."""
         return {}
 
     @property
@@ -178,6 +197,11 @@ class Domain(ABC):
     def problems(self, cancelled: Callable[[], bool] = never) -> list[Problem]:
         """What its author should know, such as a goal that cannot be reached. It solves nothing."""
         return []
+
+    @property
+    def can_end(self) -> bool:
+        """Whether an episode can end by itself."""
+        return True
 
     def check_action(self, action: int) -> None:
         if action not in range(len(self.action_names)):
@@ -221,13 +245,40 @@ class Domain(ABC):
 
     # Exact answers
 
-    def optimal_score(self, measure: Measure, max_steps: int, cancelled: Callable[[], bool] = never) -> float | None:
-        """The optimal policy's mean score in a test, where it can be worked out."""
+    def model(self, cancelled: Callable[[], bool] = never) -> Model | None:
+        """Its table of outcomes, if it has one. Raises `InputError` where that has no exact solution."""
         return None
 
+    def exact_model(self, cancelled: Callable[[], bool] = never) -> Model:
+        """Like `model`, for a caller that needs one."""
+        if (model := self.model(cancelled)) is None:
+            raise InputError(f"a {self.kind} domain has no table of outcomes, so it cannot be solved exactly")
+        return model
+
+    def solve(self, cancelled: Callable[[], bool] = never) -> Solution:
+        """The optimal values and actions. Raises `Cancelled` once `cancelled()` is true."""
+        return solve(self.exact_model(cancelled), cancelled)
+
+    def policy_problems(self, solution: Solution) -> list[Problem]:
+        """What is surprising about the best policy, in a world that has no other problem."""
+        return []
+
+    def policy_score(
+        self, chosen: Array, measure: Measure, max_steps: int, cancelled: Callable[[], bool] = never
+    ) -> float | None:
+        """The exact mean score in a test of picking at random among the actions flagged in [state, action]."""
+        model = self.model(cancelled)
+        return model and score(model, chosen, measure, max_steps, cancelled)
+
+    def optimal_score(self, measure: Measure, max_steps: int, cancelled: Callable[[], bool] = never) -> float | None:
+        self.check_ready()
+        if (model := self.model(cancelled)) is None:
+            return None
+        return score(model, only(solve(model, cancelled).policy, model.actions), measure, max_steps, cancelled)
+
     def random_score(self, measure: Measure, max_steps: int, cancelled: Callable[[], bool] = never) -> float | None:
-        """The same for the uniform random policy."""
-        return None
+        model = self.model(cancelled)
+        return model and score(model, model.all_actions(), measure, max_steps, cancelled)
 
     # Words and columns
 
@@ -266,6 +317,10 @@ class Domain(ABC):
     def observed_columns(self, states: Array) -> dict[str, Array]:
         """Named columns that explain the numbers of the states that a learner sees."""
         return {}
+
+    def solution_columns(self, states: Array) -> dict[str, Array]:
+        """The columns that name those states in the output of `solve`."""
+        return {"state": states}
 
     def action_columns(self, actions: Array) -> dict[str, Array]:
         """Named columns that explain the numbers of actions."""

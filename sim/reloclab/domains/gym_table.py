@@ -1,112 +1,74 @@
 """A Gymnasium environment with a transition table, as a domain. Only its table is used, never its `step`."""
 
 import json
-import math
-from functools import lru_cache
-from typing import Any, ClassVar, NamedTuple, Self
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import PrivateAttr, model_validator
 
-from reloclab.compiling import Array, constant, inlined, part, uint32
-from reloclab.domains.domain import CONTINUES, Domain, Measure, discount_setting
+from reloclab.domains.domain import Domain, discount_setting
+from reloclab.domains.tables.table import Table, check_size
+from reloclab.domains.tables.tabular import Tabular
 from reloclab.errors import InputError, suggest
-from reloclab.settings import LARGEST_NUMBER, Settings, setting
+from reloclab.files import naming
+from reloclab.settings import Settings, setting
 
-SUCCEEDED, FAILED = 1, 2
-MAX_ACTIONS = 15
 _LONGEST_OPTIONS = 100_000
 _OUTSIDE_THE_TABLE = ("render_mode", "max_episode_steps", "fickle_passenger")
+_Rows = list[list[list[tuple[float, int, float, bool]]]]
+"""For each state and action, the outcomes: a chance, the next state, the reward and whether the episode ends."""
 
 
-class TableState(NamedTuple):
-    number: int
+class GymTable(Settings, Tabular):
+    """A Gymnasium environment, played from its table of outcomes."""
 
+    kind: ClassVar[str] = "gymnasium"
+    title: ClassVar[str] = "Gymnasium"
 
-@part
-class TableDynamics(NamedTuple):
-    """Outcomes lie in rows: one for each state and action, then one of the first states."""
-
-    row_starts: Array
-    limits: Array
-    """Within a row, the cumulative chance in units of 2⁻³²."""
-    successors: Array
-    rewards: Array
-    endings: Array
-    states: int
-    actions: int
-    reward_floor: float = -math.inf
-
-    def start(self, bits: int) -> TableState:
-        return TableState(self.successors[_pick(self, self.states * self.actions, bits)])
-
-    def step(self, state: TableState, action: int, bits: int) -> tuple[TableState, float, int]:
-        outcome = _pick(self, state.number * self.actions + action, bits)
-        return TableState(self.successors[outcome]), self.rewards[outcome], uint32(self.endings[outcome])
-
-    def final_reward(self, ending: int, key: int) -> float:
-        return 0.0
-
-    def succeeded(self, ending: int) -> bool:
-        return ending == SUCCEEDED
-
-    def observe(self, state: TableState) -> int:
-        return state.number
-
-    def restore(self, snapshot: Array) -> TableState:
-        return TableState(snapshot[0])
-
-
-@inlined
-def _pick(table: TableDynamics, row: int, bits: int) -> int:
-    low, high = table.row_starts[int(row)], table.row_starts[int(row) + 1] - 1
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if bits < table.limits[middle] else (middle + 1, high)
-    return int(low)
-
-
-class GymTable(Settings, Domain):
     id: str = setting(..., "Environment", "The name of a registered Gymnasium environment, such as FrozenLake-v1.")
     options: dict[str, Any] = setting({}, "Options", "The keyword arguments that the environment is made with.")
     gamma: float = discount_setting(0.99)
 
-    kind: ClassVar[str] = "gymnasium"
-    default_alpha: ClassVar[float] = 0.1
-    measures: ClassVar[tuple[Measure, ...]] = ("return", "negative_steps")
+    _loaded: tuple[Table, dict[str, int]] | None = PrivateAttr(None)
 
     @model_validator(mode="after")
-    def _check_table(self) -> Self:
-        self.dynamics()
+    def _read_table(self) -> Self:
+        # Each new domain reads the environment afresh, since the same id may have been registered again.
+        self._loaded = self._loaded or _load(self.id, self.options)
         return self
 
     def __hash__(self) -> int:
-        return hash((self.id, self.gamma))
+        return hash((self.table, self.gamma))
+
+    @property
+    def table(self) -> Table:
+        assert self._loaded
+        return self._loaded[0]
+
+    @property
+    def digits(self) -> Mapping[str, int]:
+        assert self._loaded
+        return self._loaded[1]
 
     @property
     def discount(self) -> float:
         return self.gamma
 
     @property
-    def state_count(self) -> int:
-        return self.dynamics().states
+    def content_hash(self) -> str:
+        return self.table.digest
 
     @property
-    def action_names(self) -> tuple[str, ...]:
-        return tuple(map(str, range(self.dynamics().actions)))
-
-    def dynamics(self) -> TableDynamics:
-        return _load(self.id, json.dumps(self.options, default=str))
-
-    def new_snapshots(self, count: int) -> Array:
-        return np.zeros((count, 1), np.uint32)
+    def summary(self) -> str:
+        return f"Gymnasium's {self.id}, a table of {self.table.states:,} states and {self.table.actions} actions."
 
     def shares_states_with(self, other: Domain) -> bool:
-        return isinstance(other, GymTable) and (other.id, other.options) == (self.id, self.options)
+        return isinstance(other, GymTable) and other.id == self.id and super().shares_states_with(other)
 
 
-@lru_cache(maxsize=8)
-def _load(name: str, options_json: str) -> TableDynamics:
+def _load(name: str, options: dict[str, Any]) -> tuple[Table, dict[str, int]]:
     try:
         import gymnasium
     except ImportError:
@@ -114,22 +76,26 @@ def _load(name: str, options_json: str) -> TableDynamics:
     known = {key.lower(): key for key, spec in gymnasium.registry.items() if _may_open(spec)}
     if name.lower() not in known:
         raise InputError(f'id: "{name}" is no registered environment with a table. {suggest(name, known.values())}')
-    if len(options_json) > _LONGEST_OPTIONS:
+    if len(json.dumps(options, default=str)) > _LONGEST_OPTIONS:
         raise InputError(f"options: they are longer than the limit of {_LONGEST_OPTIONS:,} characters")
-    options = json.loads(options_json)
-    if refused := [key for key in _OUTSIDE_THE_TABLE if options.get(key)]:
-        raise InputError(f'options: "{refused[0]}" has no effect on the transition table, so it cannot be used')
     try:
         with np.errstate(all="ignore"):
-            environment = gymnasium.make(known[name.lower()], **options).unwrapped
+            _refuse_outside_the_table(options)
+            wrapped = gymnasium.make(known[name.lower()], **options)
+    except InputError:
+        raise
     except Exception as error:  # An environment may raise anything at options that it dislikes.
         raise InputError(f"options: {name} refused them ({type(error).__name__}: {error!s:.200})") from None
-    if not hasattr(environment, "P") or not hasattr(environment, "initial_state_distrib"):
-        raise InputError(f"id: {name} has no transition table (P and initial_state_distrib)")
-    try:
-        return _tabulate(environment.P, environment.initial_state_distrib)
-    except (ValueError, TypeError, LookupError) as error:
-        raise InputError(f"the transition table of {name} is unusable: {error}") from None
+    with closing(wrapped), naming(name):
+        environment: Any = wrapped.unwrapped
+        _refuse_outside_the_table({"fickle_passenger": getattr(environment, "fickle_passenger", False)})
+        if not hasattr(environment, "P") or not hasattr(environment, "initial_state_distrib"):
+            raise InputError("it has no transition table (P and initial_state_distrib)")
+        try:
+            table = _tabulate(_wrapped_rows(wrapped), environment.initial_state_distrib)
+        except (ValueError, TypeError, LookupError) as error:
+            raise InputError(f"its transition table is unusable: {error}") from None
+    return table, _digits(environment, table.states)
 
 
 def _may_open(spec: Any) -> bool:
@@ -137,27 +103,62 @@ def _may_open(spec: Any) -> bool:
 
     Making any other could import a module, or open a file, that an experiment file names.
     """
-    entry = spec.entry_point if isinstance(spec.entry_point, str) else spec.entry_point.__module__
+    if spec.entry_point is None:
+        return False
+    entry = spec.entry_point if isinstance(spec.entry_point, str) else getattr(spec.entry_point, "__module__", "")
     return entry.startswith("gymnasium.envs.toy_text.") or not entry.startswith(("gymnasium.", "shimmy", "reloclab."))
 
 
-def _tabulate(table: Any, first_states: Any) -> TableDynamics:
-    states, actions = len(table), len(table[0])
-    if actions > MAX_ACTIONS:
-        raise ValueError(f"it has {actions} actions, and the limit is {MAX_ACTIONS}")
-    rows = [table[state][action] for state in range(states) for action in range(actions)]
-    rows.append([(chance, state, 0, False) for state, chance in enumerate(first_states)])
-    rows = [[outcome for outcome in row if outcome[0] != 0] for row in rows]
-    if not all(math.isclose(sum(outcome[0] for outcome in row), 1, abs_tol=1e-6) for row in rows):
-        raise ValueError("the chances of the first states, and of each action's outcomes, must add up to 1")
-    chances, successors, rewards, ends = np.array([outcome for row in rows for outcome in row], float).T
-    if not ((chances > 0) & (successors >= 0) & (successors < states) & (abs(rewards) <= LARGEST_NUMBER)).all():
-        raise ValueError("a chance, a next state or a reward is out of range")
-    row_starts = np.cumsum([0, *map(len, rows)])
-    totals = np.cumsum(chances)
-    limits = totals - np.repeat((totals - chances)[row_starts[:-1]], np.diff(row_starts))
-    # Tables do not say which endings are goals, so those that pay best count as such.
-    best = rewards[ends > 0].max(initial=-np.inf)
-    endings = np.where(ends > 0, np.where(rewards == best, SUCCEEDED, FAILED), CONTINUES)
-    arrays = row_starts, limits * 2.0**32, successors.astype(np.uint32), rewards.copy(), endings.astype(np.uint8)
-    return TableDynamics._make([*map(constant, arrays), states, actions, -math.inf])
+def _refuse_outside_the_table(options: dict[str, Any]) -> None:
+    if refused := [key for key in _OUTSIDE_THE_TABLE if options.get(key)]:
+        raise InputError(f'options: "{refused[0]}" has no effect on the transition table, so it cannot be used')
+
+
+def _wrapped_rows(environment: Any) -> _Rows:
+    """The table as it looks through the environment's wrappers. One that a table cannot express is refused."""
+    from gymnasium import RewardWrapper, Wrapper, wrappers
+
+    if not isinstance(environment, Wrapper):
+        table = environment.P
+        check_size(len(table), len(table[0]))
+        return [[table[state][action] for action in range(len(table[state]))] for state in range(len(table))]
+    rows, kind = _wrapped_rows(environment.env), type(environment)
+    passive = wrappers.PassiveEnvChecker, wrappers.OrderEnforcing, wrappers.TimeLimit, wrappers.RecordEpisodeStatistics
+    if kind in passive or (kind.step, kind.reset) == (Wrapper.step, Wrapper.reset):
+        return rows
+    if isinstance(environment, wrappers.TransformAction) and (count := getattr(environment.action_space, "n", 0)):
+        return [[state[int(environment.action(action))] for action in range(count)] for state in rows]
+    if isinstance(environment, RewardWrapper) and kind.step is RewardWrapper.step:
+        paid = {outcome[2] for state in rows for row in state for outcome in row}
+        # A wrapper that adds noise or counts steps gives another answer the second time.
+        first, second = ({reward: float(environment.reward(reward)) for reward in paid} for _ in range(2))
+        if first == second:
+            return [[[(p, to, first[reward], ends) for p, to, reward, ends in row] for row in state] for state in rows]
+    raise InputError(f"it is registered with the wrapper {kind.__name__}, whose effect a table cannot hold")
+
+
+def _tabulate(rows: _Rows, first_states: Any) -> Table:
+    states, actions, start = len(rows), len(rows[0]), np.array(first_states, float)
+    if start.shape != (states,) or any(len(state) != actions for state in rows):
+        raise ValueError("every state needs the same actions, and a chance of being first")
+    lists = [row for state in rows for row in state]
+    pairs = np.arange(len(lists)).repeat([len(row) for row in lists])
+    chances, successors, rewards, ends = np.array([outcome for row in lists for outcome in row], float).T
+    table = Table(actions, start, np.zeros(states, bool), pairs, chances, successors, rewards, ends != 0)
+    # Gymnasium gives rows even to the states in which an episode has ended.
+    terminal = np.isin(np.arange(states), table.successors[table.ends]) & ~table.reachable
+    outcomes = table.pairs, table.chances, table.successors, table.rewards, table.ends | terminal[table.successors]
+    return Table(actions, start, terminal, *outcomes)
+
+
+def _digits(environment: Any, states: int) -> dict[str, int]:
+    """How Gymnasium's own tasks number their states."""
+    if type(environment).__name__ == "TaxiEnv":
+        digits = {"row": 5, "column": 5, "passenger": 5, "destination": 4}
+    else:
+        rows, columns = getattr(environment, "nrow", 0), getattr(environment, "ncol", 0)
+        shape = getattr(environment, "shape", (rows, columns))
+        digits = dict(zip(("row", "column"), shape, strict=False)) if isinstance(shape, tuple) else {}
+    return (
+        {name: int(size) for name, size in digits.items()} if digits and np.prod([*digits.values()]) == states else {}
+    )

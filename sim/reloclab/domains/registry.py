@@ -9,12 +9,14 @@ from reloclab.domains.bicycle.world import Bicycle
 from reloclab.domains.domain import Domain
 from reloclab.domains.grid.world import GridWorld
 from reloclab.domains.gym_table import GymTable
+from reloclab.domains.tables.hard_exploration import DeepSea, RiverSwim
+from reloclab.domains.tables.world import TableWorld
 from reloclab.errors import InputError, suggest
 from reloclab.files import fold_keys, naming, read_toml, write_text
 from reloclab.settings import Registry
 
 FORMAT = 2
-DOMAINS: Registry[Domain] = Registry(GridWorld, Bicycle, GymTable)
+DOMAINS: Registry[Domain] = Registry(GridWorld, Bicycle, GymTable, TableWorld, RiverSwim, DeepSea)
 _DEFAULT_KIND = GridWorld.kind
 
 

@@ -1,19 +1,22 @@
 import itertools
 from collections import defaultdict
 from decimal import Decimal, localcontext
+from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grid_reference import Reference, moment_of, random_world
 from reloclab.domains.grid.generators import generate
 from reloclab.domains.grid.mapfile import load_map
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.solver import optimal_score, solve
-from reloclab.domains.grid.solver.model import GOES_ON
 from reloclab.domains.grid.tiles import format_tiles
 from reloclab.domains.grid.world import GridWorld
+from reloclab.domains.solver.backups import action_values
 from reloclab.errors import Cancelled, InputError
 
 MOVES = [(0, -1), (1, 0), (0, 1), (-1, 0)]
@@ -49,11 +52,12 @@ def outcomes(world, state, action):
         yield chance / len(actives), reward, None if ends else (remembered, to_y, to_x), ends and tile != "X"
 
 
-def exact(world, states, policy=None):
+def exact(world, states, policy=None, results=None):
     """Policy iteration in 90 digits, with γ = 1 − 1e-30 for γ = 1. Given a policy, it only evaluates it."""
     with localcontext(prec=90):
         gamma = min(Decimal(str(world.discount)), 1 - Decimal("1e-30"))
-        table = {(state, action): list(outcomes(world, state, action)) for state in states for action in range(4)}
+        results = results or partial(outcomes, world)
+        table = {(state, action): list(results(state, action)) for state in states for action in range(4)}
         choices = {state: 0 if policy is None else policy[state] for state in states}
         while True:
             system = np.full((len(states), len(states) + 1), Decimal(0))
@@ -72,7 +76,7 @@ def exact(world, states, policy=None):
             better = {s: a for s, a in q if q[s, a] > values[s] + Decimal("1e-40") * (1 + abs(values[s]) / 10**20)}
             if policy is not None or not better:
                 found = np.array([float(values[state]) for state in states])
-                return np.where(np.abs(found) > 1e20, np.copysign(INF, found), found), q
+                return np.where(np.abs(found) > 1e14, np.copysign(INF, found), found), q
             choices |= better
 
 
@@ -184,11 +188,31 @@ def test_a_field_of_punishments_agrees_with_plain_value_iteration(rules):
     tiles = np.random.default_rng(1).choice([0, 5], (40, 40), p=[0.94, 0.06])
     tiles[0, 0], tiles[-1, -1] = 3, 4
     solution = solve(GridWorld(tiles, Rules(gamma=0.99, **rules)))
-    model, values = solution.graph.model, np.zeros(solution.values.size)
-    rewards, carried = (model.move_rewards + model.ending_rewards)[model.kinds], 0.99 * GOES_ON[model.kinds]
+    model = solution.by_state.model
+    values = np.zeros(len(model.acts))
     for _ in range(2500):
-        values = ((rewards + carried * values[model.successors]) @ model.chances).max(axis=1)
-    assert solution.values.ravel()[model.available > 0] == pytest.approx(values[model.available > 0], abs=1e-7)
+        values = action_values(model, values).max(axis=1)
+    assert solution.values.ravel()[model.acts] == pytest.approx(values[model.acts], abs=1e-7)
+
+
+@pytest.mark.parametrize("gamma", [0.9, 1])
+def test_maps_of_random_tiles_agree_with_high_precision_policy_iteration(gamma):
+    def tidy(number):
+        ratio = Fraction(number).limit_denominator(10**5)
+        return Decimal(ratio.numerator) / ratio.denominator
+
+    for seed in range(100):
+        world = random_world(seed, gamma=gamma)
+        if not 0 < len(table := Reference(world).transitions()) <= 40:
+            continue
+
+        def results(moment, action, table=table):
+            return [(tidy(p), tidy(reward), after, won) for (after, reward, won), p in table[moment][action].items()]
+
+        solution = world.solve()
+        found = {moment_of(world, state): solution.values[state] for state in np.flatnonzero(solution.reachable)}
+        expected = dict(zip(table, exact(world, list(table), results=results)[0], strict=True))
+        assert found == pytest.approx(expected, rel=1e-6, abs=1e-6), seed
 
 
 def test_a_map_with_nowhere_to_stand_has_no_values():

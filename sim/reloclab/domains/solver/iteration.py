@@ -1,6 +1,6 @@
 """Raising values from a lower bound to the optimum.
 
-Gauss-Seidel sweeps, outwards from the exits, settle most maps. Where they are slow (long corridors, much slip), the
+Gauss-Seidel sweeps, outwards from the exits, settle most worlds. Where they are slow (long corridors, much slip), the
 current policy is evaluated exactly between sweeps, which is policy iteration.
 """
 
@@ -8,31 +8,25 @@ from collections.abc import Callable
 
 import numpy as np
 
-from reloclab.domains.grid.solver.backups import ENORMOUS, TIED, bellman_of, block_inputs, sweep
-from reloclab.domains.grid.solver.graph import Routes
-from reloclab.domains.grid.solver.linear import solve_linear
-from reloclab.domains.grid.solver.model import Floats, Model
+from reloclab.domains.solver.backups import ENORMOUS, TIED, bellman_of, block_inputs, sweep
+from reloclab.domains.solver.graph import Routes
+from reloclab.domains.solver.linear import evaluate
+from reloclab.domains.solver.model import Floats, Model, only
 from reloclab.errors import stop_if
 
-_LEAK = 2.0**-52
-"""Keeps the linear system regular when an episode could last longer than floating point can count."""
 _SWEEPS_PER_SAMPLE = 20
-_UPDATES_BETWEEN_CHECKS = 2_000_000
+_OUTCOMES_BETWEEN_CHECKS = 8_000_000
 
 
 class Iteration:
     """The states that have a route, renumbered in the routes' order. Any other is as bad as can be."""
 
     def __init__(self, model: Model, routes: Routes, cancelled: Callable[[], bool]) -> None:
-        order = routes.order
-        ranks = np.full(len(model.available), len(order), np.int32)
-        ranks[order] = np.arange(len(order))
-        successors = ranks.take(model.successors.take(order, axis=0))
-        self._model = model._replace(successors=successors, kinds=model.kinds.take(order, axis=0))
-        self._blocks = block_inputs(successors)
-        self._memories = order // model.cells
+        stop_if(cancelled)
+        self._model = model.restricted(routes.order)
+        self._blocks = block_inputs(self._model)
         self._cancelled = cancelled
-        self.policy = routes.policy[order]
+        self.policy = routes.policy[routes.order]
 
     def improve(self, bounds: Floats, discount: float, patience: int, ceiling: float = np.inf) -> Floats:
         """The optimal values, given lower bounds. It gives up on those that pass the ceiling."""
@@ -42,7 +36,7 @@ class Iteration:
         while not settled:
             policy, previous, evaluated = self.policy.copy(), evaluated, self.evaluate(discount)
             values[:-1] = evaluated if discount < 1 else np.maximum(values[:-1], evaluated)
-            noise = TIED * (np.abs(evaluated) + self._model.move_scale)
+            noise = TIED * (np.abs(evaluated) + self._model.step_scale)
             if (evaluated <= previous + noise)[evaluated < ceiling].all():
                 break
             settled = self._sweep(values, discount, 1) or np.array_equal(policy, self.policy)
@@ -50,28 +44,8 @@ class Iteration:
         return values[:-1]
 
     def evaluate(self, discount: float) -> Floats:
-        """The current policy's values, by sparse LU."""
-        from scipy.sparse import csr_array, diags_array
-
-        stop_if(self._cancelled)
-        bellman, count = bellman_of(self._model, discount), len(self.policy)
-        chances = bellman.chances.T[self.policy]
-        rewards = (chances * bellman.rewards[bellman.kinds]).sum(axis=1)
-        carried = bellman.carried[bellman.kinds]
-        moves = chances * carried * (bellman.successors != np.arange(count)[:, None])
-        # Adding up the ways out, rather than taking the chance of staying from 1, avoids cancellation.
-        leaving = (moves.sum(axis=1) + (chances * (1 - carried)).sum(axis=1)) * (1 + _LEAK)
-        rows, columns = (index.astype(np.int32) for index in np.nonzero(moves))
-        matrix = csr_array((moves[rows, columns], (rows, bellman.successors[rows, columns])), shape=(count, count))
-        system = diags_array(np.where(leaving > 0, leaving, 1), format="csr") - matrix
-        del chances, carried, moves, rows, columns, matrix
-        # Nothing is ever forgotten, so the memories can be solved one by one, which needs far less room.
-        values = np.zeros(count)
-        for memory in range(self._memories.max(initial=-1), -1, -1):
-            block = np.flatnonzero(self._memories == memory)
-            known = (rewards - system @ values)[block]
-            values[block] = solve_linear(system[block][:, block].tocsc(), known, self._cancelled)
-        return values
+        """The current policy's values."""
+        return evaluate(self._model.following(only(self.policy, self._model.actions)), discount, self._cancelled)
 
     def _extrapolate(self, values: Floats, discount: float, sweeps: int) -> bool:
         """Far from any exit, errors shrink only by the discount. Aitken's method leaps to the end of that series."""
@@ -92,13 +66,14 @@ class Iteration:
 
     def _sweep(self, values: Floats, discount: float, sweeps: int) -> bool:
         """Whether the values settled, within the work of so many full sweeps."""
-        bellman = bellman_of(self._model, discount)
-        changed = np.zeros(len(self._blocks[0]) - 1, np.int32)
+        model, bellman = self._model, bellman_of(self._model, discount)
+        changed, worth = np.zeros(len(self._blocks[0]) - 1, np.int32), np.empty(model.actions)
         done, budget = 0, sweeps * (len(self.policy) + len(changed))
+        between_checks = 1 + _OUTCOMES_BETWEEN_CHECKS * len(self.policy) // max(len(model.successors), 1)
         while budget > 0:
             stop_if(self._cancelled)
-            batch = min(budget, _UPDATES_BETWEEN_CHECKS)
-            done, work = sweep(bellman, *self._blocks, changed, done, batch, values, self.policy)
+            batch = min(budget, between_checks)
+            done, work = sweep(bellman, *self._blocks, changed, done, batch, discount == 1, values, self.policy, worth)
             if not work:
                 return True
             budget -= work

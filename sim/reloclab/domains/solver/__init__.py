@@ -1,0 +1,1 @@
+"""Exact values, scores and step-by-step planning, for any domain that has a `Model`."""

@@ -1,0 +1,1 @@
+"""Worlds that are given as a table of outcomes."""
