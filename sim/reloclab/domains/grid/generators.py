@@ -7,6 +7,8 @@ import numpy as np
 from numpy.random import Generator as Random
 from numpy.typing import NDArray
 
+from reloclab.domains.grid.kinds import Kinds
+from reloclab.domains.grid.ready_made import ready_made
 from reloclab.domains.grid.tiles import Tile, Tiles, check_size
 from reloclab.errors import InputError, suggest
 
@@ -19,10 +21,12 @@ class Generator(NamedTuple):
     draw: Callable[[int, int, Random], Tiles]
     smallest_side: int
     uses_seed: bool
+    kinds: Kinds = ()
+    """What the tile numbers after the built-in ones stand for."""
 
 
 def generate(kind: str, width: int, height: int, seed: int = 0) -> Tiles:
-    """The same arguments give the same tiles."""
+    """The same arguments give the same tiles. `GridWorld.generated` also brings the kinds that some of them use."""
     if kind not in GENERATORS:
         raise InputError(f'unknown generator "{kind}". {suggest(kind, GENERATORS)}')
     generator = GENERATORS[kind]
@@ -102,6 +106,50 @@ def _caves(width: int, height: int, random: Random) -> Tiles:
     return tiles
 
 
+def _random_walls(width: int, height: int, random: Random) -> Tiles:
+    inside = [random.integers(side // 2, max(side * 4 // 5, side // 2 + 1)) for side in (height, width)]
+    return _strewn(width, height, random, {Tile.WALL: 0.2}, inside)
+
+
+def _pits(width: int, height: int, random: Random) -> Tiles:
+    return _strewn(width, height, random, {Tile.WALL: 0.1, Tile.PUNISHMENT: 0.05}, [height - 1, width - 1])
+
+
+def _ice(width: int, height: int, random: Random) -> Tiles:
+    from scipy.ndimage import gaussian_filter
+
+    tiles = _strewn(width, height, random, {Tile.WALL: 0.1, Tile.PUNISHMENT: 0.03}, [height - 1, width - 1])
+    cold = gaussian_filter(random.random(tiles.shape), 1.5)
+    tiles[(cold > np.quantile(cold, 0.6)) & (tiles == Tile.FLOOR)] = len(Tile)
+    return tiles
+
+
+def _strewn(width: int, height: int, random: Random, shares: dict[Tile, float], goal: list[Any]) -> Tiles:
+    """Tiles at random, with the start at the top left and the goal at [y, x]. What is cut off becomes wall."""
+    from scipy.ndimage import label
+
+    while True:
+        chances = [1 - sum(shares.values()), *shares.values()]
+        tiles = random.choice(np.array([Tile.FLOOR, *shares], np.uint8), (height, width), p=chances)
+        tiles[0, 0] = tiles[tuple(goal)] = Tile.FLOOR
+        labels, _ = label(tiles == Tile.FLOOR)
+        if labels[0, 0] == labels[tuple(goal)]:
+            tiles[(labels > 0) & (labels != labels[0, 0])] = Tile.WALL
+            tiles[0, 0], tiles[tuple(goal)] = Tile.START, Tile.GOAL_A
+            return tiles
+
+
+def _keys_and_doors(width: int, height: int, random: Random) -> Tiles:
+    """Rooms in a row. Each door's key is somewhere in the rooms before it."""
+    tiles, doors = _empty_room(width, height, random), min(3, (width + 1) // 3 - 1)
+    for door in range(doors):
+        wall, key = (door + 1) * (width + 1) // (doors + 1) - 1, len(Tile) + 2 * door
+        tiles[tuple(random.choice(np.argwhere(tiles[:, :wall] == Tile.FLOOR)))] = key
+        tiles[:, wall] = Tile.WALL
+        tiles[random.integers(height), wall] = key + 1
+    return tiles
+
+
 def _links(open_cells: NDArray[np.bool_]) -> Any:
     """The sparse graph that joins neighbouring open cells."""
     from scipy.sparse import csr_array
@@ -113,6 +161,7 @@ def _links(open_cells: NDArray[np.bool_]) -> Any:
     return csr_array((np.ones(len(first)), (first, second)), shape=(numbers.size, numbers.size))
 
 
+_READY = ready_made()
 GENERATORS = {
     "empty_room": Generator("Empty room", "Open floor from one corner to the opposite one.", _empty_room, 2, False),
     "four_rooms": Generator("Four rooms", "Four rooms joined by a door in each wall.", _four_rooms, 3, True),
@@ -120,4 +169,17 @@ GENERATORS = {
     "braided_maze": Generator("Braided maze", "A maze with loops and no dead ends.", _braided_maze, 3, True),
     "caves": Generator("Caves", "One winding cave, with the goal at its far end.", _caves, 6, True),
     "cliff": Generator("Cliff", "A row of punishments between the start and the goal.", _cliff, 3, False),
+    "random_walls": Generator(
+        "Random walls", "A fifth of the tiles are walls, and the goal lies in the interior.", _random_walls, 3, True
+    ),
+    "pits": Generator("Pits", "Scattered walls and punishments, where a slip is costly.", _pits, 3, True),
+    "ice": Generator("Ice", "Patches of ice among scattered walls and punishments.", _ice, 3, True, _READY["Ice"]),
+    "keys_and_doors": Generator(
+        "Keys and doors",
+        "Up to four rooms in a row, with a locked door between each two.",
+        _keys_and_doors,
+        5,
+        True,
+        tuple(kind for colour in ("Gold", "Red", "Blue") for kind in _READY[f"{colour} key and door"]),
+    ),
 }

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from reloclab.domains.grid.generators import GENERATORS, generate
 from reloclab.domains.grid.kinds import Kinds, TileKind, check_kinds, kind_tables, parse_kinds, symbols_of
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tile, Tiles, check_size, format_tiles, parse_tiles
@@ -32,6 +33,13 @@ class _MapFile(Settings):
     tiles: str
     rules: Rules = Rules()
     tile: Any = Field(default_factory=dict)
+
+
+class _Recipe(Settings):
+    generate: str
+    width: int = 25
+    height: int = 25
+    seed: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +69,16 @@ class Layout:
     def from_text(cls, tiles: str, **settings: object) -> Self:
         """The settings are rules, and `tile={"m": {"reward": -5}}` for kinds of one's own."""
         return cls(parse_tiles(".")).changed(tiles=tiles, **settings)
+
+    @classmethod
+    def generated(cls, kind: str, width: int, height: int, seed: int = 0) -> Self:
+        kind = "_".join(kind.lower().replace("-", " ").split())
+        return cls(generate(kind, width, height, seed), kinds=GENERATORS[kind].kinds)
+
+    @classmethod
+    def generators(cls) -> dict[str, dict[str, Any]]:
+        seeded = {kind: generator for kind, generator in GENERATORS.items() if generator.uses_seed}
+        return {generator.title: {"generate": kind, "width": 25, "height": 25} for kind, generator in seeded.items()}
 
     def changed(self, /, **changes: Any) -> Self:
         """A copy with other `tiles` (numbers or text), `kinds`, `rules`, single rules, or keys of kinds in `tile`."""
@@ -181,8 +199,12 @@ class Layout:
 
     @classmethod
     def from_table(cls, table: dict[str, Any], folder: Path = Path()) -> Self:
-        if ("map" in table) == ("tiles" in table):
-            raise InputError('give either "map" or "tiles"')
+        if len(table.keys() & {"map", "tiles", "generate"}) != 1:
+            raise InputError('give either "map" or "tiles", or "generate"')
+        if "generate" in table:
+            recipe = _Recipe.parse({key: value for key, value in table.items() if key in _Recipe.model_fields})
+            world = cls.generated(recipe.generate, recipe.width, recipe.height, recipe.seed)
+            return world.changed(**{key: value for key, value in table.items() if key not in _Recipe.model_fields})
         if "kinds" in table:
             raise InputError('unknown key "kinds". Give each kind a table such as [domain.tile.m]')
         rest = {key: value for key, value in table.items() if key not in ("map", "tiles")}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reloclab.compiling import Array
-from reloclab.domains.domain import Domain
+from reloclab.domains.domain import Domain, Suggestion
 from reloclab.domains.grid import outcomes as table
 from reloclab.domains.grid.dynamics import GridDynamics, grid_dynamics
 from reloclab.domains.grid.exploration import Exploration, explore, plain_states
@@ -15,6 +15,7 @@ from reloclab.domains.grid.layout import Layout
 from reloclab.domains.grid.outcomes import Outcomes
 from reloclab.domains.grid.rules import MOVE_NAMES, Rules
 from reloclab.domains.grid.states import Situation, States
+from reloclab.domains.grid.suggestion import suggest_settings
 from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.words import describe_step
 from reloclab.errors import InputError, never
@@ -38,7 +39,6 @@ class GridWorld(Layout, Domain):
 
     kind = "grid"
     title = "Grid world"
-    default_alpha = 0.7
 
     _versions: tuple[Layout, ...] = ()
     """The timed versions whose numbering it shares, if that is not the one that it would have alone."""
@@ -174,6 +174,13 @@ class GridWorld(Layout, Domain):
         for number, version in enumerate(versions):
             version._versions, version._version = layouts, number
         return versions
+
+    def suggestion(self) -> Suggestion:
+        return self._suggestion
+
+    @cached_property
+    def _suggestion(self) -> Suggestion:
+        return suggest_settings(self)
 
     # Checks
 

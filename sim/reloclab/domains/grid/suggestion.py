@@ -1,0 +1,177 @@
+"""Rates, a budget and tests that learn a map. They follow from a glance at it, so the editor can ask at every edit."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reloclab.domains.domain import Suggestion
+from reloclab.domains.grid.exploration import MAX_STATES
+from reloclab.domains.grid.kinds import TileKind
+from reloclab.domains.grid.layout import Layout
+from reloclab.domains.grid.outcomes import slip_probabilities
+
+CHECKPOINTS = 200
+LONGEST_BUDGET = 10**11
+_FLOOD_WORK = 2**26
+"""Tiles times steps: some milliseconds."""
+
+
+class Glance(NamedTuple):
+    states: float
+    way: float
+    """About how many steps a good episode takes."""
+    cut_off: bool
+    """Whether some start has no plain path to a goal."""
+    risky: bool
+    """Whether a slip can cost far more than a few steps."""
+    exposed: bool
+    """Whether every path to a goal runs that risk."""
+
+
+def suggest_settings(layout: Layout) -> Suggestion:
+    rules, seen = layout.rules, glance(layout)
+    # Values start at 0, so where steps cost, every action is tried about once for each step of the way to the goal.
+    # A constant α never averages out a rare loss, and one that falls sooner than that stops the values short.
+    alpha: float | dict[str, float]
+    if seen.exposed:
+        alpha, epsilon, per_state = _visits(max(75, seen.way)), 0.15, max(30_000, 200 * seen.way)
+    elif seen.risky or _is_noisy(layout) or rules.step_reward >= 0:
+        alpha, epsilon, per_state = _visits(max(30, seen.way)), 0.3, max(5000, 50 * seen.way)
+    elif all(kind.symbol in ".SAB" for kind in layout.used) or not _slip(layout):
+        # The paper's rates suit an open room like its own, and a map on which nothing is left to chance.
+        alpha, epsilon, per_state = 0.7, 0.1, 8 * seen.way
+    else:
+        alpha, epsilon, per_state = _visits(1.5 * seen.way), 0.1, 8 * seen.way
+    if rules.step_reward >= 0:
+        # Nothing then drives the agent to try what it has not.
+        epsilon = 0.5
+    steps = min(_round_up(max(10_000, seen.states * per_state)), LONGEST_BUDGET)
+    max_steps = _round_up(max(100, min(20 * seen.way, 2000), 4 * seen.way))
+    return Suggestion(
+        alpha=alpha,
+        epsilon=epsilon,
+        steps=steps,
+        test_every=steps // CHECKPOINTS,
+        max_steps=max_steps,
+        measure="negative_steps" if _rewards_haste(layout, seen.way) else "return",
+        episode_limit=max_steps if seen.cut_off or _may_trap(layout) else None,
+    )
+
+
+def glance(layout: Layout) -> Glance:
+    rules, used = layout.rules, layout.used
+
+    def where(kinds: list[TileKind]) -> NDArray[np.bool_]:
+        flags = np.zeros(layout.tiles.size, bool)
+        flags[layout.cells_of(kinds)] = True
+        return flags.reshape(layout.tiles.shape)
+
+    def count(kinds: list[TileKind]) -> int:
+        return sum(int(layout.counts[layout.symbols.index(kind.symbol)]) for kind in kinds)
+
+    floor = max(1, count([kind for kind in used if not kind.blocks]))
+    boxes, coins = len(layout.box_cells), count([kind for kind in used if kind.can_be_spent])
+    inactive = {"a": "B", "b": "A"}.get(rules.active_goals)
+    goals = [kind for kind in used if (kind.ends == "goal" and kind.symbol != inactive) or (boxes and kind.box_target)]
+    hazards = [
+        kind
+        for kind in used
+        if not kind.blocks and (kind.ends == "failure" or kind.sends_to or kind.reward < -10 * abs(rules.step_reward))
+    ]
+    risky = _slip(layout) > 0 and bool(hazards or boxes or any(any(kind.push) for kind in used))
+
+    # Walls lengthen the way, which is guessed where measuring it would take too long.
+    way = (layout.width + layout.height) * (1 + 20 * (1 - floor / layout.tiles.size) ** 2)
+    cut_off, exposed = not goals, risky
+    if goals and layout.tiles.size * (layout.width + layout.height) <= _FLOOD_WORK:
+        flood = _Flood(layout.tiles.shape)
+        starts, ends = flood.pack(where([kind for kind in used if kind.start])), flood.pack(where(goals))
+        open_ = flood.pack(~where([kind for kind in used if kind.blocks or kind.ends == "failure"]))
+        distance, cut_off = flood.distance(ends, starts, open_)
+        way = max(distance or way, (layout.width + layout.height) / 2)
+        if risky and hazards and not boxes and rules.slip != "diagonal" and not any(any(kind.push) for kind in used):
+            safe = open_ & ~flood.spread(flood.pack(where(hazards)))
+            detour, exposed = flood.distance(ends, starts, safe)
+            way = way if exposed else max(way, detour or way)
+
+    # Few of the sets of items and coins, or of the places of boxes, lie on any sensible path.
+    situations = len(rules.memories) * 2.0 ** min(len(layout.items) + coins, 30)
+    situations *= max(1, math.comb(floor, min(boxes, 8, floor // 2)) / 2)
+    errands = len(layout.items) + boxes + math.sqrt(coins) / 2 + rules.hides_goal
+    way *= (1 + errands) / max(1 - rules.slip_probability, 0.2)
+    return Glance(min(floor * situations, MAX_STATES), way, cut_off, risky, exposed)
+
+
+class _Flood:
+    """Sets of tiles as the bits of one long number, in which a step to all neighbours is four shifts."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._stride, self._most_steps = shape[1] + 1, _FLOOD_WORK // math.prod(shape)
+
+    def pack(self, flags: NDArray[np.bool_]) -> int:
+        return int.from_bytes(np.packbits(np.pad(flags, ((0, 0), (0, 1))), bitorder="little").tobytes(), "little")
+
+    def spread(self, tiles: int) -> int:
+        return tiles | tiles << 1 | tiles >> 1 | tiles << self._stride | tiles >> self._stride
+
+    def distance(self, reached: int, wanted: int, allowed: int) -> tuple[int | None, bool]:
+        """The steps to the last of the wanted tiles, if that is soon known, and whether one of them is cut off."""
+        for steps in range(self._most_steps):
+            if reached & wanted == wanted:
+                return steps, False
+            reached, before = reached | self.spread(reached) & allowed, reached
+            if reached == before:
+                return None, True
+        return None, False
+
+
+def _visits(count: float) -> dict[str, float]:
+    return {"visits": 5 * math.ceil(count / 5)}
+
+
+def _slip(layout: Layout) -> float:
+    return max(slip_probabilities(layout)[0])
+
+
+def _is_noisy(layout: Layout) -> bool:
+    rules = layout.rules
+    slippery = _slip(layout) > 0.25
+    teleports = any(
+        len(layout.cells_of([to for to in layout.used if to.symbol == kind.sends_to])) > 1 for kind in layout.used
+    )
+    noise = rules.goal_a_sd or rules.goal_b_sd or any(kind.sd for kind in layout.used)
+    return bool(slippery or teleports or noise or rules.hides_goal)
+
+
+def _may_trap(layout: Layout) -> bool:
+    """Whether the agent might be unable, or unwilling, ever to end an episode."""
+    step = layout.rules.step_reward
+    return max(step, step + layout.rules.collision_reward) > 0 or any(
+        kind.box
+        or kind.needs
+        or kind.sends_to
+        or any(kind.push)
+        or kind.slip_probability == 1
+        or (not kind.ends and (kind.on_exit or (not kind.once and kind.reward + step > 0)))
+        for kind in layout.used
+    )
+
+
+def _rewards_haste(layout: Layout, way: float) -> bool:
+    """Steps show progress best, but only where the fewest steps to a goal is what the rules reward."""
+    rules = layout.rules
+    return (
+        any(kind.ends == "goal" or kind.box for kind in layout.used)
+        and not any(kind.reward or kind.ends for kind in layout.kinds if kind in layout.used)
+        and rules.step_reward < 0
+        and rules.goal_a_reward == rules.goal_b_reward
+        and rules.punishment_reward < rules.step_reward * way
+    )
+
+
+def _round_up(number: float) -> int:
+    """The next of 1, 2, 3, 5, 10, 20 and so on."""
+    power: int = 10 ** math.floor(math.log10(number))
+    return next(digit * power for digit in (1, 2, 3, 5, 10) if digit * power >= number)
