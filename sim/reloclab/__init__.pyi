@@ -13,6 +13,9 @@ from .domains.grid.world import GridWorld as GridWorld
 from .domains.registry import DOMAINS as DOMAINS
 from .domains.registry import load_world as load_world
 from .domains.registry import save_world as save_world
+from .domains.tables.hard_exploration import DeepSea as DeepSea
+from .domains.tables.hard_exploration import RiverSwim as RiverSwim
+from .domains.tables.world import TableWorld as TableWorld
 from .engine.condition import Change as Change
 from .engine.condition import Condition as Condition
 from .engine.condition import Testing as Testing
