@@ -1,17 +1,15 @@
 """What is wrong with a map, and where."""
 
-from collections import deque
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reloclab.domains.grid.outcomes import ENDING_MASK, PUNISHED
 from reloclab.domains.grid.solver import Solution
-from reloclab.domains.grid.solver.graph import Graph
-from reloclab.domains.grid.solver.model import AT_GOAL, BITS, States, model_of
 from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.world import GridWorld
+from reloclab.domains.solver.graph import Graph
+from reloclab.domains.solver.model import Indices
 
 MOST_TILES = 100
 _GOALS = {"a": Tile.GOAL_A, "b": Tile.GOAL_B}
@@ -42,9 +40,8 @@ def _check_goals(world: GridWorld, active: str) -> list[Problem]:
         because = " Half of the episodes need one." if world.rules.hides_goal else " The rules make only that one pay."
         return [Problem(f"There is no {name} tile.{because * (active != 'both')}", others)]
     fixed = GridWorld(world.tiles, world.rules.changed(active_goals=active)) if world.rules.hides_goal else world
-    graph = Graph(model_of(fixed))
-    starts, available = graph.model.starts, graph.model.available
-    cut_off = starts[graph.routes(available, graph.exits(available, AT_GOAL)).policy[starts] < 0]
+    model = fixed.model()
+    cut_off = model.starts[Graph(model).routes_to(model.successes).policy[model.starts] < 0]
     if not len(cut_off):
         return []
     return [Problem(f"No {name} can be reached from {_name_starts(world, cut_off)}.", _tiles(world, cut_off))]
@@ -52,13 +49,9 @@ def _check_goals(world: GridWorld, active: str) -> list[Problem]:
 
 def _check_policy(world: GridWorld, solution: Solution) -> list[Problem]:
     """Judged by what the policy aims for: an unlikely slip into a punishment or a goal does not count."""
-    graph, policy = solution.graph, solution.policy.ravel()
-    chosen = BITS[policy] & graph.model.available
-    starts = graph.model.starts
-    astray = starts[graph.routes(chosen, graph.exits(chosen, AT_GOAL), by_luck=False).policy[starts] < 0]
-    if not len(astray):
+    if (found := solution.by_state.astray()) is None:
         return []
-    end, punished = _follow(solution, int(astray[0]))
+    astray, end, punished = found
     tiles = _tiles(world, np.append(end, astray[astray != end]))
     if punished:
         outcome = f"ends in the punishment at {tiles[0]}, which is worth more than going to a goal"
@@ -67,24 +60,7 @@ def _check_policy(world: GridWorld, solution: Solution) -> list[Problem]:
     return [Problem(f"From {_name_starts(world, astray[:1])} the best policy {outcome}.", tiles)]
 
 
-def _follow(solution: Solution, start: int) -> tuple[int, bool]:
-    """The nearest punishment that the policy's likely moves lead to, or else the last state that they reach."""
-    graph, policy = solution.graph, solution.policy.ravel()
-    columns = [np.flatnonzero(chances >= graph.likely).tolist() for chances in graph.model.chances.T]
-    queue, seen = deque([start]), {start}
-    while queue:
-        state = queue.popleft()
-        for column in columns[policy[state]]:
-            successor = int(graph.model.successors[state, column])
-            if graph.model.kinds[state, column] & ENDING_MASK == PUNISHED:
-                return successor, True
-            if successor not in seen:
-                seen.add(successor)
-                queue.append(successor)
-    return state, False
-
-
-def _name_starts(world: GridWorld, starts: States) -> str:
+def _name_starts(world: GridWorld, starts: Indices) -> str:
     first = f"the start at {_tiles(world, starts[:1])[0]}"
     return first if len(starts) == 1 else f"{first} and {len(starts) - 1:,} more"
 

@@ -12,12 +12,14 @@ from reloclab.domains.grid import outcomes as table
 from reloclab.domains.grid.dynamics import GridDynamics, grid_dynamics
 from reloclab.domains.grid.exploration import Exploration, explore, plain_states
 from reloclab.domains.grid.layout import Layout
+from reloclab.domains.grid.model import model_of
 from reloclab.domains.grid.outcomes import Outcomes
 from reloclab.domains.grid.rules import MOVE_NAMES, Rules
 from reloclab.domains.grid.states import Situation, States
 from reloclab.domains.grid.suggestion import suggest_settings
 from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.words import describe_step
+from reloclab.domains.solver.model import Model
 from reloclab.errors import InputError, never
 
 _LARGEST_PICTURE = 10**8
@@ -83,6 +85,10 @@ class GridWorld(Layout, Domain):
     @cached_property
     def _dynamics(self) -> GridDynamics:
         return grid_dynamics(self.outcomes, self.rules)
+
+    def model(self, cancelled: Callable[[], bool] = never) -> Model:
+        self.explore(cancelled)
+        return model_of(self.outcomes, self.states, self.rules)
 
     def intended_successors(self, states: Array, goal: int = 0) -> tuple[Array, Array]:
         """Where each action leads without a slip, and whether it ends the episode, indexed [row of `states`, action].
