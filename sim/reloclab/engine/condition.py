@@ -81,6 +81,10 @@ class Condition:
         with naming("learner"):
             learner = self.effective_learner
             learner.check(self.domain)
+            if self.method.relocates and learner.why_no_relocation:
+                raise InputError(learner.why_no_relocation)
+        if self.episodes and not self.effective_episode_limit and not all(world.can_end for world in self.versions):
+            raise InputError("episodes: an episode in this world never ends, so set episode_limit too")
         if self.method.relocates and self.method.where.needs_table and learner.values_layout != TABLE:
             raise InputError(f'where: "{self.method.where.kind}" needs a learner with a table, not "{learner.kind}"')
 
@@ -133,6 +137,11 @@ class Condition:
             suggestion = self.domain.suggestion()
             learner = learner.changed(**{name: getattr(suggestion, name) for name in unset})
         return override_learner(learner, self.method.learner)
+
+    @property
+    def effective_episode_limit(self) -> int | None:
+        """A learner that scores whole episodes needs them to end, so without a limit it has that of the tests."""
+        return self.episode_limit or (self.test.max_steps if self.effective_learner.needs_episode_limit else None)
 
     @property
     def effective_method(self) -> Method:

@@ -54,10 +54,16 @@ def load_parts(condition: Condition, watched: bool, read: Reader) -> tuple[Parts
     lost = set()
     for name, array in state_arrays(parts).items():
         is_unused = not array.size or is_derived(parts, name) or (name == "frozen.policies" and not run["waiting"])
-        if name in ("values.q", "snapshot"):
-            _copy_essential(name, read(name, 2 * array.nbytes), array)
-        elif name not in ESSENTIALS and not is_unused:
-            fits = _copy(read(name, 2 * array.nbytes), array, False)
+        if is_unused or name in ("progress", "curve", "episode_log"):
+            continue
+        saved = read(name, 2 * array.nbytes)
+        if saved is not None and saved.ndim and (name == "snapshot" or name.endswith(".states")):
+            # A domain's snapshots may have gained columns.
+            array = array[..., : saved.shape[-1]]
+        if name in ESSENTIALS:
+            _copy_essential(name, saved, array)
+        else:
+            fits = _copy(saved, array, False)
             # A rule's working is only shown, and format 1 has none.
             if not fits and not name.endswith(".working"):
                 lost.add(name.partition(".")[0])

@@ -12,7 +12,7 @@ from reloclab.relocation.uncertainty import Uncertainty
 
 def action_values(run: Run, snapshots: Array) -> Array:
     """Q(s, ·) for each snapshot, however the learner holds its values."""
-    table = np.empty((len(snapshots), run.q.shape[1]))
+    table = np.empty((len(snapshots), len(run.parts.values.actions)))
     _fill_action_values(run.parts.domain, run.parts.values, np.ascontiguousarray(snapshots), table)
     return table
 

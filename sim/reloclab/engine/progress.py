@@ -96,5 +96,5 @@ def stopping_point(progress: np.void, cost: float, order: np.void) -> int:
     charged, clock = charges(progress, cost), order["next_clock"]
     actions = int64(math.ceil(clock - charged))
     # The subtraction may have rounded the other way than the clock's own sum does.
-    actions += (actions + charged < clock) - (actions - 1 + charged >= clock)
+    actions += int64(actions + charged < clock) - int64(actions - 1 + charged >= clock)
     return 0 if progress["episodes"] > order["next_episodes"] else actions

@@ -16,7 +16,9 @@ def replay_steps(
     """Actions `first` to `last`, counted from 1, in stretches like those of `Recorder.recent`."""
     # Training does not depend on the tests.
     hardly_tested = condition.test.changed(every=min(condition.budget, 10**12), episodes=1, max_steps=1)
-    run = Run(replace(condition, test=hardly_tested), number, watched=True)
+    run = Run(
+        replace(condition, test=hardly_tested, episode_limit=condition.effective_episode_limit), number, watched=True
+    )
     # An action takes at least one charged step, so these never go too far.
     while run.actions < first - 1 and not run.finished:
         run.advance(first - 1.5 - run.actions, cancelled)

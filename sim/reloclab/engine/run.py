@@ -64,13 +64,13 @@ class Run(RunState):
         last = self.recorder.steps[self.actions % RECENT_STEPS]
         return self.actions > actions and bool(last["steps_back"] >= (jump or NEVER) or (ending and last["ending"]))
 
-    def play(self, episode: int = 0) -> Trajectory:
+    def play(self, episode: int = 0, at_least: int = 0) -> Trajectory:
         """A greedy episode with the present values. Right after a test, it is that test's episode of this number.
 
-        It is cut after a million steps, whatever the test allows.
+        It may last as long as a test's, or `at_least` steps if that is longer, but never more than a million.
         """
         key = stream_key(self.progress["testing_key"], self.progress["tested_at"], episode)
-        return play_greedily(self.domain, self.parts.values, key, self.condition.test.max_steps)
+        return play_greedily(self.domain, self.parts.values, key, max(self.condition.test.max_steps, at_least))
 
     def change(self, condition: Condition) -> None:
         """Carry on under other settings, an edited world or a longer budget, with the values and the clock so far."""

@@ -1,8 +1,13 @@
 """Moments that the agent can return to."""
 
-from typing import NamedTuple
+import operator
+from typing import Any, NamedTuple
 
-from reloclab.compiling import Array, inlined, part, records, uint32
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, type_callable
+
+from reloclab.compiling import Array, part, records, uint32
 from reloclab.domains.domain import Domain, State
 from reloclab.learning.values import Values, are_percepts, within
 from reloclab.relocation.step import Step
@@ -37,7 +42,18 @@ def new_snapshots(domain: Domain, count: int) -> Snapshots:
     return Snapshots(domain.new_snapshots(count), records(count, number=int, return_so_far=float, percept=int))
 
 
-@inlined
 def write_state(snapshot: Array, state: State) -> None:
-    for field in range(len(state)):
-        snapshot[field] = state[field]
+    snapshot[: len(state)] = state
+
+
+def _lower_write_state(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """A store for each field: LLVM would leave a loop over many fields rolled, and the state in memory."""
+    snapshot, state = signature.args
+    for place, (kind, field) in enumerate(zip(state, cgutils.unpack_tuple(builder, arguments[1]), strict=True)):
+        store = context.get_function(operator.setitem, types.none(snapshot, types.uintp, kind))
+        store(builder, (arguments[0], context.get_constant(types.uintp, place), field))
+    return context.get_dummy_value()
+
+
+type_callable(write_state)(lambda _: lambda snapshot, state: types.none)
+lower_builtin(write_state, types.Array, types.BaseTuple)(_lower_write_state)
