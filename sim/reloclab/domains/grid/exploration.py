@@ -56,11 +56,13 @@ def plain_states(layout: Layout) -> States:
 
 
 def explore(versions: tuple[Layout, ...], cancelled: Callable[[], bool]) -> Exploration:
-    if len(versions) == 1 and not versions[0].counts[len(Tile) :].any():
-        return Exploration(plain_states(versions[0]), (tabulate_built_in(versions[0]),), (0,))
     key = tuple(Layout(version.tiles, version.rules, version.kinds) for version in versions)
     if (exploration := _explored.get(key)) is None:
-        exploration = _explored[key] = search_versions(key, cancelled)
+        if len(key) == 1 and not key[0].counts[len(Tile) :].any():
+            exploration = Exploration(plain_states(key[0]), (tabulate_built_in(key[0]),), (0,))
+        else:
+            exploration = search_versions(key, cancelled)
+        _explored[key] = exploration
     return exploration
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reloclab.domains.domain import Suggestion
+from reloclab.domains.domain import Suggestion, round_up
 from reloclab.domains.grid.exploration import MAX_STATES
 from reloclab.domains.grid.kinds import TileKind
 from reloclab.domains.grid.layout import Layout
@@ -47,8 +47,8 @@ def suggest_settings(layout: Layout) -> Suggestion:
     if rules.step_reward >= 0:
         # Nothing then drives the agent to try what it has not.
         epsilon = 0.5
-    steps = min(_round_up(max(10_000, seen.states * per_state)), LONGEST_BUDGET)
-    max_steps = _round_up(max(100, min(20 * seen.way, 2000), 4 * seen.way))
+    steps = min(round_up(max(10_000, seen.states * per_state)), LONGEST_BUDGET)
+    max_steps = round_up(max(100, min(20 * seen.way, 2000), 4 * seen.way))
     return Suggestion(
         alpha=alpha,
         epsilon=epsilon,
@@ -169,9 +169,3 @@ def _rewards_haste(layout: Layout, way: float) -> bool:
         and rules.goal_a_reward == rules.goal_b_reward
         and rules.punishment_reward < rules.step_reward * way
     )
-
-
-def _round_up(number: float) -> int:
-    """The next of 1, 2, 3, 5, 10, 20 and so on."""
-    power: int = 10 ** math.floor(math.log10(number))
-    return next(digit * power for digit in (1, 2, 3, 5, 10) if digit * power >= number)

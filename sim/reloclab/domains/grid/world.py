@@ -7,19 +7,21 @@ from typing import Any
 import numpy as np
 
 from reloclab.compiling import Array
-from reloclab.domains.domain import Domain, Suggestion
+from reloclab.domains.domain import Domain, Problem, Suggestion
 from reloclab.domains.grid import outcomes as table
 from reloclab.domains.grid.dynamics import GridDynamics, grid_dynamics
 from reloclab.domains.grid.exploration import Exploration, explore, plain_states
 from reloclab.domains.grid.layout import Layout
 from reloclab.domains.grid.model import model_of
 from reloclab.domains.grid.outcomes import Outcomes
+from reloclab.domains.grid.problems import can_end, find_policy_problems, find_problems
 from reloclab.domains.grid.rules import MOVE_NAMES, Rules
 from reloclab.domains.grid.states import Situation, States
 from reloclab.domains.grid.suggestion import suggest_settings
 from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.words import describe_step
 from reloclab.domains.solver.model import Model
+from reloclab.domains.solver.solution import Solution
 from reloclab.errors import InputError, never
 
 _LARGEST_PICTURE = 10**8
@@ -195,6 +197,16 @@ class GridWorld(Layout, Domain):
             raise InputError(f"the map has no start tile ({Tile.START.symbol})")
         if self.has_situations:
             self.explore()
+
+    def problems(self, cancelled: Callable[[], bool] = never) -> list[Problem]:
+        return find_problems(self, self.explore, cancelled)
+
+    def policy_problems(self, solution: Solution) -> list[Problem]:
+        return find_policy_problems(self, self.states, solution)
+
+    @cached_property
+    def can_end(self) -> bool:
+        return can_end(self)
 
     # Words and columns
 

@@ -3,8 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import grid_reference
+from reloclab import Method, Run, Testing
 from reloclab.domains.grid.solver import optimal_score, solve
 from reloclab.domains.grid.world import GridWorld
+from reloclab.engine.condition import Condition
 from reloclab.engine.episode import Episode
 
 
@@ -34,7 +37,13 @@ def play(world, policy, max_steps):
         episode, discounted = Episode(world, seed), 0
         while not episode.ending and episode.steps < max_steps:
             discounted += world.discount**episode.steps * episode.step(policy[episode.observation])
-        scores.append((discounted, episode.total_reward, -episode.steps if episode.ending in (1, 2) else -max_steps))
+        scores.append(
+            (
+                discounted,
+                episode.total_reward,
+                -episode.steps if world.dynamics().succeeded(episode.ending) else -max_steps,
+            )
+        )
     return [pytest.approx(each.mean(), abs=4.5 * each.std() / 20 + 0.02) for each in np.array(scores).T]
 
 
@@ -46,3 +55,28 @@ def test_simulating_the_optimal_policy_earns_what_the_solver_says(seed):
     assert optimal_score(world, "return", 40) == total
     assert optimal_score(world, "negative_steps", 40) == negative_steps
     assert world.rules.reward_floor is not None or solution.start_value == value
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_solver_agrees_with_simulation_on_random_tiles(seed):
+    world = grid_reference.random_world(seed, gamma=0.8)
+    solution = world.solve()
+    value, total, negative_steps = play(world, solution.policy, 30)
+    assert world.optimal_score("return", 30) == total
+    assert world.optimal_score("negative_steps", 30) == negative_steps
+    assert solution.start_value == value
+
+
+def test_training_and_its_tests_read_the_same_table():
+    tile = {
+        "t": {"sends_to": "u", "reward": -1, "sd": 1},
+        "u": {"push": [1, 0]},
+        "k": {"gives": "key", "slip_probability": 0.6},
+        "d": {"needs": "key", "reward": 2, "once": True},
+    }
+    world = GridWorld.from_text("Skt#u.#\n#..#udA", tile=tile, slip="others", slip_probability=0.2)
+    test = Testing(every=100_000, episodes=5000, max_steps=200)
+    run = Run(Condition(world, Method(), 100_000, test=test))
+    run.advance()
+    assert run.q.max(axis=1)[0] == pytest.approx(world.solve().start_value, abs=0.5)
+    assert run.curve["performance"][-1] == pytest.approx(world.optimal_score("return", 200), abs=0.3)
