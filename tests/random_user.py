@@ -45,7 +45,7 @@ class RandomUser(User):
     def __init__(self, window, seed, folder):
         self.window, self.folder = window, folder
         # Random text must never become an address to connect to.
-        window.page("study").workspace.setup.scheduler.setReadOnly(True)
+        window.pages.workspace("study").setup.scheduler.setReadOnly(True)
         self.random = random.Random(seed)
         self.tally = Counter()
         self.history = deque(maxlen=15)

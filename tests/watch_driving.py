@@ -11,7 +11,7 @@ class Viewer:
         self.window, self.user, self.qtbot = window, user, qtbot
 
     def open(self, experiment):
-        self.window.lab.open_experiment(experiment, "test")
+        assert self.window.lab.open_experiment(experiment, "test")
         self.watch = self.window.show_workspace("watch")
         return self.settle()
 

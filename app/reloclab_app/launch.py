@@ -1,15 +1,19 @@
 """The entry point, which checks that a window can open before it imports Qt."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
+from reloclab import plugins
 from reloclab.version import __version__
 from reloclab_app.shell import system
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="reloclab-app", description="Open the Relocation Lab window.")
-    parser.add_argument("file", nargs="?", type=Path, help="a map, experiment, saved run or results folder")
+    parser = argparse.ArgumentParser(
+        prog="reloclab-app", description="Open the Relocation Lab window.", parents=[plugins.options()]
+    )
+    parser.add_argument("file", nargs="?", type=Path, help="a lesson, world, experiment, saved run or results folder")
     parser.add_argument("--self-check", action="store_true", help="try each part of this installation, and report")
     parser.add_argument("--version", action="version", version=f"Relocation Lab {__version__}")
     arguments = parser.parse_args()
@@ -22,4 +26,4 @@ def main() -> int:
         return self_check()
     from reloclab_app.shell.application import run
 
-    return run(arguments.file)
+    return run(arguments.file, partial(plugins.load_from, arguments))

@@ -1,34 +1,37 @@
-"""The built-in worlds, each with a picture and what it teaches."""
+"""The built-in worlds in their groups, each with a picture and what it teaches."""
+
+from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPalette, QPen
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFrame,
+    QHBoxLayout,
+    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
+    QTabBar,
     QVBoxLayout,
     QWidget,
 )
 
-from reloclab.domains.bicycle.world import Bicycle
-from reloclab.domains.grid.mapfile import load_map
-from reloclab.domains.grid.tiles import Tiles
+from reloclab.errors import InputError
+from reloclab.experiments.experimentfile import load_experiment
 from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.widgets import theme
-from reloclab_app.worlds.bicycle.editor.plan_view import lane_thumbnail
-from reloclab_app.worlds.grid.drawing.colours import colours_for
-from reloclab_app.worlds.grid.drawing.tile_art import thumbnail
-from reloclab_resources import GALLERY, describe
+from reloclab_app.widgets.labels import tooltip
+from reloclab_app.worlds.registry import views_of
+from reloclab_resources import describe, gallery
 
 _EXPERIMENT, _SENTENCE = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.AccessibleDescriptionRole
 _PICTURE = QSize(132, 124)
-_CARD = QSize(388, 144)
-_BICYCLE = "The paper's second domain: stay upright and inside a lane, by steering and by shifting the rider's weight."
+_CARD = QSize(460, 144)
 
 
 class GalleryDialog(QDialog):
@@ -38,6 +41,12 @@ class GalleryDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Gallery")
         self.chosen = ""
+        self._groups = gallery()
+        self.groups = QTabBar(drawBase=False, expanding=False)
+        self.groups.setAccessibleName("Groups of worlds")
+        self.search = QLineEdit(placeholderText="Search all the worlds", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search")
+        self.search.setFixedWidth(180)
         self.cards = QListWidget()
         self.cards.setAccessibleName("Built-in worlds")
         self.cards.setFlow(QListWidget.Flow.LeftToRight)
@@ -49,43 +58,67 @@ class GalleryDialog(QDialog):
         self.cards.setMouseTracking(True)
         self.cards.setItemDelegate(_Card(self))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole).setProperty("role", "primary")
-        column = QVBoxLayout(self)
+        self._open = buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
+        self._open.setProperty("role", "primary")
+        top, column = QHBoxLayout(), QVBoxLayout(self)
+        top.addWidget(self.groups, 1)
+        top.addWidget(self.search)
+        column.addLayout(top)
         column.addWidget(self.cards)
         column.addWidget(buttons)
-        self.resize(self.screen().availableSize().boundedTo(QSize(3 * _CARD.width() + 48, 4 * _CARD.height() + 76)))
+        self.resize(self.screen().availableSize().boundedTo(QSize(2 * _CARD.width() + 48, 4 * _CARD.height() + 112)))
 
-        for name, experiment in GALLERY.items():
-            self._add(experiment, *describe("maps", name))
-        bicycle = self._add("paper-bicycle", "The Bicycle", _BICYCLE)
-        bicycle.setData(Qt.ItemDataRole.DecorationRole, lane_thumbnail(Bicycle(), _PICTURE * self.devicePixelRatioF()))
-        self.cards.setCurrentRow(0)
+        self._items: dict[str, QListWidgetItem] = {}
+        for title, names in self._groups:
+            self.groups.addTab(title.replace("&", "&&"))
+            self._items |= {name: self._add(name) for name in names}
+        self._filter()
+        self.cards.setFocus()
+        self.groups.currentChanged.connect(self.search.clear)
+        self.groups.currentChanged.connect(self._filter)
+        self.search.textChanged.connect(self._filter)
         self.cards.itemActivated.connect(self.accept)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self._tasks = Tasks(self)
-        self._tasks.start(_load, progress=self._show_picture)
+        draw = partial(_draw, list(self._items), _PICTURE * self.devicePixelRatioF(), self.palette())
+        self._tasks.start(draw, progress=self._show_picture)
         self.finished.connect(self._tasks.shut_down)
 
     def accept(self) -> None:
-        self.chosen = self.cards.currentItem().data(_EXPERIMENT)
-        super().accept()
+        if self._open.isEnabled():
+            self.chosen = self.cards.currentItem().data(_EXPERIMENT)
+            super().accept()
 
-    def _add(self, experiment: str, title: str, sentence: str) -> QListWidgetItem:
+    def _add(self, name: str) -> QListWidgetItem:
+        title, sentence = describe("experiments", name)
         item = QListWidgetItem(title, self.cards)
-        item.setData(_EXPERIMENT, experiment)
+        item.setData(_EXPERIMENT, name)
         item.setData(_SENTENCE, sentence)
+        item.setToolTip(tooltip(f"{sentence}\nIn commands and files, it is called {name}."))
         return item
 
-    def _show_picture(self, loaded: tuple[int, Tiles]) -> None:
-        picture = thumbnail(loaded[1], colours_for(self.palette()), _PICTURE * self.devicePixelRatioF())
-        self.cards.item(loaded[0]).setData(Qt.ItemDataRole.DecorationRole, picture)
+    def _filter(self) -> None:
+        words, group = self.search.text().casefold().split(), self._groups[self.groups.currentIndex()][1]
+        for name, item in self._items.items():
+            text = f"{name} {item.text()} {item.data(_SENTENCE)}".casefold()
+            item.setHidden(not all(word in text for word in words) if words else name not in group)
+        shown = [item for item in self._items.values() if not item.isHidden()]
+        self._open.setEnabled(bool(shown))
+        if shown:
+            self.cards.setCurrentItem(shown[0])
+
+    def _show_picture(self, drawn: tuple[str, QImage]) -> None:
+        self._items[drawn[0]].setData(Qt.ItemDataRole.DecorationRole, drawn[1])
 
 
-def _load(task: Task) -> None:
-    for number, name in enumerate(GALLERY):
+def _draw(names: list[str], size: QSize, palette: QPalette, task: Task) -> None:
+    for name in names:
         task.check()
-        task.report((number, load_map(name).tiles))
+        # A world may need a package that is not installed.
+        with suppress(InputError):
+            world = load_experiment(name).domain
+            task.report((name, views_of(world.kind).picture(world, size, palette)))
 
 
 class _Card(QStyledItemDelegate):

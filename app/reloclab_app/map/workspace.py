@@ -1,183 +1,106 @@
-"""The Map workspace: its pages, and the actions of its menus and toolbar."""
+"""The Map workspace, which shows the editor of the open world's kind."""
 
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
-import numpy as np
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QPushButton, QStackedLayout
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QStackedLayout, QVBoxLayout, QWidget
 
-from reloclab.domains.bicycle.world import Bicycle
-from reloclab.domains.grid.tiles import Tile
-from reloclab_app.map.map_files import MapFiles
-from reloclab_app.model.document import document_of
+from reloclab_app.map.pictures import FILTERS, save_picture
+from reloclab_app.map.versions import VersionBar
 from reloclab_app.model.lab import Lab
-from reloclab_app.widgets import theme
-from reloclab_app.widgets.placeholder import Placeholder
+from reloclab_app.model.view_state import ViewState, taken
+from reloclab_app.widgets.dialogs import choose_save, reporting
 from reloclab_app.widgets.workspace import Workspace
-from reloclab_app.worlds.bicycle.editor.page import BicyclePage
-from reloclab_app.worlds.grid.editor.page import GridPage
-from reloclab_app.worlds.grid.editor.palette import key_of
-from reloclab_app.worlds.grid.painting import clipboard
-from reloclab_app.worlds.grid.painting.tools import TOOLS, Select
-
-_TRANSFORMS = (
-    ("Flip horizontally", "flip-horizontal", "X", np.fliplr),
-    ("Flip vertically", "flip-vertical", "Y", np.flipud),
-    ("Rotate right", "rotate-right", "Z", partial(np.rot90, k=-1)),
-    ("Rotate left", "rotate-left", "Shift+Z", np.rot90),
-)
+from reloclab_app.worlds.page import EditorPage
+from reloclab_app.worlds.registry import views_of
 
 
 class MapWorkspace(Workspace):
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
-        self.document = document_of(lab)
-        self.files = MapFiles(self, self.document)
-        self.grid = GridPage(self.document)
-        self.canvas = self.grid.canvas
-        self.bicycle = BicyclePage(self.document, self.files.back_to_grid, self.files.new)
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self.grid)
-        self._pages.addWidget(self.bicycle)
-        back = QPushButton(theme.icon("grid"), "Back to the grid")
-        back.clicked.connect(self.files.back_to_grid)
-        self.no_map = Placeholder("grid-off", "This world has no map", "Watch and Study can run it.", back)
-        self._pages.addWidget(self.no_map)
-        self._offered_recovery = False
-        self._make_actions()
-        for signal in (
-            self.document.changed,
-            self.document.undo_stack.indexChanged,
-            self.document.undo_stack.cleanChanged,
-            self.canvas.pointed,
-            self.grid.analysis.answered,
-        ):
-            signal.connect(self._refresh)
-        self._refresh()
+        self.versions = VersionBar(lab)
+        self._pages: dict[str, EditorPage] = {}
+        self._stack = QStackedLayout()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(self._stack, 1)
+        column.addWidget(self.versions)
+        self._export = self.action("&Export the picture…", self._export_picture, "image-outline", tip="As PNG or SVG")
+        self._waiting_state: ViewState | None = None
+        """A lesson's state for the page, which is made only when Map is shown."""
+        self._shown: EditorPage | None = None
+        lab.opened.connect(self._follow_kind)
 
-    def menus(self) -> dict[str, list[QAction | None]]:
-        return self._menus
+    @property
+    def page(self) -> EditorPage:
+        kind = self.lab.world.kind
+        if kind not in self._pages:
+            page = self._pages[kind] = views_of(kind).page(self.lab)
+            page.status_changed.connect(self._show_status)
+            page.commands_changed.connect(self.commands_changed)
+            self._stack.addWidget(page)
+        return self._pages[kind]
 
-    def toolbar(self) -> list[QAction | None]:
-        return self._toolbar
+    def menus(self) -> Mapping[str, Sequence[QAction | QMenu | None]]:
+        menus = dict(self.page.menus())
+        for title, entries in {"File": [self._export], "Edit": self.versions.entries}.items():
+            menus[title] = [*menus.get(title, ()), None, *entries]
+        return menus
+
+    def toolbar(self) -> Sequence[QAction | QMenu | QWidget | None]:
+        return self.page.toolbar()
 
     def activated(self) -> None:
-        self.grid.analysis.set_running(True)
-        self.canvas.setFocus()
-        if not self._offered_recovery:
-            self._offered_recovery = True
-            QTimer.singleShot(0, self, self.files.offer_recovery)
+        self.lab.redrawing = True
+        page = self._shown = self.page
+        self._stack.setCurrentWidget(page)
+        page.active = True
+        page.activated()
+        self._pass_on_state()
+        self._show_status()
 
     def deactivated(self) -> None:
-        self.canvas.cancel()
-        self.grid.analysis.set_running(False)
+        if self._shown:
+            self._shown.active = False
+            self._shown.deactivated()
+        self._shown, self.lab.redrawing = None, False
 
-    def open_path(self, path: Path) -> None:
-        self.files.open(path)
+    def cancel_gesture(self) -> bool:
+        return self.page.cancel_gesture()
 
-    def can_replace_world(self) -> bool:
-        return self.files.can_let_go()
+    def view_state(self) -> ViewState:
+        page = self.page.view_state() if self._waiting_state is None else self._waiting_state
+        return {"version": self.lab.version, "page": page}
 
-    def can_close(self) -> bool:
-        return self.files.can_let_go()
-
-    def keep_work(self) -> None:
-        self.files.back_up()
+    def set_view_state(self, state: ViewState) -> None:
+        self.lab.show_version(taken(state, "version", self.lab.version))
+        self._waiting_state = taken(state, "page", ViewState())
+        if self.active:
+            self._pass_on_state()
 
     def shut_down(self) -> None:
-        # An undo stack signals as it is destroyed.
-        self.document.undo_stack.blockSignals(True)
-        self.grid.analysis.shut_down()
-        self.files.shut_down()
+        for page in self._pages.values():
+            page.shut_down()
         super().shut_down()
 
-    def _make_actions(self) -> None:
-        grid, canvas, files, keys = self.grid, self.canvas, self.files, QKeySequence.StandardKey
-        selection = canvas.selection
-        self._grid_only = list(grid.solution.layer_actions)
+    def _follow_kind(self) -> None:
+        if self.active and self._shown is not self.page:
+            self.deactivated()
+            self.activated()
+            self.commands_changed.emit()
 
-        def on_grid(text: str, slot: Callable[[], object], icon: str, shortcut: str, tip: str = "") -> QAction:
-            self._grid_only.append(self.action(text, slot, icon, shortcut, tip))
-            return self._grid_only[-1]
+    def _pass_on_state(self) -> None:
+        if (state := self._waiting_state) is not None:
+            self._waiting_state = None
+            self.page.set_view_state(state)
 
-        new = self.action("&New map…", files.new, "file-plus-outline", "Ctrl+N", "A blank or generated map")
-        save = on_grid("&Save map", files.save, "content-save-outline", "Ctrl+S")
-        resize = on_grid("Re&size map…", grid.ask_for_size, "resize", "Ctrl+R")
-        fit = on_grid("&Fit the map", canvas.fit, "fit-to-screen-outline", "Ctrl+0")
-        self._undo = self.action("&Undo", self.document.undo, "undo", keys.Undo)
-        self._redo = self.action("&Redo", self.document.redo, "redo", keys.Redo)
-        self._cut = self.action("Cu&t", partial(clipboard.cut, canvas), "content-cut", "Ctrl+X")
-        self._delete = self.action("&Delete", selection.delete, "delete-outline", "Del")
-        self._delete.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
-        zoom_in = on_grid("Zoom &in", canvas.zoom_in, "magnify-plus-outline", "Ctrl++")
-        zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
-        transforms = [
-            on_grid(text, partial(selection.transform, text, change), icon, key, f"{text}: the selection, or the map")
-            for text, icon, key, change in _TRANSFORMS
-        ]
-        group = QActionGroup(self)
-        self._tools = {}
-        for kind in TOOLS:
-            action = on_grid(
-                kind.title, partial(canvas.choose_tool, kind), kind.icon, kind.shortcut, f"{kind.title}. {kind.tip}"
-            )
-            action.setCheckable(True)
-            action.setObjectName(f"tool_{kind.title.lower().replace(' ', '_')}")
-            self._tools[kind] = group.addAction(action)
-        for name, action in {"new_map": new, "save_map": save, "resize_map": resize}.items():
-            action.setObjectName(name)
+    def _show_status(self) -> None:
+        self.set_status(self._shown.status if self._shown else "")
 
-        tools = list(self._tools.values())
-        self._toolbar = [new, save, None, self._undo, self._redo, None, *tools, None, *transforms[:3], None, fit]
-        self._menus: dict[str, list[QAction | None]] = {
-            "File": [
-                new,
-                self.action("&Import map…", files.choose_import, "import", "Ctrl+I"),
-                save,
-                on_grid("Save map &as…", files.save_as, "", "Ctrl+Shift+S"),
-            ],
-            "Edit": [
-                *(self._undo, self._redo, None, self._cut),
-                on_grid("&Copy", partial(clipboard.copy, canvas), "content-copy", "Ctrl+C"),
-                on_grid("&Paste", partial(clipboard.paste, canvas), "content-paste", "Ctrl+V"),
-                self._delete,
-                on_grid("Select &all", self._select_all, "", "Ctrl+A"),
-                on_grid("Select &none", canvas.cancel, "", "Ctrl+Shift+A"),
-                *(None, *transforms, None, resize),
-            ],
-            "View": [
-                zoom_in,
-                on_grid("Zoom &out", canvas.zoom_out, "magnify-minus-outline", "Ctrl+-"),
-                *(fit, None, *grid.solution.layer_actions),
-            ],
-            "Tools": [
-                *(*tools, None),
-                *(on_grid(tile.label, partial(grid.tiles.choose, tile), "", key_of(tile)) for tile in Tile),
-                None,
-                on_grid("Larger brush", partial(grid.grow_brush, 1), "", "]"),
-                on_grid("Smaller brush", partial(grid.grow_brush, -1), "", "["),
-            ],
-        }
-
-    def _select_all(self) -> None:
-        self.canvas.choose_tool(Select)
-        self.canvas.selection.select_all()
-
-    def _refresh(self) -> None:
-        is_grid, history = self.document.is_grid, self.document.undo_stack
-        other = self.bicycle if isinstance(self.document.domain, Bicycle) else self.no_map
-        self._pages.setCurrentWidget(self.grid if is_grid else other)
-        for action in self._grid_only:
-            action.setEnabled(is_grid)
-        for action in (self._cut, self._delete):
-            action.setEnabled(self.canvas.selection.region is not None)
-        self._undo.setEnabled(history.canUndo())
-        self._redo.setEnabled(history.canRedo())
-        self._undo.setText(f"&Undo {history.undoText().lower()}".strip())
-        self._redo.setText(f"&Redo {history.redoText().lower()}".strip())
-        self._tools[type(self.canvas.tool)].setChecked(True)
-        self.window().setWindowModified(self.document.modified)
-        self.set_status(self.grid.describe() if is_grid else "")
+    def _export_picture(self) -> None:
+        stem = "".join(letter if letter.isalnum() else "-" for letter in self.lab.name)
+        with reporting(self):
+            if path := choose_save(self, "Export the picture", f"{stem}.png", FILTERS):
+                save_picture(self.page, path, self.tasks)
+                self.lab.say(f"Saved {path}")

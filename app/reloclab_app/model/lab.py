@@ -1,7 +1,8 @@
 """The one owner of the open experiment: its undo history, its notes and what is unsaved."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -10,18 +11,23 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from reloclab.domains.domain import Domain
-from reloclab.engine.condition import Condition
+from reloclab.engine.condition import Change, Condition
 from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.sweeps import sweepable
+from reloclab.experiments.watching.lessons import Lesson
+from reloclab.experiments.watching.savedrun import SavedRun
 from reloclab.version import __version__
 from reloclab_app.model.history import PackedExperiment
+from reloclab_app.model.methods import with_names_following
+from reloclab_resources import built_in, describe
 
-Piece = Literal["world", "settings", "notes"]
-_HELD_BY: dict[str, tuple[Piece, ...]] = {
+Piece = Literal["world", "settings", "notes", "run"]
+FileSort = Literal["world", "experiment", "run", "lesson"]
+_HELD_BY: dict[FileSort, tuple[Piece, ...]] = {
     "world": ("world",),
     "experiment": ("world", "settings"),
-    "lesson": ("world", "settings", "notes"),
+    "run": ("run",),
+    "lesson": ("world", "settings", "notes", "run"),
 }
 _stamps = count(1)
 
@@ -34,15 +40,15 @@ class _Moment(NamedTuple):
 
 
 class _Edit(QUndoCommand):
-    def __init__(self, text: str, go: Callable[[_Moment, int], None], before: _Moment, after: _Moment, version: int):
+    def __init__(self, text: str, forwards: Callable[[], None], backwards: Callable[[], None]) -> None:
         super().__init__(text)
-        self._go, self._before, self._after, self._version = go, before, after, version
+        self._forwards, self._backwards = forwards, backwards
 
     def redo(self) -> None:
-        self._go(self._after, self._version)
+        self._forwards()
 
     def undo(self) -> None:
-        self._go(self._before, self._version)
+        self._backwards()
 
 
 class Lab(QObject):
@@ -51,67 +57,175 @@ class Lab(QObject):
     changed = Signal()
     """The experiment was edited or replaced, or another version of its world is on show."""
     opened = Signal()
-    """Another experiment took its place. `changed` follows."""
+    """Another experiment took its place. `changed` follows, and then `view_requested`."""
+    view_requested = Signal()
     renamed = Signal()
     notes_changed = Signal()
     unsaved_changed = Signal()
     show_requested = Signal(str)
-    build_requested = Signal(str)
     replay_requested = Signal(object, int, str)
     status_requested = Signal(str)
     open_requested = Signal(object)
-    presenting_requested = Signal(bool)
 
     def __init__(self, experiment: Experiment, name: str) -> None:
         super().__init__()
         self.history = QUndoStack(self)
         self.guards: list[Callable[[], bool]] = []
         """Each is asked before the experiment is replaced, and may refuse."""
-        self._start(experiment, name, None, "", False)
+        self.save: Callable[[], bool] = lambda: False
+        """File > Save, which the window supplies. False if nothing was saved."""
+        self.redrawing = False
+        """While Map is shown, editing a ready-made map makes it the user's own, for which the lab picks again."""
+        self._start(Lesson(experiment), name, None, (), None)
 
-    def _start(self, experiment: Experiment, name: str, path: Path | None, notes: str, unsaved: bool) -> None:
-        self.experiment, self.name, self.notes = experiment, name, notes
-        self.path = path
-        """The file that it came from, or was last saved to."""
-        self.version = 0
-        """Which timed version of the world is being edited. 0 is the one that runs start in."""
-        self._moment = _Moment(PackedExperiment(experiment), {"world": 0, "settings": 0})
-        self._saved: dict[Piece, object] = {"world": -1 if unsaved else 0, "settings": 0, "notes": notes}
-        self.history.clear()
+    # Opening
 
-    def open_experiment(
-        self, experiment: Experiment, name: str, path: Path | None = None, notes: str = "", unsaved: bool = False
+    def open(
+        self,
+        lesson: Lesson,
+        name: str,
+        path: Path | None = None,
+        unsaved: Sequence[Piece] = (),
+        results_folder: Path | None = None,
     ) -> bool:
         """False if the user chose to keep unsaved work."""
         if not all(guard() for guard in self.guards):
             return False
-        self._start(experiment, name, path, notes, unsaved)
-        for signal in (self.opened, self.changed, self.notes_changed, self.unsaved_changed):
+        self._start(lesson, name, path, unsaved, results_folder)
+        for signal in (self.opened, self.changed, self.notes_changed, self.unsaved_changed, self.view_requested):
             signal.emit()
         return True
 
+    def open_experiment(
+        self, experiment: Experiment, name: str, path: Path | None = None, unsaved: bool = False
+    ) -> bool:
+        return self.open(Lesson(experiment), name, path, ["world"] if unsaved else [])
+
+    def _start(
+        self, lesson: Lesson, name: str, path: Path | None, unsaved: Sequence[Piece], results_folder: Path | None
+    ) -> None:
+        self.experiment, self.notes, self.lesson_title = lesson.experiment, lesson.notes, lesson.title
+        self.name, self.path = name, path
+        """The file that it came from, or was last saved to."""
+        self.version = 0
+        """Which timed version of the world is being edited. 0 is the one that runs start in."""
+        self.view = dict(lesson.view)
+        """How the workspaces were set up when it was saved."""
+        self.saved_run: SavedRun | None = lesson.run
+        """The run that came with it, until Watch takes that up."""
+        self.results_folder = results_folder
+        """The study of this experiment that is on show."""
+        self._moment = _Moment(PackedExperiment(self.experiment), {"world": 0, "settings": 0})
+        self._run_stamp: object = next(_stamps) if "run" in unsaved else None
+        self._saved = self._pieces | dict.fromkeys(unsaved, -1)
+        self._last_saved = None if unsaved else (self._moment.packed, self.notes)
+        self.history.clear()
+
+    @property
+    def title(self) -> str:
+        """Its name in plain words."""
+        if self.path is None and not self.lesson_title and self.name in built_in("experiments"):
+            return describe("experiments", self.name).title
+        return self.name if self.path else self.lesson_title or self.name
+
+    @property
+    def ready_made(self) -> bool:
+        """Whether its settings are those of a built-in world or lesson, and not the user's."""
+        untouched = self._moment.stamps["settings"] == 0
+        return untouched and self.path is None and (bool(self.lesson_title) or self.name in built_in("experiments"))
+
+    def rename(self, name: str, path: Path | None) -> None:
+        self.name, self.path = name, path
+        self.renamed.emit()
+
+    # The world and its timed versions
+
+    @property
+    def versions(self) -> list[Domain]:
+        return [self.experiment.domain, *(change.domain for change in self.experiment.changes)]
+
+    @property
+    def starts(self) -> list[int]:
+        """The step from which each version holds."""
+        return [0, *(change.at for change in self.experiment.changes)]
+
     @property
     def world(self) -> Domain:
-        """The version of the world that is being edited."""
-        return self.experiment.domain
+        """The version that is being edited."""
+        return self.versions[self.version]
+
+    def show_version(self, version: int) -> None:
+        if version != self.version and 0 <= version < len(self.versions):
+            self.version = version
+            self.changed.emit()
 
     def edit_world(self, text: str, world: Domain) -> None:
-        if world != self.world:
-            self._push(text, self.experiment.changed(domain=world), "world")
+        """Replace the version that is being edited, as one undo step."""
+        self._set_versions(text, self._timeline | {self.starts[self.version]: world}, self.starts[self.version])
 
-    def edit(self, text: str, experiment: Experiment) -> None:
-        """Replace the settings, as one undo step."""
+    def edit_worlds(self, text: str, change: Callable[[Domain], Domain]) -> None:
+        """Change every version alike, as one undo step."""
+        self._set_versions(text, {at: change(world) for at, world in self._timeline.items()}, self.starts[self.version])
+
+    def add_version(self, at: int) -> None:
+        """It begins as a copy of the version that would be in force at that step."""
+        self._check_free(at)
+        in_force = self._timeline[max(start for start in self.starts if start < at)]
+        self._set_versions("Add a timed change", self._timeline | {at: in_force}, at)
+
+    def move_version(self, at: int) -> None:
+        if at != (was := self.starts[self.version]):
+            self._check_free(at)
+            moved = {at if start == was else start: world for start, world in self._timeline.items()}
+            self._set_versions("Move a timed change", moved, at)
+
+    def remove_version(self) -> None:
+        gone = self.starts[self.version]
+        left = {at: world for at, world in self._timeline.items() if at != gone or not at}
+        self._set_versions("Remove a timed change", left, self.starts[max(self.version - 1, 0)])
+
+    @property
+    def _timeline(self) -> dict[int, Domain]:
+        return dict(zip(self.starts, self.versions, strict=True))
+
+    @property
+    def _was_tuned_for_its_map(self) -> bool:
+        """The settings of a lesson, of the paper or of a textbook's example are part of what they show."""
+        experiment = self.experiment
+        is_example = self.lesson_title or self.name.startswith("paper-") or experiment.episodes or experiment.changes
+        return self.ready_made and not is_example and experiment.domain.has_goal and "alpha" not in experiment.picked
+
+    def _check_free(self, at: int) -> None:
+        if at < 1:
+            raise InputError("A change comes at step 1 or later.")
+        if at in self.starts:
+            raise InputError(f"The world already changes at step {at:,}.")
+
+    def _set_versions(self, text: str, timeline: dict[int, Domain], shown: int) -> None:
+        before, starts = self.experiment, sorted(timeline)
+        changes = tuple(Change(at, timeline[at]) for at in starts[1:])
+        # A map's own file does not hold its later versions, so they count as settings.
+        pieces: list[Piece] = ["settings"] if changes != tuple(before.changes) else []
+        if timeline[0] != before.domain:
+            pieces.append("world")
+            if self.redrawing and self._was_tuned_for_its_map:
+                before = before.as_picked()
+                self.say("The map is now your own, so the lab picks α, ε and the budget for it.")
+        if pieces:
+            self._push(text, before.changed(domain=timeline[0], changes=changes), pieces, starts.index(shown))
+
+    # Settings and notes
+
+    def edit(self, text: str, experiment: Experiment, worth_saving: bool = True) -> None:
+        """Replace the experiment, as one undo step. Nobody is asked to save a choice that one click makes again."""
         if experiment != self.experiment:
-            self._push(text, experiment, "settings")
-
-    def set_experiment(self, experiment: Experiment) -> None:
-        self.experiment = experiment
-        self._moment = self._moment._replace(packed=PackedExperiment(experiment, self._moment.packed))
-        self.changed.emit()
+            pieces: list[Piece] = ["settings"] if worth_saving else []
+            pieces += ["world"] if experiment.domain != self.experiment.domain else []
+            self._push(text, experiment, pieces, min(self.version, len(experiment.changes)))
 
     def checked(self, **changes: object) -> Experiment:
         """Refuses a change that stops the experiment from running, unless it cannot run anyway."""
-        experiment = self.experiment.changed(**changes)
+        experiment = with_names_following(self.experiment, self.experiment.changed(**changes))
         if "sweep" not in changes and experiment.sweep:
             experiment = _without_idle_sweeps(experiment)
         try:
@@ -134,18 +248,51 @@ class Lab(QObject):
             self.notes_changed.emit()
             self.unsaved_changed.emit()
 
-    @property
-    def unsaved(self) -> list[Piece]:
-        return [piece for piece, state in self._pieces.items() if state != self._saved[piece]]
+    def _push(self, text: str, experiment: Experiment, pieces: Sequence[Piece], version: int) -> None:
+        stamps = self._moment.stamps | {piece: next(_stamps) for piece in pieces}
+        after = _Moment(PackedExperiment(experiment, self._moment.packed), stamps)
+        backwards = partial(self._go_to, self._moment, self.version)
+        self._moment, self.experiment = after, experiment
+        self.history.push(_Edit(text, partial(self._go_to, after, version), backwards))
 
-    def mark_saved(self, held_by: Literal["world", "experiment", "lesson"]) -> None:
-        """What a file of this sort holds is now safe."""
-        self._saved |= {piece: self._pieces[piece] for piece in _HELD_BY[held_by]}
+    def _go_to(self, moment: _Moment, version: int) -> None:
+        if moment is not self._moment:
+            self._moment, self.experiment = moment, moment.packed.unpack()
+        self.version = version
+        self.changed.emit()
         self.unsaved_changed.emit()
 
-    def rename(self, name: str, path: Path | None) -> None:
-        self.name, self.path = name, path
-        self.renamed.emit()
+    # What is unsaved
+
+    @property
+    def unsaved(self) -> list[Piece]:
+        return [piece for piece, state in self._pieces.items() if state not in (None, self._saved[piece])]
+
+    def follow_run(self, stamp: object, saved: bool = False) -> None:
+        """Watch tells how far a run has come that no seed can bring back, or None if it has no such run."""
+        before, self._run_stamp = self.unsaved, stamp
+        if saved:
+            self._saved["run"] = stamp
+        if self.unsaved != before:
+            self.unsaved_changed.emit()
+
+    def mark_saved(self, sort: FileSort) -> None:
+        """What a file of this sort holds is now safe."""
+        self._saved |= {piece: self._pieces[piece] for piece in _HELD_BY[sort]}
+        if sort != "run":
+            self._last_saved = self._moment.packed, str(self._saved["notes"] if self._saved["notes"] != -1 else "")
+        self.unsaved_changed.emit()
+
+    def last_saved(self) -> Lesson | None:
+        """What is left if the unsaved changes are discarded."""
+        kept = self._last_saved
+        return Lesson(kept[0].unpack(), self.lesson_title, kept[1]) if kept else None
+
+    @property
+    def _pieces(self) -> dict[Piece, object]:
+        return {**self._moment.stamps, "notes": self.notes, "run": self._run_stamp}
+
+    # Requests to the window
 
     def show(self, workspace: str) -> None:
         self.show_requested.emit(workspace)
@@ -163,22 +310,6 @@ class Lab(QObject):
         """Open a file or folder of any sort."""
         self.open_requested.emit(path)
 
-    @property
-    def _pieces(self) -> dict[Piece, object]:
-        return {**self._moment.stamps, "notes": self.notes}
-
-    def _push(self, text: str, experiment: Experiment, piece: Piece) -> None:
-        after = _Moment(PackedExperiment(experiment, self._moment.packed), self._moment.stamps | {piece: next(_stamps)})
-        before, self._moment, self.experiment = self._moment, after, experiment
-        self.history.push(_Edit(text, self._go_to, before, after, self.version))
-
-    def _go_to(self, moment: _Moment, version: int) -> None:
-        if moment is not self._moment:
-            self._moment, self.experiment = moment, moment.packed.unpack()
-        self.version = version
-        self.changed.emit()
-        self.unsaved_changed.emit()
-
 
 def _can_run(experiment: Experiment) -> bool:
     with suppress(InputError):
@@ -189,7 +320,7 @@ def _can_run(experiment: Experiment) -> bool:
 def _without_idle_sweeps(experiment: Experiment) -> Experiment:
     """Where kinds are swept, they may bring settings that no method has yet, so all are kept."""
     with suppress(InputError):
-        known = sweepable(experiment)
+        known = experiment.sweepable()
         if not known.keys() & experiment.sweep.keys() & {"when", "where", "learner"}:
             return experiment.changed(sweep={name: each for name, each in experiment.sweep.items() if name in known})
     return experiment

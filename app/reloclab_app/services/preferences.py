@@ -22,6 +22,11 @@ def data_folder() -> Path:
     return folder
 
 
+def studies_folder() -> Path:
+    """Holds the results folders that the lab names itself."""
+    return data_folder().absolute() / "studies"
+
+
 def log_path() -> Path:
     return data_folder() / "reloclab.log"
 

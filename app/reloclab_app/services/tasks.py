@@ -5,11 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
 
 from reloclab.errors import Cancelled, InputError
-from reloclab_app.widgets.dialogs import show_error
+from reloclab.plugins import blaming
 
 Result = TypeVar("Result")
 
@@ -31,6 +30,21 @@ class Task:
             raise Cancelled
 
 
+class _Refusals(QObject):
+    reported = Signal(object)
+
+
+refusals = _Refusals()
+"""The window shows the bad input that jobs meet."""
+
+
+def wait_until(ready: Callable[[], object]) -> None:
+    """Keep the window drawn, but deaf to the user, until a job has brought something about."""
+    flags = QEventLoop.ProcessEventsFlag
+    while not ready():
+        QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
+
+
 class Tasks(QObject):
     """The jobs of one owner, each in a thread of its own."""
 
@@ -46,6 +60,9 @@ class Tasks(QObject):
     def busy(self) -> bool:
         return bool(self._threads)
 
+    def is_running(self, key: str) -> bool:
+        return any(task.key == key and not task.stop.is_set() for task in self._threads)
+
     def start(
         self,
         work: Callable[[Task], Result],
@@ -53,9 +70,10 @@ class Tasks(QObject):
         failed: Callable[[Exception], object] | None = None,
         progress: Callable[[Any], object] | None = None,
         key: str | None = None,
+        alone: bool = True,
     ) -> Task:
-        """Run `work(task)`, cancelling any earlier job with the same key."""
-        if key is not None:
+        """Run `work(task)`. If it is to run `alone`, any earlier job with the same key is cancelled."""
+        if key is not None and alone:
             self.cancel(key)
         task = Task(key)
         if self._shut:
@@ -72,7 +90,8 @@ class Tasks(QObject):
         def run() -> None:
             outcome: tuple[Callable[[Any], object] | None, object]
             try:
-                outcome = done, work(task)
+                with blaming():
+                    outcome = done, work(task)
             except Cancelled:
                 outcome = None, None
             except Exception as error:
@@ -83,6 +102,16 @@ class Tasks(QObject):
         self._threads[task] = threading.Thread(target=run, name=f"reloclab {key or 'task'}")
         self._threads[task].start()
         return task
+
+    def run(self, work: Callable[[Task], Result]) -> Result:
+        """Run a job whose result is needed before anything else is done, and raise what it raises."""
+        results: list[Result] = []
+        errors: list[Exception] = []
+        task = self.start(work, results.append, errors.append)
+        wait_until(lambda: task not in self._threads)
+        if not results:
+            raise errors[0] if errors else Cancelled
+        return results[0]
 
     def cancel(self, key: str | None = None) -> None:
         """Cancel the jobs with this key, or all of them."""
@@ -98,11 +127,10 @@ class Tasks(QObject):
             self._threads.popitem()[1].join()
 
     def report_failure(self, error: Exception) -> None:
-        """Show bad input in a dialog, and raise anything else as an unexpected error."""
+        """Bad input goes to a dialog, and anything else is raised as an unexpected error."""
         if not isinstance(error, InputError | OSError):
             raise error
-        owner = self.parent()
-        show_error(owner if isinstance(owner, QWidget) else None, error)
+        refusals.reported.emit(error)
 
     def _call(self, function: Callable[[], None]) -> None:
         function()

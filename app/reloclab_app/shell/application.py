@@ -1,20 +1,23 @@
 """Starting the application, and carrying on where the user left off."""
 
 import signal
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from reloclab.errors import InputError
-from reloclab_app.model import recovery
+from reloclab.experiments.experimentfile import load_experiment
+from reloclab_app.model.lab import Lab
 from reloclab_app.services import preferences
 from reloclab_app.services.collector import Collector
-from reloclab_app.shell import last_world, opening
-from reloclab_app.shell.errors import Mishaps
-from reloclab_app.shell.window import WORKSPACES, MainWindow
+from reloclab_app.shell.errors import ErrorCatcher
+from reloclab_app.shell.window import MainWindow
 from reloclab_app.widgets import theme
+from reloclab_app.widgets.dialogs import reporting
+
+FIRST_WORLD = "first-race"
 
 
 def make_application() -> QApplication:
@@ -29,34 +32,47 @@ def make_application() -> QApplication:
 
 
 def make_window() -> MainWindow:
-    return MainWindow(last_world.make_lab())
+    return MainWindow(Lab(load_experiment(FIRST_WORLD), FIRST_WORLD))
 
 
 def resume(window: MainWindow, path: Path | None = None) -> None:
     """Open the given file, or offer work that a crash left, or else carry on where the user left off."""
     if path:
         window.open_path(path)
-    elif recovery.pending():
-        window.show_workspace("map")
-        return
-    elif last := last_world.file():
-        # A file that has since been damaged is no reason to greet the user with an error.
-        with suppress(InputError, OSError):
-            window.show_workspace(opening.workspace_for(last)).open_path(last)
-    if not (path and window.current):
-        workspace = preferences.recall("workspace", "")
-        window.show_workspace(workspace if workspace in WORKSPACES else "watch")
+    elif not window.keeper.offer_recovery():
+        window.keeper.carry_on()
+    if not window.current:
+        window.show_workspace("watch")
 
 
-def run(path: Path | None) -> int:
+def catch_errors(window: MainWindow) -> None:
+    ErrorCatcher(window, window.lab.say, partial(window.keeper.keep_now, with_run=False)).install()
+
+
+def run(path: Path | None, load_plugins: Callable[[], list[str]]) -> int:
     application = make_application()
     window = make_window()
-    Mishaps(window).install()
+    catch_errors(window)
+
+    def start() -> None:
+        with reporting(window):
+            for warning in load_plugins():
+                window.lab.say(warning)
+        resume(window, path)
+
+    def log_out(*_: object) -> None:
+        window.keeper.keep_now()
+        application.exit()
+
+    application.commitDataRequest.connect(lambda _: window.keeper.keep_now())
     signal.signal(signal.SIGINT, lambda *_: window.close())
+    for ending in {"SIGTERM", "SIGHUP"} & set(signal.Signals.__members__):
+        # A handler can run in the middle of anything, so it only asks.
+        signal.signal(signal.Signals[ending], lambda *_: QTimer.singleShot(0, window, log_out))
     window.show()
     # The frame is drawn before the first workspace is imported.
     application.processEvents()
-    QTimer.singleShot(0, window, lambda: resume(window, path))
+    QTimer.singleShot(0, window, start)
     status = application.exec()
     window.shut_down()
     return status

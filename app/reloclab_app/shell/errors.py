@@ -6,23 +6,21 @@ import platform
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from types import TracebackType
-from typing import TYPE_CHECKING
 
 import PySide6
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
+from reloclab.compiling.mistakes import blame
 from reloclab.errors import InputError
 from reloclab.version import __version__
 from reloclab_app.services import preferences
 from reloclab_app.widgets.dialogs import PRODUCT, show_error
 from reloclab_app.widgets.labels import label
-
-if TYPE_CHECKING:
-    from reloclab_app.shell.window import MainWindow
 
 LOG_BYTES = 2**20
 
@@ -35,16 +33,17 @@ def versions() -> str:
     )
 
 
-class Mishaps(QObject):
+class ErrorCatcher(QObject):
     """Catches what nothing else did, in any thread."""
 
     _raised = Signal(object)
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: QWidget, say: Callable[[str], None], keep_work: Callable[[], None]) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._say, self._keep_work = window, say, keep_work
         self._seen: set[str] = set()
-        self._dialog: MishapDialog | None = None
+        self._explained = ""
+        self._dialog: ErrorDialog | None = None
         # Queued, because the error may come from another thread or from the middle of painting.
         self._raised.connect(self._handle, Qt.ConnectionType.QueuedConnection)
 
@@ -61,32 +60,39 @@ class Mishaps(QObject):
         self._raised.emit(error.with_traceback(trace))
 
     def _handle(self, error: BaseException) -> None:
-        if isinstance(error, InputError):
-            show_error(self._window, error)
-            return
         # An error in a timer or in painting comes back many times a second.
         place = "".join(traceback.format_tb(error.__traceback__))
+        if isinstance(error, Exception) and (mistake := error if isinstance(error, InputError) else blame(error)):
+            self._explain(mistake)
+            return
         if place in self._seen:
-            self._window.lab.say(f"The same unexpected error came again: {error}")
+            self._say(f"The same unexpected error came again: {error}")
             return
         self._seen.add(place)
         details = f"{versions()}\n{''.join(traceback.format_exception(error))}"
         log.error(details)
         if sys.stderr:
             print(details, file=sys.stderr)
-        for workspace in self._window.workspaces:
-            try:
-                workspace.keep_work()
-            except Exception:
-                log.exception("The work could not be kept.")
+        try:
+            self._keep_work()
+        except Exception:
+            log.exception("The work could not be kept.")
         if self._dialog is None:
-            self._dialog = MishapDialog(self._window)
+            self._dialog = ErrorDialog(self._window)
         self._dialog.details.appendPlainText(details)
         self._dialog.open()
 
+    def _explain(self, error: Exception) -> None:
+        """Bad input, or a mistake in a plugin, which is no fault of the lab's."""
+        if str(error) == self._explained:
+            self._say(str(error).partition("\n")[0])
+        else:
+            self._explained = str(error)
+            show_error(self._window, error)
 
-class MishapDialog(QDialog):
-    def __init__(self, window: "MainWindow") -> None:
+
+class ErrorDialog(QDialog):
+    def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.setWindowTitle(PRODUCT)
         self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QMenu, QStackedWid
 
 from reloclab_app.model.lab import Lab
 from reloclab_app.widgets.labels import tooltip
-from reloclab_resources import built_in, describe
+from reloclab_resources import describe, gallery
 
 
 class Header(QFrame):
     world_chosen = Signal(str)
 
-    def __init__(self, lab: Lab, tabs: Sequence[QAction], gallery: QAction) -> None:
+    def __init__(self, lab: Lab, tabs: Sequence[QAction], browse: QAction) -> None:
         super().__init__()
         self.setObjectName("header")
         self._lab = lab
@@ -35,6 +35,7 @@ class Header(QFrame):
         self.worlds.setMaxVisibleItems(24)
         self.worlds.activated.connect(self._choose)
         self._toolbars = QStackedWidget()
+        self._made: dict[tuple[object, ...], QToolBar] = {}
 
         layout = QHBoxLayout(self)
         layout.setContentsMargins(8, 5, 8, 5)
@@ -42,42 +43,45 @@ class Header(QFrame):
         layout.addWidget(switch)
         layout.addSpacing(6)
         layout.addWidget(self.worlds)
-        layout.addWidget(_button(gallery, Qt.ToolButtonStyle.ToolButtonIconOnly))
+        layout.addWidget(_button(browse, Qt.ToolButtonStyle.ToolButtonIconOnly))
         layout.addSpacing(6)
         layout.addWidget(self._toolbars, 1)
         lab.opened.connect(self._list_worlds)
         lab.renamed.connect(self._list_worlds)
         self._list_worlds()
 
-    def add_toolbar(self, name: str, items: Sequence[QAction | QMenu | QWidget | None]) -> QToolBar:
-        toolbar = QToolBar(name)
-        toolbar.setAccessibleName(name)
-        toolbar.setIconSize(QSize(20, 20))
-        for item in items:
-            if item is None:
-                toolbar.addSeparator()
-            elif isinstance(item, QAction | QMenu):
-                _add_button(toolbar, item)
-            else:
-                toolbar.addWidget(item)
-        self._toolbars.addWidget(toolbar)
-        return toolbar
-
-    def show_toolbar(self, toolbar: QToolBar) -> None:
-        self._toolbars.setCurrentWidget(toolbar)
+    def show_tools(self, name: str, items: Sequence[QAction | QMenu | QWidget | None]) -> None:
+        """A toolbar owns the widgets in it, so each set of tools keeps its own."""
+        if (key := tuple(items)) not in self._made:
+            toolbar = self._made[key] = QToolBar(name)
+            toolbar.setAccessibleName(name)
+            toolbar.setIconSize(QSize(20, 20))
+            for item in items:
+                if item is None:
+                    toolbar.addSeparator()
+                elif isinstance(item, QAction | QMenu):
+                    _add_button(toolbar, item)
+                else:
+                    toolbar.addWidget(item)
+            self._toolbars.addWidget(toolbar)
+        self._toolbars.setCurrentWidget(self._made[key])
 
     def _list_worlds(self) -> None:
-        names = list(built_in("experiments"))
+        lab = self._lab
         self.worlds.clear()
-        # A file's suffix tells it from a built-in world of the same name.
-        current = self._lab.path.name if self._lab.path else self._lab.name
-        if self._lab.path or current not in names:
-            self.worlds.addItem(current)
-        for name in names:
-            self.worlds.addItem(name, name)
-            tip = tooltip("\n".join(describe("experiments", name)))
-            self.worlds.setItemData(self.worlds.count() - 1, tip, Qt.ItemDataRole.ToolTipRole)
-        self.worlds.setCurrentText(current)
+        names = [name for _, group in gallery() for name in group]
+        if lab.path or lab.lesson_title or lab.name not in names:
+            # A file's suffix tells it from a built-in world of the same name.
+            self.worlds.addItem(lab.path.name if lab.path else lab.title)
+        for _, group in gallery():
+            if self.worlds.count():
+                self.worlds.insertSeparator(self.worlds.count())
+            for name in group:
+                title, sentence = describe("experiments", name)
+                self.worlds.addItem(title, name)
+                self.worlds.setItemData(self.worlds.count() - 1, tooltip(sentence), Qt.ItemDataRole.ToolTipRole)
+        self.worlds.setCurrentIndex(self.worlds.findData(lab.name) if self.worlds.itemData(0) else 0)
+        self.worlds.view().setMinimumWidth(self.worlds.view().sizeHintForColumn(0) + 24)
 
     def _choose(self, index: int) -> None:
         if name := self.worlds.itemData(index):

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-Menus = Mapping[str, Sequence[QAction | QMenu | None]]
+Entries = Sequence[QAction | QMenu | None]
+Menus = Mapping[str, Entries]
 
 _FIRST = ("File", "Edit", "View")
 

@@ -1,26 +1,181 @@
-"""Which workspace opens a file."""
+"""Opening files of every sort, and making new worlds."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import count
 from pathlib import Path
+from typing import Any
 
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from reloclab.domains.domain import Domain
+from reloclab.domains.registry import load_world
+from reloclab.errors import InputError
+from reloclab.experiments.experimentfile import load_experiment
+from reloclab.experiments.proposal import propose_experiment
+from reloclab.experiments.watching import lessons
+from reloclab.experiments.watching.lessons import Lesson
+from reloclab.experiments.watching.race import rival_first
+from reloclab.experiments.watching.savedrun import read_saved_run
 from reloclab.files import naming, read_text
+from reloclab_app.model.lab import Lab
+from reloclab_app.model.recovery import Desk
+from reloclab_app.services import preferences
+from reloclab_app.services.tasks import Tasks
+from reloclab_app.shell.pages import Pages
+from reloclab_app.widgets.dialogs import choose_file, choose_folder, reporting
+from reloclab_app.worlds.registry import all_views, views_of
+from reloclab_app.worlds.views import Importer, Maker, NewWorld
+from reloclab_resources import ROOT
 
-SAVED_RUN_SUFFIXES = (".npz", ".run")
+_RUN_SUFFIXES = (".npz", ".run")
+_LARGE_FILE_BYTES = 100_000
 # Matched rather than parsed, so that a broken experiment still reaches the reader that can explain it.
-_EXPERIMENT_KEY = re.compile(r"^[ \t\[]*(domain|method|steps)\b", re.IGNORECASE | re.MULTILINE)
+_EXPERIMENT_KEY = re.compile(r"^[ \t\[]*(domain|method|steps|episodes|worlds)\b", re.IGNORECASE | re.MULTILINE)
 
 
-def filters() -> str:
-    from reloclab.formats import SUFFIXES
+class Opener(QObject):
+    def __init__(self, lab: Lab, pages: Pages, window: QWidget) -> None:
+        super().__init__(window)
+        self._lab, self._pages, self._window = lab, pages, window
+        self.tasks = Tasks(self)
 
-    patterns = " ".join(f"*{suffix}" for suffix in dict.fromkeys((".toml", *SAVED_RUN_SUFFIXES, *SUFFIXES)))
-    return f"Maps, experiments and runs ({patterns});;All files (*)"
+    def choose_file(self) -> None:
+        suffixes = [lessons.SUFFIX, ".toml", *_RUN_SUFFIXES, *_foreign_suffixes()]
+        self._choose("Open", "Lessons, worlds, experiments and runs", suffixes)
+
+    def choose_import(self) -> None:
+        self._choose("Import a map", "Maps", _foreign_suffixes())
+
+    def choose_folder(self) -> None:
+        if path := choose_folder(self._window, "Open results folder"):
+            self.open_path(path)
+
+    def open_built_in(self, name: str) -> bool:
+        self.tasks.cancel()
+        return self._lab.open_experiment(load_experiment(name), name)
+
+    def make(self, maker: Maker) -> None:
+        with reporting(self._window):
+            self._adopt(maker.make(self._window), is_made=True)
+
+    def open_path(self, path: Path) -> None:
+        """A large file is read in the background."""
+        self.tasks.cancel()
+        with reporting(self._window):
+            with naming(path):
+                size = path.stat().st_size
+            if path.is_dir():
+                self._pages.show_workspace("study").open_path(path)
+                preferences.add_recent(path)
+                return
+            read, finish = self._reader(path)
+            with naming(path), path.open("rb") as file:
+                may_compile = file.read(2) == b"PK"
+            if may_compile or size > _LARGE_FILE_BYTES:
+                self._lab.say(f"Opening {path.name}…")
+                self.tasks.start(lambda _: read(path), partial(self._finish, finish, path), self._refuse)
+            else:
+                self._finish(finish, path, read(path))
+
+    def _choose(self, title: str, sort: str, suffixes: list[str]) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in dict.fromkeys(suffixes))
+        if path := choose_file(self._window, title, f"{sort} ({patterns});;All files (*)"):
+            self.open_path(path)
+
+    def _reader(self, path: Path) -> tuple[Callable[[Path], Any], Callable[[Any, Path], bool]]:
+        suffix = path.suffix.lower()
+        if suffix == lessons.SUFFIX:
+            return _read_lesson, self._open_desk
+        if suffix in _RUN_SUFFIXES:
+            return _read_run, self._open_desk
+        if suffix == ".toml":
+            with naming(path):
+                is_experiment = _EXPERIMENT_KEY.search(read_text(path))
+            return (_read_experiment, self._open_desk) if is_experiment else (load_world, self._open_world)
+        # A suffix that nobody knows goes to the importer that knows the most.
+        importer = max(_importers(), key=lambda each: (suffix in each.suffixes, len(each.suffixes)))
+        return importer.read, lambda content, path: self._adopt(importer.settle(self._window, content, path))
+
+    def _finish(self, finish: Callable[[Any, Path], bool], path: Path, content: object) -> None:
+        self._lab.say("")
+        with reporting(self._window):
+            if finish(content, path) and not _is_built_in(path):
+                preferences.add_recent(path)
+
+    def _refuse(self, error: Exception) -> None:
+        self._lab.say("")
+        self.tasks.report_failure(error)
+
+    def _open_desk(self, desk: Desk, path: Path) -> bool:
+        return self._lab.open(*desk)
+
+    def _open_world(self, world: Domain, path: Path) -> bool:
+        return self._adopt(NewWorld(world, path.stem), path)
+
+    def _adopt(self, new: NewWorld | None, path: Path | None = None, is_made: bool = False) -> bool:
+        """The user's own methods and settings go with them to another world of the same kind."""
+        if new is None:
+            return False
+        lab, first = self._lab, views_of(new.domain.kind).first_experiment
+        like = lab.experiment if lab.experiment.domain.kind == new.domain.kind else None
+        if first and (like or is_made):
+            experiment = (like or load_experiment(first)).changed(domain=new.domain, worlds=(), changes=())
+        else:
+            experiment = propose_experiment(new.domain, None if lab.ready_made else like)
+        opened = lab.open(Lesson(experiment, view={"workspace": "map"}), new.name, path, ["world"] * new.unsaved)
+        if opened:
+            lab.say(new.note)
+        return opened
 
 
-def workspace_for(path: Path) -> str:
-    suffix = path.suffix.lower()
+def _importers() -> list[Importer]:
+    return [importer for views in all_views() if (importer := views.importer())]
+
+
+def _foreign_suffixes() -> list[str]:
+    return [suffix for importer in _importers() for suffix in importer.suffixes]
+
+
+def _is_built_in(path: Path) -> bool:
+    return path.absolute().is_relative_to(ROOT)
+
+
+def _read_experiment(path: Path) -> Desk:
+    return Desk(Lesson(load_experiment(path), view={"workspace": "study"}), path.stem, path)
+
+
+def _read_run(path: Path) -> Desk:
     with naming(path):
-        path.stat()
-        if path.is_dir() or (suffix == ".toml" and _EXPERIMENT_KEY.search(read_text(path))):
-            return "study"
-    return "watch" if suffix in SAVED_RUN_SUFFIXES else "map"
+        run = read_saved_run(path)
+        # A damaged run is refused before it has replaced anything.
+        run.race()
+    return Desk(Lesson(rival_first(run.conditions), view={"workspace": "watch"}, run=run), path.stem, path)
+
+
+def _read_lesson(path: Path) -> Desk:
+    lesson = lessons.load_lesson(path)
+    with naming(path):
+        if lesson.run:
+            lesson.run.race()
+        folder = _unpacked(lesson, path.stem) if lesson.results else None
+    lesson = replace(lesson, view={"workspace": "watch", **lesson.view}, results={})
+    return Desk(lesson, path.stem, None if _is_built_in(path) else path, (), folder)
+
+
+def _unpacked(lesson: Lesson, name: str) -> Path:
+    """The lesson's results as one of the lab's own studies. Opening it again makes no further copy."""
+    stem = re.sub(r"[^\w() -]+", "-", name)[:60].strip(" -") or "lesson"
+    for number in count(1):
+        folder = preferences.studies_folder() / (f"{stem} ({number})" if number > 1 else stem)
+        if not folder.exists():
+            lessons.unpack_results(lesson.results, folder)
+            break
+        with suppress(InputError):
+            if lessons.pack_results(folder) == lesson.results:
+                break
+    return folder

@@ -11,17 +11,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication
 
-from reloclab.domains.grid.mapfile import load_map
-from reloclab.domains.grid.solver import solve
 from reloclab.experiments.experimentfile import load_experiment
 from reloclab.experiments.export.figures import save_curves
 from reloclab.experiments.running.study import run_experiment
 from reloclab_app.services import preferences
 from reloclab_app.shell import application
 from reloclab_app.shell.errors import versions
-from reloclab_app.shell.window import WORKSPACES, MainWindow
+from reloclab_app.shell.pages import WORKSPACES
+from reloclab_app.shell.window import MainWindow
 from reloclab_app.watch.workspace import WatchWorkspace
-from reloclab_app.worlds.bicycle.scene.graphics import Graphics
 
 WORLDS = ("room-25", "paper-bicycle")
 PATIENCE_SECONDS = 180
@@ -57,11 +55,11 @@ def self_check() -> int:
 
 def _checks(window: MainWindow) -> dict[str, Callable[[], str]]:
     worlds = {world: partial(_train_and_show, window, world) for world in WORLDS}
-    return worlds | {"exact solver": _solve, "study": _study, "OpenGL": partial(_opengl, window)}
+    return worlds | {"exact solver": _solve, "study": _study}
 
 
 def _solve() -> str:
-    value = solve(load_map("russell-norvig")).start_value
+    value = load_experiment("russell-norvig").domain.solve().start_value
     if round(value, 3) != 0.705:
         raise RuntimeError(f"the start's value is {value}, and Russell and Norvig give 0.705")
     return f"Russell and Norvig's start is worth {value:.3f}"
@@ -73,16 +71,6 @@ def _study() -> str:
     for suffix in ("svg", "pdf"):
         save_curves([results], folder / f"curves.{suffix}")
     return ", ".join(sorted(path.name for path in folder.glob("curves.*")))
-
-
-def _opengl(window: MainWindow) -> str:
-    """Its absence is no failure, since the bicycle is then drawn flat."""
-    graphics = Graphics(window)
-    _wait(lambda: bool(graphics.renderer or graphics.problem))
-    graphics.shut_down()
-    return (
-        f"none, so the bicycle is drawn in 2D: {graphics.problem}" if graphics.problem else "the bicycle is drawn in 3D"
-    )
 
 
 def _wait(ready: Callable[[], bool]) -> None:
@@ -105,4 +93,5 @@ def _train_and_show(window: MainWindow, world: str) -> str:
     for name in WORKSPACES:
         window.show_workspace(name)
         window.grab()
-    return "an agent learnt and relocated, and each workspace was drawn"
+    _wait(lambda: watch.stage.drawn_with() is not None)
+    return f"an agent learnt and relocated, and each workspace was drawn {watch.stage.drawn_with()}".strip()

@@ -1,123 +1,65 @@
-"""The main window, which shows one workspace at a time."""
+"""The main window, which shows one workspace at a time, with the notes beside it."""
 
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFont
-from PySide6.QtWidgets import (
-    QLabel,
-    QMainWindow,
-    QSizePolicy,
-    QSplitter,
-    QStackedWidget,
-    QToolBar,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QLabel, QMainWindow, QSizePolicy, QSplitter, QVBoxLayout, QWidget
 
-from reloclab.experiments.experimentfile import load_experiment
 from reloclab_app.guide.panel import GuidePanel
 from reloclab_app.model.lab import Lab
+from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.services import preferences
-from reloclab_app.shell import last_world, opening
+from reloclab_app.services.tasks import refusals
 from reloclab_app.shell.commands import Commands
 from reloclab_app.shell.header import Header
-from reloclab_app.shell.menus import MenuBar, Menus
-from reloclab_app.widgets.actions import make_action
-from reloclab_app.widgets.dialogs import PRODUCT, reporting
+from reloclab_app.shell.keeping import Keeper
+from reloclab_app.shell.menus import MenuBar
+from reloclab_app.shell.notes import NotesPanel
+from reloclab_app.shell.opening import Opener
+from reloclab_app.shell.pages import WORKSPACES, Pages
+from reloclab_app.shell.saving import Saver
+from reloclab_app.widgets.dialogs import PRODUCT, show_error
 from reloclab_app.widgets.workspace import Workspace
 
-# Their packages. A workspace is imported when it is first shown, to keep the launch quick.
-WORKSPACES = ("map", "watch", "study")
 MESSAGE_MILLISECONDS = 6000
-PRESENTING_TEXT_SCALE = 1.3
-
-
-class Page(NamedTuple):
-    workspace: Workspace
-    menus: Menus
-    toolbar: QToolBar
+LARGE_TEXT_SCALE = 1.3
 
 
 class MainWindow(QMainWindow):
     def __init__(self, lab: Lab) -> None:
         super().__init__()
         self.lab = lab
-        self.current = ""
-        self._pages: dict[str, Page] = {}
+        self.pages, self.notes, self.guide = Pages(lab), NotesPanel(lab), GuidePanel(lab, self)
+        self.opener = Opener(lab, self.pages, self)
+        self.saver = Saver(lab, self.pages, self, self.view_state)
+        self.keeper = Keeper(lab, self.saver, self.opener, self)
+        self.commands = Commands(self, lab, self.pages, self.opener, self.saver, self.guide)
+        self.header = Header(lab, list(self.commands.tabs.values()), self.commands.gallery)
         self._menu_bar = MenuBar()
-        self.setMenuBar(self._menu_bar)
-        self.guide = GuidePanel(lab, self)
-        self._commands = Commands(self)
-        self.header = Header(lab, list(self._commands.tabs.values()), self._commands.gallery)
-        self._leave_presenting = make_action(
-            self, "Leave full screen", partial(lab.presenting_requested.emit, False), "", "Esc"
-        )
-        self._leave_presenting.setEnabled(False)
-        self.addAction(self._leave_presenting)
-        self._stack = QStackedWidget()
-        column = QVBoxLayout(body := QWidget())
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.header)
-        column.addWidget(self.guide)
-        column.addWidget(self._stack, 1)
-        self.setCentralWidget(body)
         self._status = QLabel(textFormat=Qt.TextFormat.PlainText)
-        self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.statusBar().addWidget(self._status, 1)
-        self.statusBar().setSizeGripEnabled(False)
-        self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
-        self.restoreGeometry(preferences.recall("geometry", QByteArray()))
-        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
-
-        self.header.world_chosen.connect(self.open_built_in)
-        lab.opened.connect(self._show_name)
-        lab.renamed.connect(self._show_name)
-        lab.show_requested.connect(self.show_workspace)
-        lab.build_requested.connect(self.page)
-        lab.open_requested.connect(self.open_path)
-        lab.status_requested.connect(self._say)
-        lab.presenting_requested.connect(self._present)
+        self._lay_out()
+        self._connect()
         self._show_name()
-        self._menu_bar.fill(self._commands.before, self._commands.after)
+        self._show_commands()
 
     @property
-    def workspaces(self) -> list[Workspace]:
-        """Those that have been shown so far."""
-        return [page.workspace for page in self._pages.values()]
-
-    def page(self, name: str) -> Page:
-        return self._pages.get(name) or self._build(name)
+    def current(self) -> str:
+        return self.pages.current
 
     def show_workspace(self, name: str) -> Workspace:
-        page = self.page(name)
-        self._commands.tabs[name].setChecked(True)
-        if name != self.current:
-            if previous := self._pages.get(self.current):
-                previous.workspace.active = False
-                previous.workspace.deactivated()
-            self.current = name
-            self._stack.setCurrentWidget(page.workspace)
-            self.header.show_toolbar(page.toolbar)
-            self._menu_bar.fill(self._commands.before, page.menus, self._commands.after)
-            page.workspace.setFocus()
-            page.workspace.active = True
-            page.workspace.activated()
-            self._show_status()
-        return page.workspace
+        return self.pages.show_workspace(name)
 
     def open_built_in(self, name: str) -> bool:
-        return self.lab.open_experiment(load_experiment(name), name)
+        return self.opener.open_built_in(name)
 
     def open_path(self, path: Path) -> None:
-        with reporting(self):
-            self.show_workspace(opening.workspace_for(path)).open_path(path)
-            preferences.add_recent(path)
+        self.opener.open_path(path)
+
+    def view_state(self) -> ViewState:
+        own = {"notes": self.commands.notes.isChecked(), "large_text": self.commands.large_text.isChecked()}
+        return own | self.pages.view_state()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -129,56 +71,116 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, partial(self.open_path, path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not all(workspace.can_close() for workspace in self.workspaces):
+        if not (all(each.can_close() for each in self.pages.built.values()) and self.saver.can_let_go()):
             event.ignore()
             return
-        last_world.remember(self.lab)
-        preferences.remember("workspace", self.current)
         preferences.remember("geometry", self.saveGeometry())
-        for name, page in self._pages.items():
-            for key, splitter in _splitters(name, page.workspace).items():
-                preferences.remember(key, splitter.saveState())
+        self.pages.remember_layout()
+        self.keeper.leave()
         self.hide()
         self.shut_down()
 
     def shut_down(self) -> None:
+        if not self.lab.signalsBlocked():
+            refusals.reported.disconnect(self._show_refusal)
+        # An undo stack signals as it is destroyed.
+        for source in (self.lab, self.lab.history):
+            source.blockSignals(True)
         self.lab.guards.clear()
-        while self._pages:
-            self._pages.popitem()[1].workspace.shut_down()
+        for owner in (self.opener.tasks, self.saver.tasks, self.keeper, self.pages):
+            owner.shut_down()
 
-    def _build(self, name: str) -> Page:
-        module = import_module(f"reloclab_app.{name}.workspace")
-        workspace: Workspace = getattr(module, f"{name.title()}Workspace")(self.lab)
-        self._stack.addWidget(workspace)
-        for key, splitter in _splitters(name, workspace).items():
-            splitter.restoreState(preferences.recall(key, QByteArray()))
-        workspace.status_changed.connect(self._show_status)
-        self.lab.guards.append(workspace.can_replace_world)
-        toolbar = self.header.add_toolbar(f"{name.title()} tools", workspace.toolbar())
-        self._pages[name] = Page(workspace, workspace.menus(), toolbar)
-        return self._pages[name]
+    def _lay_out(self) -> None:
+        self.setMenuBar(self._menu_bar)
+        self._body = QSplitter(childrenCollapsible=False)
+        self._body.addWidget(self.notes)
+        self._body.addWidget(self.pages)
+        self._body.setStretchFactor(1, 1)
+        self.notes.hide()
+        column = QVBoxLayout(whole := QWidget())
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.header)
+        column.addWidget(self.guide)
+        column.addWidget(self._body, 1)
+        self.setCentralWidget(whole)
+        self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.statusBar().addWidget(self._status, 1)
+        self.statusBar().setSizeGripEnabled(False)
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
+        self.restoreGeometry(preferences.recall("geometry", QByteArray()))
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
 
-    def _present(self, presenting: bool) -> None:
-        self._leave_presenting.setEnabled(presenting)
-        if presenting and self.guide.tour is None:
+    def _connect(self) -> None:
+        lab, commands = self.lab, self.commands
+        lab.guards.append(self.saver.can_let_go)
+        lab.save = self.saver.save
+        for signal in (lab.opened, lab.renamed, lab.unsaved_changed):
+            signal.connect(self._show_name)
+        lab.view_requested.connect(self._take_up_view)
+        lab.show_requested.connect(self.show_workspace)
+        lab.open_requested.connect(self.open_path)
+        lab.status_requested.connect(self._say)
+        refusals.reported.connect(self._show_refusal)
+        self.header.world_chosen.connect(self.open_built_in)
+        self.pages.commands_changed.connect(self._show_commands)
+        self.pages.status_changed.connect(self._show_status)
+        commands.notes.toggled.connect(self._show_notes)
+        commands.large_text.toggled.connect(self._size_text)
+        commands.full_screen.toggled.connect(self._fill_screen)
+        self.addAction(commands.leave_full_screen)
+
+    def _take_up_view(self) -> None:
+        view, commands = self.lab.view, self.commands
+        commands.notes.setChecked(taken(view, "notes", bool(self.lab.notes)))
+        commands.large_text.setChecked(taken(view, "large_text", commands.large_text.isChecked()))
+        wanted = taken(view, "workspace", "")
+        if wanted in WORKSPACES and wanted != self.current:
+            # The workspace that is being left need not start on the new experiment.
+            self.pages.leave()
+        self.pages.take_up_view()
+        if wanted in WORKSPACES:
+            self.show_workspace(wanted)
+
+    def _show_notes(self, shown: bool) -> None:
+        self.notes.setVisible(shown)
+        side = round(self.width() * 0.23)
+        self._body.setSizes([side, self.width() - side])
+
+    def _fill_screen(self, filling: bool) -> None:
+        self.commands.leave_full_screen.setEnabled(filling)
+        if filling and self.guide.tour is None:
             self.guide.hide()
-        size = QFont().pointSizeF() * PRESENTING_TEXT_SCALE
-        for widget in (self._stack, self.statusBar()):
-            widget.setStyleSheet(f"* {{ font-size: {size:.1f}pt; }}" if presenting else "")
+        self._size_text()
         full_screen = Qt.WindowState.WindowFullScreen
-        self.setWindowState(self.windowState() | full_screen if presenting else self.windowState() & ~full_screen)
+        self.setWindowState(self.windowState() | full_screen if filling else self.windowState() & ~full_screen)
+
+    def _size_text(self) -> None:
+        large = self.commands.large_text.isChecked() or self.commands.full_screen.isChecked()
+        sheet = f"* {{ font-size: {QFont().pointSizeF() * LARGE_TEXT_SCALE:.1f}pt; }}" if large else ""
+        for widget in (self._body, self.statusBar()):
+            if widget.styleSheet() != sheet:
+                widget.setStyleSheet(sheet)
 
     def _say(self, text: str) -> None:
         self.statusBar().showMessage(text, MESSAGE_MILLISECONDS)
 
+    def _show_refusal(self, error: Exception) -> None:
+        show_error(self, error)
+
     def _show_name(self) -> None:
-        self.setWindowTitle(f"{self.lab.name.replace('[*]', '[*][*]')}[*] – {PRODUCT}")
+        self.setWindowTitle(f"{self.lab.title.replace('[*]', '[*][*]')}[*] – {PRODUCT}")
+        self.setWindowModified(bool(self.lab.unsaved))
+
+    def _show_commands(self) -> None:
+        commands, workspace = self.commands, self.pages.shown
+        self._menu_bar.fill(commands.before, workspace.menus() if workspace else {}, commands.after)
+        if workspace:
+            commands.tabs[self.current].setChecked(True)
+            first, last = commands.tools_around(self.current)
+            self.header.show_tools(f"{self.current.title()} tools", [*first, *workspace.toolbar(), *last])
 
     def _show_status(self) -> None:
-        if page := self._pages.get(self.current):
-            self._status.setText(page.workspace.status)
-
-
-def _splitters(name: str, workspace: Workspace) -> dict[str, QSplitter]:
-    named = (splitter for splitter in workspace.findChildren(QSplitter) if splitter.objectName())
-    return {f"layout/{name}/{splitter.objectName()}": splitter for splitter in named}
+        if workspace := self.pages.shown:
+            self._status.setText(workspace.status)

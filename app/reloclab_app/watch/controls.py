@@ -22,7 +22,7 @@ class Controls(QObject):
         super().__init__()
         self._session = session
         self._trainer: Trainer | None = None
-        self._stage: Stage | type[Stage] = Stage
+        self.stage = Stage(session.lab)
         self._finished = False
         self._resume: Callable[[], None] = self._train
         """What Play carries on with, and what a change of speed restarts."""
@@ -49,7 +49,7 @@ class Controls(QObject):
         self.further = action(
             "further", "Train &further", self._train_further, "fast-forward", "T", "Double the budget"
         )
-        self.replay = action("replay", "Repla&y", session.restart, "replay", "R", "Start again with the same seed")
+        self.replay = action("replay", "Repla&y", session.start_again, "replay", "R", "Start again with the same seed")
         self.new_seed = action("new_seed", "&New seed", session.reseed, "dice-5-outline", "N", "Start a different run")
         self.slower = action("slower", "Slo&wer", partial(self.speed.nudge, -0.5), "", "[")
         self.faster = action("faster", "F&aster", partial(self.speed.nudge, 0.5), "", "]")
@@ -57,7 +57,7 @@ class Controls(QObject):
         session.changed.connect(self.refresh)
 
     def attach(self, trainer: Trainer | None, stage: Stage) -> None:
-        self._trainer, self._stage, self._finished, self._resume = trainer, stage, False, self._train
+        self._trainer, self.stage, self._finished, self._resume = trainer, stage, False, self._train
         if trainer:
             trainer.state_changed.connect(self.refresh)
 
@@ -83,8 +83,10 @@ class Controls(QObject):
         training = ready and not self._finished
         for action in (self.step, self.next_episode):
             action.setEnabled(training)
+        relocates = any(condition.method.relocates for condition in self._session.conditions[:1])
         for action in (self.next_relocation, self.next_long_jump):
-            action.setEnabled(training and self._session.conditions[0].method.relocates)
+            action.setVisible(relocates)
+            action.setEnabled(training and relocates)
         self.further.setEnabled(ready and self._finished)
 
     def toggle(self) -> None:
@@ -100,6 +102,10 @@ class Controls(QObject):
     def pause(self) -> None:
         if self._trainer:
             self._trainer.pause()
+
+    def probe_again(self) -> None:
+        if self._trainer:
+            self._trainer.set_probe(self.stage.probe())
 
     def take_step(self, action: int | None = None) -> None:
         if self._trainer and self.step.isEnabled():
@@ -117,10 +123,16 @@ class Controls(QObject):
     def _run(self, programme: Callable[[Pacer], Programme]) -> None:
         if self._trainer and self.play.isEnabled():
             self._session.begun = True
-            self._trainer.play(programme)
+            stage = self.stage
+
+            def begin(pacer: Pacer) -> Programme:
+                pacer.greedy_steps = stage.greedy_steps
+                return programme(pacer)
+
+            self._trainer.play(begin)
 
     def _train(self) -> None:
-        speed, slow, natural = self.speed.speed, self._stage.slow_speed, self._stage.natural_speed
+        speed, slow, natural = self.speed.speed, self.stage.slow_speed, self.stage.natural_speed
         self._resume = self._train
         if self._finished:
             self._play_greedily()
@@ -130,7 +142,7 @@ class Controls(QObject):
             self._run(lambda pacer: pacer.steadily(speed, natural))
 
     def _play_greedily(self) -> None:
-        speed, natural = self.speed.speed, self._stage.natural_speed
+        speed, natural = self.speed.speed, self.stage.natural_speed
         # A speed meant for training would show nothing of one episode.
         slowed = speed is not None and speed <= 4 * natural
         pace = (speed, math.inf) if speed and slowed else (natural, LONGEST_GREEDY_SECONDS)

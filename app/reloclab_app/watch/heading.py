@@ -1,22 +1,24 @@
-"""The rows above the stage: who is racing on which seed, and what is going on."""
+"""The rows above the stage: who is racing, on which seed, and with which values of the lab's choosing."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QIcon
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QIcon, QResizeEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QVBoxLayout
 
 from reloclab.engine.method import Method
+from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.watching.race import setting_text
+from reloclab_app.model.methods import algorithms
 from reloclab_app.watch.controls import Controls
 from reloclab_app.watch.session import Session
-from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
-from reloclab_app.widgets.dialogs import ask, reporting
+from reloclab_app.widgets.dialogs import reporting
 from reloclab_app.widgets.labels import label, tooltip
 from reloclab_app.widgets.number import NumberBox
-from reloclab_app.widgets.small import button_for, dot, one_line
+from reloclab_app.widgets.small import Elided, button_for, dot, one_line
 
-
-def method_title(method: Method) -> str:
-    return f"{method.name} ({method.reading_name} reading)" if method.relocates else method.name
+_NOBODY = "nobody"
+_ROOM_FOR_WORDS = 135
+"""In a heading that is narrower than so many letters, the buttons show only their icons."""
 
 
 class Heading(QFrame):
@@ -25,26 +27,48 @@ class Heading(QFrame):
         self.setObjectName("race")
         self.setProperty("role", "panel")
         self._session = session
-        self.watched = self._chooser("method", "The method to watch")
-        self.rival = self._chooser("rival", "The method that it races, on the same charged clock")
-        self._against, self.note = one_line("against", "muted"), one_line(role="muted")
+        self._listed: object = None
+        self._offers: dict[str, Method] = {}
+        self.watched = self._chooser("method", "The algorithm to watch")
+        self.rival = self._chooser("rival", "The algorithm that it races, step for step")
+        self.note, self.warning = Elided(role="muted"), label(role="error")
+        self.note.setObjectName("picked")
         tip = "One run can be luck. Run these settings many times, in Study"
         self.study = make_action(self, "Make it a s&tudy", self._start_study, "chart-line", tip=tip)
         self.study.setObjectName("make_study")
+        tip = "This run has settings of its own. Go back to those that Map and Study show"
+        self.back = make_action(self, "Back to the open e&xperiment", session.return_to_lab, "arrow-left", tip=tip)
+        self._back_button = button_for(self.back)
         self.seed = NumberBox(whole=True, lowest=0)
         self.seed.setObjectName("seed")
         self.seed.setAccessibleName("Seed")
         self.seed.setToolTip("The same seed gives the same run")
         self.seed.entered.connect(self._enter_seed)
+        self._buttons = [button_for(action) for action in (self.study, controls.replay, controls.new_seed)]
+        for button in self._buttons:
+            button.setMinimumWidth(28)
 
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(10, 5, 8, 5)
-        for widget in (self.watched, self._against, self.rival, self.note, button_for(self.study)):
-            layout.addWidget(widget)
-        layout.addStretch()
-        for item in (one_line("Seed", "muted"), self.seed, button_for(controls.replay), button_for(controls.new_seed)):
-            layout.addWidget(item)
+        race, facts, rows = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        for widget in (self.watched, one_line("against", "muted"), self.rival, self._buttons[0]):
+            race.addWidget(widget)
+        race.addStretch()
+        for item in (one_line("Seed", "muted"), self.seed, *self._buttons[1:]):
+            race.addWidget(item)
+        race.setSpacing(6)
+        facts.addWidget(self.note, 1)
+        facts.addWidget(self._back_button)
+        rows.setContentsMargins(10, 5, 8, 3)
+        rows.setSpacing(2)
+        rows.addLayout(race)
+        rows.addLayout(facts)
+        rows.addWidget(self.warning)
         session.changed.connect(self._refresh)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        roomy = self.width() > _ROOM_FOR_WORDS * self.fontMetrics().averageCharWidth()
+        style = Qt.ToolButtonStyle
+        for button in self._buttons:
+            button.setToolButtonStyle(style.ToolButtonTextBesideIcon if roomy else style.ToolButtonIconOnly)
 
     def _chooser(self, name: str, tip: str) -> QComboBox:
         chooser = QComboBox()
@@ -52,77 +76,83 @@ class Heading(QFrame):
         chooser.setAccessibleName(tip)
         chooser.setToolTip(tip)
         chooser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        chooser.setMinimumContentsLength(16)
         chooser.setMinimumWidth(120)
-        chooser.setMaximumWidth(340)
+        chooser.setMaxVisibleItems(30)
         chooser.activated.connect(self._choose)
         return chooser
 
     def _refresh(self) -> None:
+        session, experiment = self._session, self._session.experiment
+        listing = (
+            experiment.methods,
+            experiment.learner.kind,
+            experiment.domain.kind,
+            session.chosen[0],
+            session.colours,
+        )
+        if listing != self._listed:
+            self._listed = listing
+            self._list_methods()
+        self.watched.setCurrentIndex(self.watched.findData(session.chosen[0]))
+        self.rival.setCurrentIndex(self.rival.findData([*session.chosen, ""][1]))
+        runs = "One run each" if len(session.chosen) > 1 else "One run"
+        self.note.setText(" · ".join(filter(None, [runs, session.origin, _picked(experiment)])))
+        self.note.setToolTip(tooltip(self.note.text()))
+        self.warning.setText(session.warning)
+        self.warning.setVisible(bool(session.warning))
+        self.back.setVisible(session.guest is not None)
+        self._back_button.setVisible(session.guest is not None)
+        self.seed.set_value(session.seed)
+
+    def _list_methods(self) -> None:
+        """The experiment's own, and then every other algorithm by its name."""
         session = self._session
-        racing, methods = len(session.chosen) > 1, session.experiment.methods
+        own = [method.name for method in session.experiment.methods]
+        groups = [[each for each in group if each.name not in own] for group in algorithms(session.experiment)]
+        self._offers = {method.name: method for group in groups for method in group}
         for chooser in (self.watched, self.rival):
             chooser.clear()
-            for method in methods:
-                if chooser is self.watched or method.name != session.chosen[0]:
-                    chooser.addItem(QIcon(dot(session.colour_of(method.name))), method_title(method), method.name)
-        self.rival.addItem("nobody", "")
-        self.watched.setCurrentIndex(self.watched.findData(session.chosen[0]))
-        self.rival.setCurrentIndex(self.rival.findData(session.chosen[1] if racing else ""))
-        for widget in (self._against, self.rival):
-            widget.setVisible(len(methods) > 1)
-        self.note.setText(" · ".join(filter(None, ["one run each" if racing else "one run", session.origin])))
-        self.seed.set_value(session.experiment.seed)
+            for name in own:
+                if chooser is self.watched or name != session.chosen[0]:
+                    chooser.addItem(QIcon(dot(session.colour_of(name))), name, name)
+            if chooser is self.rival:
+                chooser.addItem(_NOBODY, "")
+            for group in filter(None, groups):
+                chooser.insertSeparator(chooser.count())
+                for method in group:
+                    chooser.addItem(method.name, method.name)
+            chooser.view().setMinimumWidth(min(chooser.view().sizeHintForColumn(0) + 24, 500))
 
     def _choose(self) -> None:
         watched, rival, before = self.watched.currentData(), self.rival.currentData(), self._session.chosen
         names = [watched, before[0] if rival == watched else rival] if rival else [watched]
         if names != before:
-            self._session.choose(names)
+            with reporting(self):
+                self._session.choose([self._offers.get(name, name) for name in names])
+            self._refresh()
 
     def _start_study(self) -> None:
-        question = "Study has other methods or settings than this race. Replace them?"
-        if self._session.would_overwrite_study and ask(self, question, ["Replace", "Cancel"]) == "Cancel":
-            return
-        if self._session.hand_to_study() and (run := self.window().findChild(QAction, "run_study")):
-            run.trigger()
+        with reporting(self):
+            if self._session.hand_to_study():
+                self._session.lab.show("study")
+                if run := self.window().findChild(QAction, "run_study"):
+                    run.trigger()
 
     def _enter_seed(self) -> None:
         with reporting(self):
             self._session.reseed(self.seed.value())
-        self.seed.set_value(self._session.experiment.seed)
+        self.seed.set_value(self._session.seed)
 
 
-class Notice(QWidget):
-    """A sentence on what is going on, with a busy bar or an offer beside it."""
-
-    def __init__(self, offer: QAction) -> None:
-        super().__init__()
-        self.setObjectName("notice")
-        self.text = label(role="heading")
-        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.busy = QProgressBar(maximum=0, textVisible=False)
-        self.busy.setAccessibleName("Busy")
-        self.busy.setFixedSize(56, 8)
-        self.offer = button_for(offer)
-        self.offer.setProperty("role", "primary")
-        offer.setIcon(theme.icon("fast-forward", "on_accent"))
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(12, 0, 8, 0)
-        layout.addWidget(self.busy)
-        layout.addWidget(self.text, 1)
-        layout.addWidget(self.offer)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-
-    def hasHeightForWidth(self) -> bool:
-        return False
-
-    def sizeHint(self) -> QSize:
-        return QSize(300, 2 * self.fontMetrics().lineSpacing() + 6)
-
-    def say(self, text: str, busy: bool, offering: bool) -> None:
-        if text != self.text.text():
-            self.text.setText(text)
-            self.text.setToolTip(tooltip(text))
-        self.busy.setVisible(busy)
-        self.offer.setVisible(offering)
+def _picked(experiment: Experiment) -> str:
+    learner, limit = experiment.learner, experiment.episode_limit
+    words = {
+        "alpha": f"α = {setting_text(learner.alpha)}",
+        "epsilon": f"ε = {setting_text(learner.epsilon)}",
+        "steps": f"{experiment.budget:,} steps",
+        "episode_limit": f"episodes of at most {limit:,} steps" if limit else "",
+    }
+    picked = [text for name, text in words.items() if text and name in experiment.picked]
+    return f"picked for this world: {', '.join(picked)}" if picked else ""

@@ -1,4 +1,4 @@
-"""Pictures of the window's views, as PNG files and GIF clips."""
+"""Captions for pictures of Watch, and GIF clips."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter
 
 from reloclab.files import naming, replacing
 from reloclab_app.widgets import theme
+from reloclab_app.widgets.png import to_pillow
 
 CLIP_SECONDS = 12
 _CLIP_MILLISECONDS = 80
@@ -31,14 +32,9 @@ def captioned(picture: QImage, caption: str) -> QImage:
     return whole
 
 
-def write_png(picture: QImage, path: Path) -> None:
-    with naming(path), replacing(path) as scratch:
-        _to_pillow(picture).save(scratch, "PNG")
-
-
 def write_gif(pictures: Sequence[tuple[float, QImage]], path: Path, colours: int = 255) -> None:
     """Each picture comes with its time in seconds. They share one palette, so that only what moves is stored."""
-    images = [_to_pillow(picture) for _, picture in pictures]
+    images = [to_pillow(picture) for _, picture in pictures]
     width, height = images[0].size
     samples = images[:: max(len(images) // 8, 1)]
     sheet = Image.new("RGB", (width, height * len(samples)))
@@ -54,11 +50,6 @@ def write_gif(pictures: Sequence[tuple[float, QImage]], path: Path, colours: int
     durations = [max(round(1000 * (later - time)), 20) for (time, _), (later, _) in pairwise(pictures)]
     with naming(path), replacing(path) as scratch:
         first.save(scratch, "GIF", save_all=True, append_images=rest, duration=[*durations, 1000], loop=0)
-
-
-def _to_pillow(picture: QImage) -> Image.Image:
-    rgb = picture.convertToFormat(QImage.Format.Format_RGB888)
-    return Image.frombytes("RGB", (rgb.width(), rgb.height()), bytes(rgb.constBits()), "raw", "RGB", rgb.bytesPerLine())
 
 
 class Clip(QObject):

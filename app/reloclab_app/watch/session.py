@@ -1,21 +1,30 @@
-"""What Watch is showing: its own copy of the experiment, and which of the methods are running."""
+"""Which runs of the open experiment Watch is showing."""
 
 import secrets
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from reloclab.engine.condition import Condition
+from reloclab.engine.method import Method
 from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.watching.race import Race, can_carry_on, experiment_of, extended
+from reloclab.experiments.watching.race import Race, can_carry_on, differences, experiment_of, extended, rival_first
+from reloclab.experiments.watching.savedrun import SavedRun
+from reloclab.version import __version__
 from reloclab_app.model.lab import Lab
+from reloclab_app.model.methods import adding, with_names_following
+from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.widgets import theme
+
+_MOST_DOUBLINGS = 40
 
 
 class Session(QObject):
-    """Edits made here stay here. Only the world is shared with the lab as it changes."""
+    """The settings are the lab's. Only the choice of methods, the seed and a longer budget are Watch's own."""
 
     restarted = Signal(object)
     """Carries a function that makes the new race."""
@@ -24,23 +33,19 @@ class Session(QObject):
     changed = Signal()
     """Something that the controls show has changed."""
 
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, may_restart: Callable[[], bool]) -> None:
         super().__init__()
-        self.lab = lab
-        self.experiment = self._seen = lab.experiment
-        self._source = self.experiment
-        """The experiment as it was before any edit here."""
-        self.chosen = _first_race(self.experiment)
-        """The names of the watched method, and of its rival if it has one."""
+        self.lab, self._may_restart = lab, may_restart
         self.conditions: list[Condition] = []
         """Those of the race under way."""
-        self.number = 0
-        self.origin = ""
-        """Where the run came from, if not from the lab's experiment."""
         self.problem = ""
         """Why nothing can run."""
         self.begun = False
-        self._lab_settings_changed = False
+        self._take_up_lab({})
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.guest or self._seen
 
     @property
     def colours(self) -> list[str]:
@@ -48,108 +53,179 @@ class Session(QObject):
 
     def colour_of(self, name: str) -> str:
         """As in Study, where the lab has all of these methods."""
-        own, labs = _names(self.experiment), _names(self.lab.experiment)
+        own, labs = _names(self.experiment), _names(self._seen)
         return theme.method_colour((labs if set(own) <= set(labs) else own).index(name))
 
-    @property
-    def would_overwrite_study(self) -> bool:
-        """Whether the lab has settings that this race neither has nor started from."""
-        return _settings(self.lab.experiment) not in (_settings(self.experiment), _settings(self._source))
+    def view_state(self) -> ViewState:
+        own = {"methods": self.chosen, "seed": self.seed, "doublings": self._doublings}
+        return {} if self.guest else own
 
-    def open_world(self) -> None:
-        self.experiment = self._source = self._seen = self.lab.experiment
-        self.chosen, self.number, self.origin = _first_race(self.experiment), 0, ""
-        self._lab_settings_changed = False
-        self.restart()
+    def open(self, state: ViewState) -> None:
+        """Start on the lab's experiment, or carry on with the run that came with it."""
+        self._take_up_lab(state)
+        saved, self.lab.saved_run = self.lab.saved_run, None
+        if saved:
+            self._resume(saved)
+        else:
+            self._restart()
 
     def follow_lab(self) -> None:
-        """An edit of the world applies at once. Other settings wait for a run in progress to be started again."""
+        """Apply the lab's edits, in mid-run if what has been learnt still applies."""
         seen, now = self._seen, self.lab.experiment
+        if now is seen:
+            return
         self._seen = now
-        self._lab_settings_changed |= _settings(seen) != _settings(now) and not self.origin
-        if now.domain != seen.domain and self.experiment.domain != seen.domain:
-            self.open_world()
-        elif now.domain != seen.domain or (self._lab_settings_changed and not self.begun):
-            self.edit(domain=now.domain)
+        if self.guest is None:
+            self.seed = now.seed if now.seed != seen.seed and not self.begun else self.seed
+            self._apply(seen)
+        elif _world(self.guest) == _world(seen) != _world(now):
+            self._edit_guest(domain=now.domain, changes=now.changes)
+        elif "run" not in self.lab.unsaved:
+            self.open({})
 
     def edit(self, **changes: object) -> None:
-        """Change the settings, in mid-run if what has been learnt still applies."""
-        self.experiment = self.experiment.changed(**changes)
-        conditions = self._conditions()
-        if conditions and not (self.begun and can_carry_on(self.conditions, conditions)):
-            if self.begun:
-                self.lab.say("A new run has started, because the agent's states are no longer the same.")
-            self._lab_settings_changed &= set(changes) == {"domain"}
-            self.restart()
-            return
-        if conditions:
-            self.conditions = conditions
-            self.altered.emit()
-        self.changed.emit()
+        if self.guest:
+            self._edit_guest(**changes)
+        else:
+            self.lab.change("Change settings", **changes)
+
+    def check(self, **changes: object) -> None:
+        """Raise `InputError` for changes under which the experiment could not run."""
+        if self.guest:
+            self.guest.changed(**changes).arms()
+        else:
+            self.lab.checked(**changes)
 
     def refuse(self, problem: str) -> None:
         self.problem, self.conditions, self.begun = problem, [], False
         self.changed.emit()
 
-    def check(self, **changes: object) -> None:
-        """Raise `InputError` for changes under which the chosen methods could not run."""
-        _chosen_conditions(self.experiment.changed(**changes), self.chosen)
-
     def train_further(self) -> None:
-        longer = extended(self.experiment)
-        self.edit(steps=longer.steps, test=longer.test)
+        experiment_of([extended(condition) for condition in self.conditions])
+        self._doublings += 1
+        self._apply(self.experiment)
 
-    def choose(self, names: Sequence[str]) -> None:
-        self.chosen = list(dict.fromkeys(names))
-        self.restart()
+    def choose(self, picks: Sequence[str | Method]) -> None:
+        """Race these: methods of the experiment by name, or algorithms, which join it while they are watched."""
+        if self._may_restart():
+            experiment, names = self.experiment, []
+            for pick in picks:
+                if isinstance(pick, Method):
+                    experiment = experiment.changed(**adding(experiment, pick))
+                    self.borrowed.append(experiment.methods[-1])
+                names.append(experiment.methods[-1].name if isinstance(pick, Method) else pick)
+            kept = [each for each in experiment.methods if each.name in names or each not in self.borrowed]
+            if tuple(kept) != self.experiment.methods:
+                self._set_experiment(experiment.changed(methods=kept))
+            self.chosen = list(dict.fromkeys(names))
+            self._restart()
+        else:
+            self.changed.emit()
+
+    def start_again(self) -> None:
+        if self._may_restart():
+            self._restart()
 
     def reseed(self, seed: object = None) -> None:
         """Start again with this seed, or with a new one that is short enough to note down."""
-        self._take_up_lab_settings()
-        fresh = (self.experiment.seed + 1 + secrets.randbelow(99_999)) % 100_000
-        self.experiment = self.experiment.changed(seed=fresh if seed is None else seed)
-        self.number, self.origin = 0, ""
-        self.restart()
+        fresh = (self.seed + 1 + secrets.randbelow(99_999)) % 100_000
+        seed = Experiment.parse(dict(self.experiment) | {"seed": fresh if seed is None else seed}).seed
+        if self._may_restart():
+            self.seed, self.number, self.origin, self.warning = seed, 0, "", ""
+            self._restart()
 
-    def restart(self) -> None:
-        self._take_up_lab_settings()
-        self.conditions = self._conditions()
-        self._start(partial(Race, self.conditions, self.number))
+    def replay(self, condition: Condition, number: int, release: str) -> None:
+        if self._may_restart():
+            self._adopt([condition], number, f"run {number} of the study")
+            if release != __version__:
+                self.warning = f"Release {release} computed this study, so the replay may differ from it."
+            self._restart()
 
-    def replay(self, condition: Condition, number: int) -> None:
-        self._adopt([condition], number, f"run {number} of the study")
-        self.restart()
-
-    def resume(self, race: Race) -> None:
-        self._adopt(race.conditions, race.watched.number, "saved run")
-        self.conditions = self._conditions()
-        self._start(lambda: race, begun=race.watched.actions > 0)
+    def return_to_lab(self) -> None:
+        if self._may_restart():
+            self.open({})
 
     def hand_to_study(self) -> bool:
-        """Give the lab the settings of this race, and show Study. False if the user kept unsaved work."""
-        settings = _settings(self.experiment)
-        if self.experiment.domain != self.lab.experiment.domain:
-            if not self.lab.open_experiment(self.experiment, self.origin):
-                return False
-        elif settings != _settings(self.lab.experiment):
-            self._seen = self.lab.experiment.changed(**settings)
-            self.lab.set_experiment(self._seen)
-        self._source, self._lab_settings_changed = self.experiment, False
-        self.lab.show("study")
+        """Make sure that the lab has the settings of this race. False if the user kept unsaved work."""
+        if self.guest:
+            return self.lab.open_experiment(self.guest, self.origin or self.lab.name)
+        if self._doublings and self.conditions:
+            longer, self._doublings = self.conditions[0], 0
+            self.lab.change("Train further", steps=longer.steps, episodes=longer.episodes, test=longer.test)
         return True
 
-    def _adopt(self, conditions: Sequence[Condition], number: int, origin: str) -> None:
-        self.experiment = self._source = rival_first(conditions)
-        self._seen = self.lab.experiment
-        self.chosen, self.number, self.origin = [each.method.name for each in conditions], number, origin
-        self._lab_settings_changed = False
+    def _take_up_lab(self, state: ViewState) -> None:
+        experiment = self.lab.experiment
+        self._seen: Experiment = experiment
+        self.guest: Experiment | None = None
+        """The settings of a run that is not of the lab's experiment, such as one of an earlier study."""
+        names = [name for name in taken(state, "methods", list[object]()) if name in _names(experiment)]
+        self.chosen = list(dict.fromkeys(map(str, names)))[:2] or _first_race(experiment)
+        """The names of the watched method, and of its rival if it has one."""
+        self.borrowed: list[Method] = []
+        """Algorithms that joined the experiment only to be watched."""
+        self.seed: int = taken(state, "seed", experiment.seed) % 2**63
+        self._doublings: int = min(max(taken(state, "doublings", 0), 0), _MOST_DOUBLINGS)
+        self.number = 0
+        self.origin = self.warning = ""
+        """Where the run came from, if not from the lab's experiment, and why it may not be the same."""
 
-    def _take_up_lab_settings(self) -> None:
-        if self._lab_settings_changed:
-            self.experiment = self._source = self.lab.experiment
-            self._lab_settings_changed = False
-            if not set(self.chosen) <= set(_names(self.experiment)):
-                self.chosen = _first_race(self.experiment)
+    def _adopt(self, conditions: Sequence[Condition], number: int, origin: str) -> None:
+        """As runs of the lab's experiment if they are, and otherwise as guests, with the lab's methods for rivals."""
+        self._take_up_lab({"seed": conditions[0].seed})
+        self.chosen, self.number, self.origin = [each.method.name for each in conditions], number, origin
+        self._doublings = (conditions[0].budget // max(self._seen.budget, 1) or 1).bit_length() - 1
+        if set(self.chosen) <= set(_names(self._seen)) and _are_alike(self._conditions(), conditions):
+            return
+        self.guest, self._doublings = rival_first(conditions), 0
+        for method in self._seen.methods:
+            with suppress(InputError):
+                self.guest.condition(method)
+                self.guest = self.guest.changed(methods=[*self.guest.methods, method])
+
+    def _resume(self, saved: SavedRun) -> None:
+        self._adopt(saved.conditions, saved.number, "saved run")
+        self.conditions = self._conditions()
+        self._start(saved.race, begun=True)
+
+    def _set_experiment(self, experiment: Experiment) -> None:
+        if self.guest:
+            self.guest = experiment
+        else:
+            self._seen = experiment
+            self.lab.edit("Choose an algorithm", experiment, worth_saving=False)
+
+    def _edit_guest(self, **changes: object) -> None:
+        before = self.experiment
+        self.guest = with_names_following(before, before.changed(**changes))
+        self._apply(before)
+
+    def _apply(self, before: Experiment) -> None:
+        """The experiment has been edited."""
+        old, new, watched = _names(before), _names(self.experiment), self.chosen
+        renamed = dict(zip(old, new, strict=True)) if len(old) == len(new) else {}
+        self.chosen = list(dict.fromkeys(name if name in new else renamed.get(name, name) for name in watched))
+        if is_gone := not set(self.chosen) <= set(new):
+            self.chosen = _first_race(self.experiment)
+        conditions = self._conditions()
+        if not is_gone and conditions in ([], self.conditions):
+            self.changed.emit()
+        elif self.begun and not is_gone and can_carry_on(self.conditions, conditions):
+            self.conditions = conditions
+            self.altered.emit()
+            self.changed.emit()
+        elif "run" in self.lab.unsaved and self.conditions:
+            self._adopt(self.conditions, self.number, "an earlier run")
+            self.warning, self.problem = "This run was modified, so it is kept, with the settings that it had.", ""
+            self.changed.emit()
+        else:
+            if self.begun:
+                self.lab.say("A new run has started, because what was learnt no longer applies.")
+            self._restart()
+
+    def _restart(self) -> None:
+        self.conditions = self._conditions()
+        self._start(partial(Race, self.conditions, self.number))
 
     def _start(self, make_race: Callable[[], Race], begun: bool = False) -> None:
         self.begun = begun
@@ -157,31 +233,34 @@ class Session(QObject):
         self.changed.emit()
 
     def _conditions(self) -> list[Condition]:
-        """None if there is a problem."""
+        """Empty if there is a problem."""
+        methods = {method.name: method for method in self.experiment.methods}
         try:
-            conditions, self.problem = _chosen_conditions(self.experiment, self.chosen), ""
+            conditions = [replace(self.experiment.condition(methods[name]), seed=self.seed) for name in self.chosen]
+            for _ in range(self._doublings):
+                conditions = [extended(condition) for condition in conditions]
+            self.problem = ""
         except InputError as error:
             conditions, self.problem = [], str(error)
         return conditions
 
 
-def rival_first(conditions: Sequence[Condition]) -> Experiment:
-    """The experiment of a race. Its first method is a study's reference, and has the baseline's colour."""
-    return experiment_of(conditions[::-1])
+def _are_alike(own: Sequence[Condition], others: Sequence[Condition]) -> bool:
+    """Whether they give the same numbers, however their defaults are spelt out."""
+
+    def frame(condition: Condition) -> object:
+        return condition.steps, condition.episodes, condition.test.model_dump() | {"measure": condition.measure}
+
+    pairs = zip(own, others, strict=False)
+    return len(own) == len(others) and all(frame(a) == frame(b) and not differences(a, b) for a, b in pairs)
 
 
-def _settings(experiment: Experiment) -> dict[str, object]:
-    """Those that a race and a study share."""
-    return {name: getattr(experiment, name) for name in ("methods", "learner", "cost", "steps", "test", "seed")}
+def _world(experiment: Experiment) -> object:
+    return experiment.domain, experiment.changes
 
 
 def _names(experiment: Experiment) -> list[str]:
     return [method.name for method in experiment.methods]
-
-
-def _chosen_conditions(experiment: Experiment, names: Sequence[str]) -> list[Condition]:
-    methods = {method.name: method for method in experiment.methods}
-    return [experiment.condition(methods[name]) for name in names]
 
 
 def _first_race(experiment: Experiment) -> list[str]:

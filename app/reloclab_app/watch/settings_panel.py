@@ -18,7 +18,7 @@ class SettingsPanel(SidePanel):
         self.learner = LearnerForm(experiment.learner, lambda learner: session.check(learner=learner))
         self.cost = SettingsForm(experiment, ["cost"], check=lambda edited: session.check(cost=edited.cost))
         self.learner.add(self.cost)
-        note = label("A change applies at once and is marked on the curve. Study keeps its own settings.", "muted")
+        note = label("A change applies at once and is marked on the curve. Study shares these settings.", "muted")
         self._method_section = Section("", self.method)
         super().__init__(self._method_section, Section("Shared settings", self.learner), note)
         self.setObjectName("watch_settings")
@@ -42,7 +42,7 @@ class SettingsPanel(SidePanel):
     def _refresh(self) -> None:
         experiment, method = self._session.experiment, self._watched()
         self._method_section.header.setText(method.name[:30].replace("&", "&&"))
-        self.method.set_value(method)
-        self.method.set_learner(experiment.learner)
+        self.method.show_method(method, experiment.learner)
+        self.cost.setVisible(any(each.relocates for each in experiment.methods) or experiment.cost > 0)
         self.learner.set_value(experiment.learner)
         self.cost.set_value(experiment)

@@ -5,20 +5,16 @@ import math
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSlider, QToolButton, QWidget
 
+from reloclab.numbers import format_short
+
 _NOTCHES_A_DECADE = 10
 _FLAT_OUT = 7 * _NOTCHES_A_DECADE + 1
-
-
-def short_number(number: float) -> str:
-    """Such as 250k or 1.5M."""
-    size, letter = next((unit for unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if abs(number) >= unit[0]), (1, ""))
-    return f"{number / size:.6g}{letter}".replace("-", "−")
 
 
 def speed_text(speed: float) -> str:
     if math.isinf(speed):
         return "flat out"
-    return f"{short_number(float(f'{speed:.2g}'))} step{'' if speed == 1 else 's'}/s"
+    return f"{format_short(float(f'{speed:.2g}'))} step{'' if speed == 1 else 's'}/s"
 
 
 class SpeedControl(QWidget):
@@ -64,6 +60,18 @@ class SpeedControl(QWidget):
     def set_speed(self, speed: float) -> None:
         self._move_slider(speed)
         self._take_over()
+
+    @property
+    def state(self) -> float | str:
+        """As a lesson holds it."""
+        return "auto" if self.speed is None else "flat out" if math.isinf(self.speed) else float(f"{self.speed:.3g}")
+
+    def set_state(self, state: object) -> None:
+        if state == "auto":
+            self.auto.setChecked(True)
+            self._announce()
+        elif state == "flat out" or (isinstance(state, int | float) and state > 0):
+            self.set_speed(math.inf if isinstance(state, str) else state)
 
     def nudge(self, decades: float) -> None:
         self.slider.setValue(self.slider.value() + round(decades * _NOTCHES_A_DECADE))

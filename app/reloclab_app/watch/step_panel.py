@@ -12,7 +12,7 @@ _LINES = 4
 _BLANK = (("", "Each step's updates are written out here. Press Play, or take one step with the full stop key."),)
 
 
-class StoryPanel(QFrame):
+class StepPanel(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("this_step")

@@ -1,25 +1,21 @@
-"""The thread that owns a race. The window sends it commands and gets frames back."""
+"""The window's side of the training thread. It sends commands, and gets frames back."""
 
-from collections import deque
 from collections.abc import Callable
 from functools import partial
-from time import perf_counter
+from typing import TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from reloclab.compiling import Array
+from reloclab.compiling.mistakes import CodeError
 from reloclab.errors import InputError
-from reloclab.experiments.watching.narration import narrate
 from reloclab.experiments.watching.race import Race
-from reloclab_app.services.tasks import Task, Tasks
-from reloclab_app.watch.pacing import TICK, Pacer, Programme
-from reloclab_app.worlds.frames import CURVE_POINTS, Frame, RunFrame
+from reloclab_app.services.tasks import Task, Tasks, wait_until
+from reloclab_app.watch.pacing import Pacer, Programme
+from reloclab_app.watch.worker import Command, Worker
+from reloclab_app.worlds.frames import Frame
 from reloclab_app.worlds.stage import Probe
 
-Command = Callable[[Pacer], object]
-
-_PROBE_SHARE = 0.05
-"""The share of the time that probes may take from training."""
+Result = TypeVar("Result")
 
 
 class Trainer(QObject):
@@ -35,15 +31,10 @@ class Trainer(QObject):
         super().__init__()
         self.playing = False
         self.waiting_for = "Preparing the run. The first time, the simulation is compiled, which takes a few seconds…"
-        self._tasks, self._make_race, self._probe = tasks, make_race, probe
-        self._pacer: Pacer | None = None
-        self._commands: deque[Command] = deque()
-        self._running = self._closed = self._frame_under_way = False
+        self._tasks, self._worker = tasks, Worker(make_race, probe)
+        self._running = False
         self._plays = 0
         self._report: Callable[[Callable[[], object]], None] = lambda callback: None
-        self._shown: object = None
-        self._probed: list[object] = []
-        self._probe_due = 0.0
         # A race that is replaced at once, as when a study's run is replayed, then compiles nothing.
         QTimer.singleShot(0, self, self._wake)
 
@@ -55,11 +46,34 @@ class Trainer(QObject):
             if done:
                 self._report(done)
 
-        self._commands.append(carry_out)
+        self._worker.commands.append(carry_out)
         if waiting_for and not self.waiting_for:
             self.waiting_for = waiting_for
             self.state_changed.emit()
         self._wake()
+
+    def ask(self, question: Callable[[Race], Result]) -> Result | None:
+        """Wait for the thread to answer, and raise the bad input that it meets. None if the thread has failed."""
+        answers: list[Result | InputError] = []
+        arrived: list[bool] = []
+
+        def answer(pacer: Pacer) -> None:
+            try:
+                answers.append(question(pacer.race))
+            except InputError as error:
+                answers.append(error)
+
+        self.send(answer, partial(arrived.append, True))
+        wait_until(lambda: arrived or not self._running)
+        for given in answers:
+            if isinstance(given, InputError):
+                raise given
+            return given
+        return None
+
+    def wait_for_frame(self) -> None:
+        """Once paused, wait until the last frame has been shown."""
+        wait_until(lambda: self.playing or not self._running)
 
     def play(self, programme: Callable[[Pacer], Programme]) -> None:
         self._plays += 1
@@ -78,21 +92,14 @@ class Trainer(QObject):
             self._set_playing(False)
 
     def set_probe(self, probe: Probe) -> None:
-        self._probe = probe
+        self._worker.probe = probe
         self.send(lambda pacer: None)
 
-    def finish(self) -> None:
-        """Pause, and return once the commands sent so far have been carried out or have failed."""
-        self.pause()
-        flags = QEventLoop.ProcessEventsFlag
-        while self._running:
-            QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
-
     def close(self) -> None:
-        """Commands that have been sent, such as saving, are still carried out."""
+        """Commands that have been sent, such as an export, are still carried out."""
         self.blockSignals(True)
         self.pause()
-        self._closed = True
+        self._worker.closed = True
         if not self._running:
             self._slept(None)
 
@@ -105,105 +112,45 @@ class Trainer(QObject):
             self._set_playing(False)
 
     def _wake(self) -> None:
-        if not self._running and (self._commands or not self._closed):
-            self._running = True
-            self._tasks.start(self._work, self._slept, self._failed, lambda callback: callback())
+        if not self._running and (self._worker.commands or not self._worker.closed):
+            self._running = not self._tasks.start(self._work, self._slept, self._failed, _call).stop.is_set()
+
+    def _work(self, task: Task) -> None:
+        self._report = task.report
+        self._worker.work(lambda frame: task.report(partial(self._deliver, frame)), task.stop)
 
     def _slept(self, _: object) -> None:
         self._running = False
-        if self._commands:
+        if self._worker.commands:
             self._wake()
-        elif self._closed:
-            # Its tables may be large, and the collector of cycles may be slow to come.
-            self._pacer, self._probed = None, []
+        elif self._worker.closed:
+            self._worker.let_go()
 
     def _failed(self, error: Exception) -> None:
         self.waiting_for = ""
         self._set_playing(False)
-        if self._pacer is None:
-            self._commands.clear()
+        self._running = False
+        if self._worker.pacer is None or isinstance(error, CodeError):
+            # A mistake in a user's part would only come again.
+            self._worker.commands.clear()
+            self._worker.closed = True
             if isinstance(error, InputError):
                 self.refused.emit(str(error))
                 return
         else:
-            self._commands.append(Pacer.pause)
+            self._worker.commands.append(Pacer.pause)
             # A frame that failed would fail again, so only bad input is followed by one.
-            self._running = False
             if isinstance(error, InputError):
                 self._wake()
         self._tasks.report_failure(error)
 
     def _deliver(self, frame: Frame) -> None:
-        self._frame_under_way = False
-        if self.waiting_for and not self._commands:
+        self._worker.frame_under_way = False
+        if self.waiting_for and not self._worker.commands:
             self.waiting_for = ""
             self.state_changed.emit()
         self.frame_ready.emit(frame)
 
-    # The rest runs in the thread.
 
-    def _work(self, task: Task) -> None:
-        self._report = task.report
-        pacer = self._pacer = self._pacer or Pacer(self._make_race())
-        while True:
-            start = perf_counter()
-            while self._commands:
-                self._commands.popleft()(pacer)
-                self._shown, self._probe_due = None, 0.0
-            task.check()
-            if self._closed:
-                return
-            if pacer.programme is None or next(pacer.programme, True):
-                pacer.begin(None)
-                self._probe_due = 0.0
-                self._publish(pacer)
-                return
-            busy = perf_counter() - start
-            moment = (pacer.race.watched.clock, pacer.greedy_step, pacer.caption)
-            if moment != self._shown and not self._frame_under_way:
-                self._shown = moment
-                self._publish(pacer)
-            if pacer.speed < float("inf") and busy < TICK / 2:
-                task.stop.wait(start + TICK - perf_counter())
-
-    def _publish(self, pacer: Pacer) -> None:
-        race, start = pacer.race, perf_counter()
-        if start >= self._probe_due:
-            self._probed = [self._probe(run) for run in race.runs]
-            # The first probe may compile, which says nothing about the next.
-            self._probe_due = start + min((perf_counter() - start) / _PROBE_SHARE, 2.0)
-        runs = tuple(
-            RunFrame(
-                run.condition,
-                run.condition.domain,
-                run.clock,
-                run.actions,
-                run.episodes,
-                run.relocations,
-                run.snapshot,
-                *run.recorder.recent(),
-                curve=_thinned(run.curve),
-                probed=self._probed[index],
-                greedy=pacer.greedy[index] if pacer.greedy else None,
-            )
-            for index, run in enumerate(race.runs)
-        )
-        frame = Frame(
-            runs=runs,
-            speed=pacer.speed,
-            greedy_step=pacer.greedy_step,
-            finished=race.finished,
-            marks=tuple(race.marks),
-            envelope=race.watched.recorder.whole_run(),
-            story=narrate(race),
-            caption=pacer.caption,
-            close_up=pacer.close_up,
-        )
-        self._frame_under_way = True
-        self._report(partial(self._deliver, frame))
-
-
-def _thinned(curve: Array) -> Array:
-    """Every 2ⁿth test, so that the points stay put from frame to frame."""
-    stride = 1 << (max(len(curve) - 1, 0) // CURVE_POINTS).bit_length()
-    return curve[stride - 1 :: stride].copy()
+def _call(callback: Callable[[], object]) -> None:
+    callback()

@@ -1,117 +1,144 @@
 """The Watch workspace."""
 
 from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
-from pathlib import Path
 from time import perf_counter
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QMenu, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMenu, QSplitter, QVBoxLayout, QWidget
 
-from reloclab.engine.condition import Condition
 from reloclab.experiments.watching.race import Race
-from reloclab.experiments.watching.savedrun import load_race
+from reloclab.experiments.watching.savedrun import SavedRun, pack_race
 from reloclab_app.model.lab import Lab
+from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.watch.controls import Controls
 from reloclab_app.watch.exports import Exports
-from reloclab_app.watch.heading import Heading, Notice
-from reloclab_app.watch.pacing import FOLLOWABLE_SPEED
+from reloclab_app.watch.heading import Heading
+from reloclab_app.watch.notice import Notice, state_of_play
 from reloclab_app.watch.plots.column import PlotColumn
-from reloclab_app.watch.session import Session, rival_first
+from reloclab_app.watch.session import Session
 from reloclab_app.watch.settings_panel import SettingsPanel
 from reloclab_app.watch.speed import speed_text
-from reloclab_app.watch.step_panel import StoryPanel
+from reloclab_app.watch.stages import Stages
+from reloclab_app.watch.step_panel import StepPanel
 from reloclab_app.watch.trainer import Trainer
-from reloclab_app.widgets import theme
-from reloclab_app.widgets.placeholder import Placeholder
+from reloclab_app.widgets.dialogs import ask
 from reloclab_app.widgets.workspace import Workspace
-from reloclab_app.worlds.frames import Frame
-from reloclab_app.worlds.grid.view.stage import GridStage
-from reloclab_app.worlds.stage import Stage
+from reloclab_app.worlds.frames import FOLLOWABLE_SPEED, Frame
 
 _ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left)
 _PLOT_SECONDS, _TEXT_SECONDS = 0.05, 0.4
 """While training is fast, plots and numbers are redrawn less often than the stage."""
-_NO_PICTURE = "grid-off", "This world has no picture", "The plots and “This step” follow its run."
-_NO_RUN = "eye-off-outline", "Nothing to watch yet", "Put the problem above right, in Map or in the settings."
 
 
 class WatchWorkspace(Workspace):
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
-        self.session = Session(lab)
+        self.session = Session(lab, self._may_restart)
         self.trainer: Trainer | None = None
         self.frame: Frame | None = None
         self.controls = Controls(self.session)
         self.heading, self.notice = Heading(self.session, self.controls), Notice(self.controls.further)
-        self.story, self.plots = StoryPanel(), PlotColumn(self.tasks)
+        self.this_step, self.plots = StepPanel(), PlotColumn(self.tasks)
         self.settings: SettingsPanel | None = None
-        self.stage = Stage(lab)
-        self._stages: dict[str, Stage] = {}
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.stage)
+        self._stages = Stages(lab, self.controls)
+        self.stage = self._stages.current
         self._held: frozenset[Qt.Key] = frozenset()
-        self._catch_up: Callable[[], None] = self.session.open_world
+        self._waiting_state: ViewState | None = {}
+        """The view to start on when Watch is next shown, if it has not yet taken up the open experiment."""
+        self._resuming: SavedRun | None = None
+        """A saved run that is still being read."""
         self._plot_turn, self._plots_drawn, self._text_drawn = 0, 0.0, (0.0, 0.0)
-        self.exports = Exports(self)
-        self._make_actions()
+        views = {self.plots.toggles[name].iconText(): card for name, card in self.plots.cards.items()}
+        self.exports = Exports(self, self, {**views, "This step": self.this_step, "Everything": self})
+        tip = "Settings: the learner, its rates, and when and where to relocate"
+        self._settings_shown = self.action("&Settings", None, "tune-variant", "S", tip, True)
+        self._settings_shown.setObjectName("settings")
+        self._settings_shown.toggled.connect(self._show_settings)
+        self._step_shown = self.action("This st&ep", checkable=True)
+        self._step_shown.setChecked(True)
+        self._step_shown.toggled.connect(self.this_step.setVisible)
         self._lay_out()
 
         self.session.restarted.connect(self._restart)
         self.session.altered.connect(self._alter)
         self.session.changed.connect(self._show_notice)
-        lab.opened.connect(self._world_opened)
-        lab.changed.connect(self._lab_changed)
-        lab.replay_requested.connect(self._replay)
-        lab.presenting_requested.connect(self._presenting.setChecked)
+        lab.opened.connect(self._drop_race)
+        lab.changed.connect(self._follow_lab)
+        lab.replay_requested.connect(self.session.replay)
 
     def menus(self) -> Mapping[str, Sequence[QAction | QMenu | None]]:
-        controls = self.controls
-        restarts = [controls.further, controls.replay, controls.new_seed, None, self.heading.study]
-        panels = [self._settings_shown, self._story_shown, self._presenting]
+        controls, heading = self.controls, self.heading
+        restarts = [controls.further, controls.replay, controls.new_seed, None, heading.back, heading.study]
         return {
-            "File": [self.exports.save_run, self.exports.menu],
-            "View": [self._layers, self.plots.menu, self.plots.rho.menu, None, *panels],
+            "File": [self.exports.menu],
+            "View": [
+                self._stages.layers,
+                self.plots.menu,
+                self.plots.rho.menu,
+                None,
+                self._settings_shown,
+                self._step_shown,
+            ],
             "Run": [controls.play, *controls.stepping, None, controls.slower, controls.faster, None, *restarts],
         }
 
     def toolbar(self) -> Sequence[QAction | QMenu | QWidget | None]:
-        controls, views = self.controls, (self._layers, self._settings_shown, self._presenting)
+        controls, views = self.controls, (self._stages.layers, self._settings_shown)
         return [controls.play, *controls.stepping, None, controls.speed, None, *views, self.exports.menu]
 
     def activated(self) -> None:
-        catch_up, self._catch_up = self._catch_up, self.session.follow_lab
-        catch_up()
+        if self._waiting_state is None:
+            self.session.follow_lab()
+            self._show_version()
+        else:
+            self._open(self._waiting_state)
         self.stage.setFocus()
 
     def deactivated(self) -> None:
         self.controls.pause()
         self.exports.clip.stop()
+        self.session.borrowed.clear()
 
-    def open_path(self, path: Path) -> None:
-        def show(race: Race) -> None:
-            if self.lab.open_experiment(rival_first(race.conditions), path.stem, path):
-                self._catch_up = self.session.follow_lab
-                self.session.resume(race)
-                self.lab.say(f"Opened {path.name}.")
+    def view_state(self) -> ViewState:
+        if self._waiting_state is not None:
+            return self._waiting_state
+        panels = {"settings": self._settings_shown.isChecked(), "this_step": self._step_shown.isChecked()}
+        own = {"speed": self.controls.speed.state, **panels, "stage": self.stage.view_state()}
+        return self.session.view_state() | self.plots.view_state() | own
 
-        self.lab.say(f"Opening {path.name}…")
-        self.tasks.start(lambda task: load_race(path), show, key="open")
+    def set_view_state(self, state: ViewState) -> None:
+        self._waiting_state = state
+        if self.active:
+            self._open(state)
 
-    def can_replace_world(self) -> bool:
-        already_given_up = self._catch_up == self.session.open_world
-        return already_given_up or self.exports.can_let_go()
+    def cancel_gesture(self) -> bool:
+        return self.stage.cancel_gesture()
+
+    def packed_run(self, most_bytes: float) -> SavedRun | None:
+        def pack(race: Race) -> SavedRun | None:
+            size = sum(array.nbytes for run in race.runs for array in run.saved_arrays().values())
+            return pack_race(race) if race.watched.actions and size <= most_bytes else None
+
+        if self.trainer and self.frame and self.session.begun:
+            if "run" in self.lab.unsaved:
+                # What is saved must be all that there is.
+                self.controls.pause()
+            run = self.trainer.ask(pack)
+            self.trainer.wait_for_frame()
+            return run
+        return self._resuming
 
     def can_close(self) -> bool:
-        return self.can_replace_world()
+        writing = self.exports.tasks.is_running("trace")
+        return not writing or ask(self, "The step trace is not yet written.", ["Quit", "Cancel"]) == "Quit"
 
     def shut_down(self) -> None:
         self.exports.clip.stop()
+        self.exports.tasks.shut_down()
         if self.trainer:
             self.trainer.close()
-        for stage in self._stages.values():
-            stage.shut_down()
+        self._stages.shut_down()
         super().shut_down()
 
     def event(self, event: QEvent) -> bool:
@@ -134,28 +161,13 @@ class WatchWorkspace(Workspace):
             self._held -= {Qt.Key(event.key())}
             self.stage.steer(self._held, None)
 
-    def _make_actions(self) -> None:
-        self._layers = QMenu("&Layers", self, toolTipsVisible=True)
-        self._layers.setObjectName("layers")
-        self._layers.setIcon(theme.icon("layers-outline"))
-        tip = "Settings: α, ε, c, the method and its reading"
-        self._settings_shown = self.action("&Settings", self._show_settings, "tune-variant", "S", tip, True)
-        self._settings_shown.setObjectName("settings")
-        self._story_shown = self.action("This st&ep", self.story.setVisible, checkable=True)
-        self._story_shown.setChecked(True)
-        tip = "Full screen, with large text"
-        self._presenting = self.action(
-            "&Full screen", self.lab.presenting_requested.emit, "fullscreen", "F11", tip, True
-        )
-        self._presenting.setObjectName("full_screen")
-
     def _lay_out(self) -> None:
         centre = QVBoxLayout(middle := QWidget())
         centre.setContentsMargins(8, 2, 8, 8)
         centre.setSpacing(4)
         centre.addWidget(self.notice)
-        centre.addWidget(self._stack, 1)
-        centre.addWidget(self.story)
+        centre.addWidget(self._stages, 1)
+        centre.addWidget(self.this_step)
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.addWidget(middle)
         self._splitter.addWidget(self.plots)
@@ -174,84 +186,84 @@ class WatchWorkspace(Workspace):
             self._splitter.setSizes([side, *(round((self.width() - side) * share) for share in (0.66, 0.34))])
         self.settings.setVisible(shown)
 
-    def _world_opened(self) -> None:
-        if self.active:
-            self.session.open_world()
-        else:
-            self._catch_up = self.session.open_world
+    def _open(self, state: ViewState) -> None:
+        self._waiting_state, self._resuming = None, self.lab.saved_run
+        self.session.open(state)
+        self.plots.set_view_state(state, self.session.experiment.episodes is not None)
+        self.controls.speed.set_state(state.get("speed"))
+        for key, toggle in {"settings": self._settings_shown, "this_step": self._step_shown}.items():
+            toggle.setChecked(taken(state, key, toggle.isChecked()))
+        if self.trainer:
+            self.stage.set_view_state(taken(state, "stage", ViewState()))
+            self.controls.probe_again()
+        if taken(state, "play", self.stage.plays_at_once and self.lab.ready_made and not state):
+            self.controls.start()
 
-    def _replay(self, condition: Condition, number: int, release: str) -> None:
-        if self.exports.can_let_go():
-            self.session.replay(condition, number)
-
-    def _lab_changed(self) -> None:
-        if self.active:
+    def _follow_lab(self) -> None:
+        if self.active and self._waiting_state is None:
             self.session.follow_lab()
 
+    def _may_restart(self) -> bool:
+        if "run" not in self.lab.unsaved:
+            return True
+        self.controls.pause()
+        question = "The run in Watch was modified on the way, so its seed cannot replay it. Save it?"
+        answer = ask(self, question, ["Save", "Discard", "Cancel"])
+        return answer == "Discard" or (answer == "Save" and self.lab.save())
+
+    def _drop_race(self) -> None:
+        self._waiting_state = {}
+        if self.trainer:
+            self.trainer.close()
+        self.trainer = self.frame = self._resuming = None
+        self.controls.attach(None, self.stage)
+
     def _restart(self, make_race: Callable[[], Race]) -> None:
-        conditions = self.session.conditions
-        # Replay and New seed carry on playing, but another world waits to be started.
-        before = self.frame.runs[0].condition.domain if self.frame and self.controls.playing else None
-        was_playing = bool(conditions) and conditions[0].domain is before
+        conditions, was_playing = self.session.conditions, self.controls.playing
         if self.trainer:
             self.trainer.close()
         self.trainer = self.frame = None
-        self._use_stage(conditions[0].domain.kind if conditions else "")
+        if not self.session.begun:
+            self._resuming = None
+            self.lab.follow_run(None)
+        self.stage = self._stages.use(conditions[0].domain.kind if conditions else "")
         if conditions:
             self.stage.begin(conditions, self.session.colours)
             self.trainer = Trainer(self.tasks, make_race, self.stage.probe())
             self.trainer.frame_ready.connect(self._show_frame)
             self.trainer.state_changed.connect(self._show_notice)
-            self.trainer.refused.connect(self.session.refuse)
+            self.trainer.refused.connect(self._refuse)
         self.controls.attach(self.trainer, self.stage)
         self.plots.show_frame(None, ())
-        self.story.show_frame(None)
+        self.this_step.show_frame(None)
         self.set_status("")
         if was_playing:
             QTimer.singleShot(0, self, self.controls.start)
+
+    def _refuse(self, problem: str) -> None:
+        self.stage, self.frame, self._resuming = self._stages.use(""), None, None
+        self.lab.follow_run(None)
+        self.session.refuse(problem)
 
     def _alter(self) -> None:
         conditions = self.session.conditions
         if self.trainer:
             self.trainer.send(lambda pacer: pacer.change(conditions), waiting_for="Applying the change…")
 
-    def _use_stage(self, kind: str) -> None:
-        if kind not in self._stages:
-            stage: Stage
-            if kind == "bicycle":
-                stage = import_module("reloclab_app.worlds.bicycle.view.stage").BicycleStage(self.lab)
-            else:
-                stage = GridStage(self.lab) if kind == "grid" else Stage(self.lab)
-            stage.probe_changed.connect(self._probe_again)
-            stage.action_chosen.connect(self.controls.take_step)
-            stage.speed_requested.connect(self.controls.speed.set_speed)
-            stage.pause_requested.connect(self.controls.pause)
-            stage.play_requested.connect(self.controls.start)
-            if type(stage) is Stage:
-                QVBoxLayout(stage).addWidget(Placeholder(*_NO_PICTURE if kind else _NO_RUN))
-            self._stack.addWidget(stage)
-            self._stages[kind] = stage
-        if self.stage is not self._stages[kind]:
-            self.stage = self._stages[kind]
-            self._stack.setCurrentWidget(self.stage)
-            self._layers.clear()
-            for action in self.stage.view_actions():
-                if action:
-                    self._layers.addAction(action)
-                else:
-                    self._layers.addSeparator()
-            self._layers.menuAction().setEnabled(not self._layers.isEmpty())
-            self.stage.setFocus()
-
-    def _probe_again(self) -> None:
-        if self.trainer:
-            self.trainer.set_probe(self.stage.probe())
+    def _show_version(self) -> None:
+        """Painting changes the version of the world that the run is in."""
+        if self.active and self.frame and not self.session.guest:
+            self.lab.show_version(self.frame.runs[0].version)
 
     def _show_frame(self, frame: Frame) -> None:
         earlier, self.frame, now = self.frame, frame, perf_counter()
         run = frame.runs[0]
-        if not earlier:
-            self.exports.kept = run.actions, len(frame.marks)
+        # A run that has learnt nothing since it was first modified is no loss.
+        modified = bool(frame.marks) and frame.marks[0][0] < run.clock
+        is_as_saved = not earlier and "run" not in self.lab.unsaved
+        self.lab.follow_run((run.actions, len(frame.marks)) if modified else None, saved=is_as_saved)
+        self._resuming = None
+        self._show_version()
         self.stage.show_frame(frame)
         self.controls.set_finished(frame.finished)
         self.controls.speed.follow(frame.speed)
@@ -261,31 +273,38 @@ class WatchWorkspace(Workspace):
         idle = run.greedy and earlier and earlier.runs[0].greedy and frame.speed
         if not idle and (not hurried or now - self._plots_drawn > _PLOT_SECONDS):
             self._plot_turn, self._plots_drawn = self._plot_turn + 1, now
-            self.plots.show_frame(frame, self.session.colours, self._plot_turn if hurried else None)
+            self.plots.show_frame(frame, self._colours(frame), self._plot_turn if hurried else None)
         then, clock = self._text_drawn
         if not hurried or now - then > _TEXT_SECONDS:
             self._text_drawn = now, run.clock
-            self.story.show_frame(frame)
-            parts = [f"step {run.clock:,.0f} of {run.condition.steps:,}", f"episode {run.episodes:,}"]
-            parts.append(f"{run.relocations:,} relocation{'' if run.relocations == 1 else 's'}")
-            parts += [speed_text(max(run.clock - clock, 0) / (now - then))] if hurried else []
-            self.set_status(" · ".join(parts + (["modified"] if frame.marks else [])))
+            self.this_step.show_frame(frame)
+            self.set_status(_status(frame, max(run.clock - clock, 0) / (now - then) if hurried else None))
         self._show_notice()
 
+    def _colours(self, frame: Frame) -> list[str]:
+        """A race is held while its experiment cannot run, and its methods may be gone by then."""
+        return (2 * self.session.colours)[: len(frame.runs)]
+
     def _show_notice(self) -> None:
-        frame, problem = self.frame, self.session.problem
+        problem = self.session.problem
         waiting = self.trainer.waiting_for if self.trainer and not problem else ""
         if problem:
-            text = f"Nothing can run: {problem}."
-        elif waiting or not frame:
-            text = waiting
-        elif frame.finished:
-            text = frame.caption if frame.runs[0].greedy else f"{frame.caption} The budget is spent.".strip()
-        elif not frame.runs[0].actions and not frame.caption:
-            relocating = [run.condition.method.name for run in frame.runs if run.condition.method.relocates]
-            text = "Press Play to watch the agent learn by trial and error."
-            if relocating:
-                text = f"Press Play. {relocating[0]} can relocate: jump back to a place it has been, and try again."
+            text = f"Nothing can run: {problem.partition(chr(10))[0].rstrip('.')}."
+            advice = "Put the problem above right, in Map or in the settings."
+            self._stages.nothing.text.setText(problem if "\n" in problem else advice)
         else:
-            text = frame.caption or ("Learning." if self.controls.playing else "Paused.")
+            text = waiting if waiting or not self.frame else state_of_play(self.frame, self.controls.playing)
         self.notice.say(text, bool(waiting), self.controls.further.isEnabled())
+
+
+def _status(frame: Frame, speed: float | None) -> str:
+    run = frame.runs[0]
+    budget = run.condition.budget
+    if run.condition.episodes is None:
+        parts = [f"step {run.clock:,.0f} of {budget:,}", f"episode {run.episodes:,}"]
+    else:
+        parts = [f"episode {min(run.episodes, budget):,} of {budget:,}", f"step {run.clock:,.0f}"]
+    if run.condition.method.relocates or run.relocations:
+        parts.append(f"{run.relocations:,} relocation{'' if run.relocations == 1 else 's'}")
+    parts += [] if speed is None else [speed_text(speed)]
+    return " · ".join(parts + (["modified"] if frame.marks else []))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from reloclab.errors import InputError
+from reloclab.experiments.watching.savedrun import SavedRun
 from reloclab_app.model.lab import Lab
 from reloclab_app.model.view_state import ViewState
 from reloclab_app.services.tasks import Tasks
@@ -19,6 +20,8 @@ class Workspace(QWidget):
     """Built when it is first shown. Its menus, toolbar and shortcuts are live only while it is shown."""
 
     status_changed = Signal()
+    commands_changed = Signal()
+    """`menus` and `toolbar` would now give other entries."""
 
     def __init__(self, lab: Lab) -> None:
         super().__init__()
@@ -51,20 +54,22 @@ class Workspace(QWidget):
         return {}
 
     def set_view_state(self, state: ViewState) -> None:
-        """Called once the experiment is open. Any entry may be missing or wrong."""
+        """Called after each opening, with nothing if no lesson was opened. Any entry may be missing or wrong."""
+
+    def cancel_gesture(self) -> bool:
+        """Drop a stroke or drag that is under way, and say whether there was one. Undo tries this first."""
+        return False
 
     def open_path(self, path: Path) -> None:
-        raise InputError(f"{path}: this sort of file cannot be opened here")
+        raise InputError(f"{path}: this cannot be opened here")
 
-    def can_replace_world(self) -> bool:
-        """Asked before another experiment is opened."""
-        return True
+    def packed_run(self, most_bytes: float) -> SavedRun | None:
+        """The run that is under way here, if its state is no larger than this."""
+        return None
 
     def can_close(self) -> bool:
+        """The window itself asks about unsaved work."""
         return True
-
-    def keep_work(self) -> None:
-        """Put unsaved work where it can be recovered, after an unexpected error."""
 
     def shut_down(self) -> None:
         self.tasks.shut_down()

@@ -18,7 +18,12 @@ class RunFrame:
     condition: Condition
     domain: Domain
     """The timed version of the world that is in force."""
+    version: int
+    """Which version that is, from 0."""
     clock: float
+    spent: float
+    """How much of the budget, in charged steps or in episodes."""
+    diverged: bool
     actions: int
     episodes: int
     relocations: int
@@ -29,6 +34,9 @@ class RunFrame:
     """These two are `Recorder.recent()`. They are empty before the first step."""
     curve: Array
     """The tests so far, thinned if they are more than a plot can show."""
+    episode_log: Array
+    episode_stride: int
+    """Under a budget in episodes, the steps and return of every so many episodes."""
     probed: Any
     """What the stage's probe last returned. A slow probe is not run for every frame."""
     greedy: Trajectory | None

@@ -12,10 +12,6 @@ class EditorPage(Workspace):
     One is made for each kind of world. It is active while Map is shown and the world is of its kind.
     """
 
-    def cancel_gesture(self) -> bool:
-        """Drop a stroke or drag that is under way, and say whether there was one. Undo tries this first."""
-        return False
-
     def picture_size(self) -> QSize:
         return self.size()
 

@@ -3,6 +3,7 @@
 import pkgutil
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 
 import reloclab_app.worlds
 from reloclab_app.worlds.views import Views
@@ -21,4 +22,5 @@ def all_views() -> list[Views]:
 
 @cache
 def _folders() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(reloclab_app.worlds.__path__) if module.ispkg]
+    folders = (module.name for module in pkgutil.iter_modules(reloclab_app.worlds.__path__) if module.ispkg)
+    return [folder for folder in folders if find_spec(f"reloclab_app.worlds.{folder}.views")]

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QImage
 from PySide6.QtWidgets import QWidget
 
+from reloclab.domains.domain import Domain
 from reloclab.engine.condition import Condition
 from reloclab.engine.episode import Trajectory
 from reloclab.engine.run import Run
@@ -17,12 +18,14 @@ Probe = Callable[[Run], object]
 
 
 class Stage(QWidget):
-    """Made once for each sort of domain. This base shows nothing, which is all that an unknown domain gets."""
+    """One is made for each kind of world."""
 
     slow_speed = 2.5
     """Steps a second at which single steps can be followed."""
     natural_speed = 12.0
     """Steps a second at which a greedy episode plays."""
+    plays_at_once = False
+    """Whether a built-in world starts to learn as soon as it is opened."""
 
     probe_changed = Signal()
     action_chosen = Signal(int)
@@ -48,8 +51,19 @@ class Stage(QWidget):
     def show_frame(self, frame: Frame) -> None:
         pass
 
+    def greedy_steps(self, domain: Domain) -> int:
+        """A greedy episode may go on for this long, even past the tests' limit, and is then not sped up.
+
+        It is called in the training thread.
+        """
+        return 0
+
     def steer(self, held: frozenset[Qt.Key], pressed: Qt.Key | None) -> None:
         """An arrow key has been pressed or has repeated, or one has been released (`pressed` is None)."""
+
+    def cancel_gesture(self) -> bool:
+        """Drop a stroke that is under way, and say whether there was one. Undo tries this first."""
+        return False
 
     def view_actions(self) -> Sequence[QAction | None]:
         """The entries of the Layers menu. None is a separator."""
@@ -68,6 +82,10 @@ class Stage(QWidget):
 
     def picture(self) -> QImage:
         return self.grab().toImage()
+
+    def drawn_with(self) -> str | None:
+        """For the self-check: words such as "in 3D", or None while the stage is still finding out."""
+        return ""
 
     def shut_down(self) -> None:
         """Stop any timers and threads."""

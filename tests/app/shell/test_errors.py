@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from reloclab_app.services import preferences
-from reloclab_app.shell import errors
+from reloclab_app.shell import application, errors
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def guarded(window, monkeypatch):
     monkeypatch.setattr(threading, "excepthook", threading.excepthook)
     monkeypatch.setattr(faulthandler, "enable", lambda file: None)
     monkeypatch.setattr(errors.log, "handlers", [])
-    errors.Mishaps(window).install()
+    application.catch_errors(window)
     yield window
     errors.log.handlers[0].close()
 
@@ -28,8 +28,7 @@ def fail():
 @pytest.mark.qt_no_exception_capture
 @pytest.mark.parametrize("provoke", [lambda: QTimer.singleShot(0, fail), lambda: threading.Thread(target=fail).start()])
 def test_an_unexpected_error_is_logged_and_shown_once_and_work_is_kept(guarded, dialogs, user, qtbot, provoke):
-    kept = []
-    guarded.show_workspace("map").keep_work = lambda: kept.append(True)
+    guarded.lab.set_notes("an answer")
 
     def copy_and_continue(dialog):
         buttons = {button.text(): button for button in dialog.findChildren(QPushButton)}
@@ -43,4 +42,5 @@ def test_an_unexpected_error_is_logged_and_shown_once_and_work_is_kept(guarded, 
     provoke()
     qtbot.waitUntil(lambda: "again" in guarded.statusBar().currentMessage())
     assert preferences.log_path().read_text(encoding="utf-8").count("Traceback") == 1
-    assert kept == [True] and guarded.isVisible()
+    (copy,) = preferences.data_folder().glob("recovery/*/unsaved *")
+    assert "an answer" in copy.read_text(encoding="utf-8") and guarded.isVisible()

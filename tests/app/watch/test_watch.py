@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QLabel
 
 from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.world import GridWorld
+from reloclab.engine.condition import Change
 from reloclab.engine.method import Method
 from reloclab.engine.run import Run
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab.experiments.watching.savedrun import load_race
+from reloclab.experiments.proposal import propose_experiment
 from reloclab_app.watch import pacing
 from reloclab_app.worlds.grid.view.stage import GridStage
 from watch_driving import Viewer
@@ -43,8 +44,8 @@ def test_one_click_shows_a_relocation_then_the_curve_then_the_greedy_policy(view
     monkeypatch.setattr(GridStage, "natural_speed", 300)
     watch = viewer.watch = viewer.window.show_workspace("watch")
     assert "compiled" in watch.notice.text.text() and watch.notice.busy.isVisible()
-    assert watch.heading.watched.currentText() == "In Trouble (fitted reading)"
-    assert (watch.heading.rival.currentText(), watch.heading.note.text()) == ("Baseline", "one run each")
+    assert watch.heading.watched.currentText() == "In Trouble"
+    assert (watch.heading.rival.currentText(), watch.heading.note.text()[:12]) == ("Baseline", "One run each")
     seen = []
     watch.trainer.frame_ready.connect(lambda frame: seen.append((frame, watch.stage.maps[0].agent.caption)))
     viewer.click("play")
@@ -54,7 +55,7 @@ def test_one_click_shows_a_relocation_then_the_curve_then_the_greedy_policy(view
     assert any(frame.close_up and caption.startswith("back ") for frame, caption in seen)
     assert "In Trouble reached goal A" in watch.notice.text.text() and not watch.notice.busy.isVisible()
     assert [len(run.curve) for run in last.runs] == [500, 500]
-    assert watch.plots.curve.optimal_line.value() == pytest.approx(-52.8, abs=0.1)
+    assert watch.plots.curve.optimal_line.getData()[1][0] == pytest.approx(-52.8, abs=0.1)
     viewer.user.click(watch.notice.offer)
     viewer.wait(lambda: watch.frame.runs[0].clock == 500_000)
     assert not watch.frame.marks
@@ -64,7 +65,7 @@ def test_stepping_stops_at_each_sort_of_event(viewer):
     viewer.open(RACE.changed(steps=100_000))
     viewer.click("step")
     assert viewer.settle().runs[0].actions == 1
-    assert "= 0 + 0.5 × (−1 + 1 × 0 − 0) = −0.5" in texts(viewer.watch.story)
+    assert "= 0 + 0.5 × (−1 + 1 × 0 − 0) = −0.5" in texts(viewer.watch.this_step)
     run = viewer.press("J").runs[0]
     assert run.relocations == 1 and viewer.watch.stage.maps[0].agent.caption.startswith("back ")
     assert len(viewer.watch.plots.rho.jumps.data) == 1
@@ -73,12 +74,12 @@ def test_stepping_stops_at_each_sort_of_event(viewer):
     assert frame.runs[0].steps["ending"][-1] and frame.runs[0].clock == frame.runs[1].clock
 
 
-def test_the_baseline_says_that_it_never_relocates(viewer):
+def test_a_method_that_never_relocates_has_no_rho_plot(viewer):
     viewer.open(RACE)
     viewer.user.pick(viewer.watch.heading.watched, "Baseline")
     frame = viewer.press(".")
     assert [run.condition.method.name for run in frame.runs] == ["Baseline", "In Trouble"]
-    assert "Baseline never relocates" in texts(viewer.watch.plots.rho)
+    assert not viewer.watch.plots.rho.isVisible() and "relocation" not in viewer.watch.status
     assert not viewer.watch.controls.next_relocation.isEnabled()
     viewer.user.pick(viewer.watch.heading.rival, "nobody")
     assert len(viewer.settle().runs) == len(viewer.watch.stage.lanes) == 1
@@ -96,16 +97,21 @@ def test_replay_repeats_a_run_and_another_seed_does_not(viewer):
     assert viewer.window.lab.experiment == RACE
 
 
-def test_a_studys_run_replays_exactly_and_leaves_the_labs_world_alone(viewer):
+def test_a_studys_run_replays_exactly_and_keeps_its_warning_and_the_rivals(viewer):
     viewer.open(RACE)
+    heading = viewer.watch.heading
     condition = experiment("S.. .#. ..A", IN_TROUBLE, cost=1.5).changed(seed=11).conditions()[0]
-    viewer.window.lab.replay(condition, 17)
+    viewer.window.lab.replay(condition, 17, "0.0.9")
     assert viewer.train().runs[0].curve["performance"].tolist() == curve_alone(condition, 17)
-    assert "run 17" in viewer.watch.heading.note.text()
+    assert "run 17" in heading.note.text() and "Release 0.0.9" in texts(heading)
     assert viewer.window.lab.experiment == RACE and not viewer.watch.stage.painting.isEnabled()
+    viewer.user.pick(heading.rival, "Baseline")
+    assert [run.condition.cost for run in viewer.settle().runs] == [1.5, 1.5]
+    viewer.user.menu(viewer.window, "Run", "Back to the open experiment")
+    assert viewer.settle().runs[0].domain == RACE.domain and "Release" not in texts(heading)
 
 
-def test_settings_change_in_mid_run_and_reach_study_only_on_request(viewer, monkeypatch):
+def test_settings_change_in_mid_run_and_are_the_labs_own(viewer, monkeypatch):
     viewer.open(RACE)
     viewer.press("E", "S")
     watch, actions = viewer.watch, viewer.settle().runs[0].actions
@@ -116,7 +122,9 @@ def test_settings_change_in_mid_run_and_reach_study_only_on_request(viewer, monk
     frame = viewer.press(".")
     assert frame.runs[0].actions == actions + 1 and frame.runs[0].steps["alpha"][-1] == 0.25
     assert [line.label.toPlainText() for line in watch.plots.curve.mark_lines] == ["α = 0.25", "ν = 0.5"]
-    assert viewer.window.lab.experiment == RACE
+    assert frame.runs[0].condition.method.name == "In Trouble (ν = 0.5)" == watch.heading.watched.currentText()
+    viewer.press("Ctrl+Z")
+    assert viewer.window.lab.experiment.methods == RACE.methods and watch.frame.runs[0].actions == actions + 1
     started = []
     monkeypatch.setattr("reloclab_app.study.workspace.StudyWorkspace._start", lambda _, *study: started.append(study))
     viewer.click("make_study")
@@ -124,15 +132,85 @@ def test_settings_change_in_mid_run_and_reach_study_only_on_request(viewer, monk
     assert viewer.window.current == "study" and viewer.window.lab.experiment.learner.alpha == 0.25
 
 
-def test_methods_edited_elsewhere_wait_for_the_next_start_and_are_not_overwritten(viewer, dialogs):
+def test_an_algorithm_is_chosen_by_name_and_leaves_no_trace_in_the_experiment(viewer):
     viewer.open(RACE)
-    viewer.press(".")
-    viewer.window.lab.set_experiment(RACE.changed(methods=[BASELINE, IN_TROUBLE.changed(name="Renamed")]))
-    assert viewer.press(".").runs[0].actions == 2
-    dialogs.press("Cancel")
-    viewer.click("make_study")
-    assert viewer.window.current == "watch"
-    assert viewer.press("R").runs[0].condition.method.name == "Renamed"
+    lab, heading = viewer.window.lab, viewer.watch.heading
+    viewer.user.pick(heading.watched, "SARSA")
+    assert viewer.settle().runs[0].condition.effective_learner.kind == "sarsa"
+    viewer.user.pick(heading.watched, "Q-learning + Bored")
+    assert viewer.settle().runs[0].condition.method.when.kind == "bored"
+    assert [method.name for method in lab.experiment.methods] == ["Baseline", "In Trouble", "Q-learning + Bored"]
+    assert lab.unsaved == []
+
+
+def test_the_values_that_the_lab_picked_are_shown(viewer):
+    proposal = propose_experiment(RACE.domain)
+    viewer.open(proposal)
+    assert (
+        f"{proposal.steps:,} steps" in viewer.watch.heading.note.text() and "α = " in viewer.watch.heading.note.text()
+    )
+    viewer.open(RACE)
+    assert "α = " not in viewer.watch.heading.note.text()
+
+
+def test_a_timed_change_is_applied_and_marked_and_moves_the_optimal_line(viewer):
+    near = experiment("S.A..", slip_probability=0).domain
+    viewer.open(experiment("S...A", slip_probability=0).changed(changes=[Change(1000, near)]))
+    run, curve = viewer.train().runs[0], viewer.watch.plots.curve
+    assert run.domain == near == viewer.window.lab.world and not viewer.watch.frame.marks
+    assert [each.tolist() for each in curve.optimal_line.getData()] == [[0, 1000, 1000, 2000], [-3, -3, -1, -1]]
+    assert [(line.value(), line.label.toPlainText()) for line in curve.mark_lines] == [(1000, "the world changes")]
+    assert run.curve["performance"][[9, 19]].tolist() == [-3, -1]
+
+
+def test_a_budget_of_episodes_has_the_books_plots(viewer):
+    viewer.open(experiment("S...A", slip_probability=0).changed(episodes=80, test={"every": 1, "max_steps": 30}))
+    for entry in ("Steps in each episode", "Cumulative reward"):
+        viewer.user.menu(viewer.window, "View", "Plots", entry)
+    viewer.train()
+    alone, cards = Run(viewer.watch.frame.runs[0].condition, watched=True), viewer.watch.plots.cards
+    alone.advance()
+    returns, steps = alone.episode_log["return"], alone.episode_log["steps"]
+    assert [each.tolist() for each in cards["episode_return"].raw_lines[0].getData()] == [[*range(1, 81)], [*returns]]
+    assert cards["episode_steps"].raw_lines[0].getData()[1].tolist() == steps.tolist()
+    assert cards["cumulative_reward"].lines[0, "total_reward"].getData()[1].tolist() == returns.cumsum().tolist()
+    assert viewer.watch.status.startswith("episode 80 of 80")
+
+
+def test_a_diverged_run_says_so(viewer):
+    viewer.open(RACE)
+    viewer.press("E")
+    viewer.watch.trainer.send(lambda pacer: pacer.race.watched.parts.values.q.fill(np.inf))
+    viewer.train()
+    assert viewer.watch.notice.text.text().startswith("In Trouble diverged")
+
+
+def test_pause_and_quit_answer_in_the_middle_of_an_endless_test(viewer):
+    trap = experiment("S..#A", slip_probability=0).changed(test={"every": 5, "episodes": 10**5, "max_steps": 10**9})
+    viewer.open(trap)
+    viewer.watch.controls.speed.set_speed(float("inf"))
+    for end in (lambda: viewer.press("Space"), viewer.window.close):
+        viewer.click("play")
+        viewer.qtbot.wait(400)
+        assert viewer.watch.tasks.busy
+        end()
+        assert not viewer.watch.tasks.busy and not viewer.watch.frame.finished
+
+
+def test_any_range_of_steps_is_exported(viewer, dialogs, tmp_path):
+    def choose_range(dialog):
+        dialog.first.set_value(7)
+        viewer.user.enter(dialog.last, 10**6)
+        assert "within 1 to 20,000" in dialog.problem.text()
+        viewer.user.enter(dialog.last, 9)
+
+    viewer.open(experiment(ROOM, steps=20_000))
+    viewer.train()
+    dialogs.handle(choose_range)
+    dialogs.choose(tmp_path / "steps.csv")
+    viewer.user.menu(viewer.window, "File", "Export", "Step trace as CSV")
+    viewer.wait((tmp_path / "steps.csv").exists)
+    assert [row["action_number"] for row in csv.DictReader((tmp_path / "steps.csv").open())] == ["7", "8", "9"]
 
 
 def test_arrow_keys_drive_the_agent(viewer):
@@ -167,7 +245,7 @@ def test_painting_out_the_start_holds_the_run_and_another_size_starts_a_new_one(
     viewer.user.click(canvas, canvas.view.centre(0, 0))
     assert "no start" in viewer.watch.notice.text.text() and not viewer.watch.controls.play.isEnabled()
     assert viewer.press("Ctrl+Z", ".").runs[0].actions == 2
-    viewer.window.lab.set_experiment(RACE.changed(domain=experiment("S.A").domain))
+    viewer.window.lab.edit("Edit", RACE.changed(domain=experiment("S.A").domain))
     assert viewer.settle().runs[0].actions == 0 and viewer.watch.stage.maps[0].tiles.shape == (1, 3)
 
 
@@ -210,7 +288,7 @@ def test_rho_has_a_log_axis_for_bored_and_room_below_zero_for_the_literal_readin
     card = viewer.watch.plots.rho
     rho = viewer.press("E").runs[0].steps["rho"][-20:]
     np.testing.assert_allclose(10 ** card.rho.getData()[1][-20:], np.maximum(rho, 1e-12))
-    viewer.user.pick(viewer.watch.heading.watched, "In Trouble (literal reading)")
+    viewer.user.pick(viewer.watch.heading.watched, "In Trouble")
     lowest = viewer.train().envelope["lowest"].min()
     assert card.plot.viewRange()[1][0] < lowest < 0 and card.band.isVisible()
 
@@ -218,19 +296,19 @@ def test_rho_has_a_log_axis_for_bored_and_room_below_zero_for_the_literal_readin
 def test_the_other_plots_are_one_click_away(viewer):
     viewer.open(RACE)
     run, plots = viewer.train().runs[0], viewer.watch.plots
-    assert [card for card in plots.cards if card.isVisible()] == [plots.curve, plots.rho]
-    for entry in ("Training return", "ε and α", "Against episodes"):
+    assert [card for card in plots.cards.values() if card.isVisible()] == [plots.curve, plots.rho]
+    for entry in ("Return of each episode", "ε and α", "Against episodes"):
         viewer.user.menu(viewer.window, "View", "Plots", entry)
-    episodes, alpha = plots.rates.lines[0, "alpha"].getData()
+    episodes, alpha = plots.cards["rates"].lines[0, "alpha"].getData()
     assert episodes.tolist() == run.curve["episodes"].tolist() and set(alpha) == {0.5}
-    assert plots.training.raw_lines[0].getData()[1][-1] == run.curve["training_return"][-1]
+    assert plots.cards["episode_return"].raw_lines[0].getData()[1][-1] == run.curve["training_return"][-1]
 
 
 def test_a_saved_run_opens_and_carries_on(viewer, dialogs, tmp_path):
     viewer.open(RACE)
     actions, colours = viewer.press("E").runs[0].actions, viewer.watch.session.colours
     dialogs.choose(tmp_path / "run.npz")
-    viewer.press("Ctrl+S")
+    viewer.user.menu(viewer.window, "File", "Save a part", "The run alone")
     viewer.open(experiment("SA"))
     viewer.window.open_path(tmp_path / "run.npz")
     viewer.wait(lambda: viewer.watch.session.origin)
@@ -245,28 +323,31 @@ def test_a_saved_run_opens_and_carries_on(viewer, dialogs, tmp_path):
     assert "cut.npz: this is not a saved run" in dialogs.messages[0] and viewer.settle().finished
 
 
-def test_a_modified_run_is_not_lost_without_a_question(viewer, dialogs, tmp_path, monkeypatch):
+def test_a_modified_run_is_not_lost_without_a_question(viewer, dialogs, tmp_path):
     viewer.open(RACE)
     viewer.press("Right", "Down")
-    window = viewer.window
-    dialogs.press("Cancel")
-    assert not window.close()
-    dialogs.press("Cancel")
-    window.lab.replay(RACE.conditions()[0], 5)
-    with monkeypatch.context() as patch:
-        patch.setattr("reloclab_app.watch.exports.choose_save", lambda *_: tmp_path / "gone" / "run.npz")
-        dialogs.press("Save")
-        dialogs.press()
-        assert not window.open_built_in("cliff-walking")
-    assert viewer.settle().runs[0].actions == 2
+    window, heading = viewer.window, viewer.watch.heading
+    for loses_it in (
+        window.close,
+        lambda: window.lab.replay(RACE.conditions()[0], 5),
+        lambda: viewer.user.pick(heading.rival, "nobody"),
+        lambda: viewer.user.pick(heading.watched, "SARSA"),
+        lambda: viewer.press("R"),
+        lambda: viewer.press("N"),
+        lambda: window.open_built_in("cliff-walking"),
+    ):
+        dialogs.press("Cancel")
+        loses_it()
+        assert not dialogs.answers and viewer.settle().runs[0].actions == 2
+    assert (heading.watched.currentText(), heading.rival.currentText()) == ("In Trouble", "Baseline")
 
     dialogs.press("Save")
-    dialogs.choose(tmp_path / "run.npz")
+    dialogs.choose(tmp_path / "kept")
     window.open_built_in("cliff-walking")
-    assert window.lab.name == "cliff-walking" and load_race(tmp_path / "run.npz").watched.actions == 2
-    window.open_path(tmp_path / "run.npz")
+    assert window.lab.name == "cliff-walking"
+    window.open_path(tmp_path / "kept.reloclab")
     viewer.wait(lambda: viewer.watch.session.origin)
-    assert viewer.settle().marks and viewer.watch.can_close()
+    assert viewer.settle().marks and viewer.watch.frame.runs[0].actions == 2 and not window.lab.unsaved
 
     viewer.press("Right")
     window.show_workspace("map")
@@ -274,11 +355,18 @@ def test_a_modified_run_is_not_lost_without_a_question(viewer, dialogs, tmp_path
     assert window.open_built_in("cliff-walking") and window.open_built_in("four-rooms")
 
 
+def test_a_modified_run_outlives_an_edit_that_it_cannot_carry_on_under(viewer):
+    viewer.open(RACE)
+    viewer.press("Right", "Down")
+    viewer.window.lab.edit_world("Resize", experiment("S.A").domain)
+    assert viewer.press(".").runs[0].actions == 3 and "so it is kept" in texts(viewer.watch.heading)
+
+
 def test_a_narrow_stage_clips_no_text(viewer):
     viewer.open(RACE.changed(methods=[BASELINE, IN_TROUBLE.changed(name="<b>A long name</b> & $a_1")]))
     viewer.window.resize(1100, 720)
     viewer.press("S", "E", "J")
-    story, tally = viewer.watch.story, viewer.watch.stage.lanes[0].tally
+    story, tally = viewer.watch.this_step, viewer.watch.stage.lanes[0].tally
     wrapping = [line for line in story.findChildren(QLabel) if line.wordWrap()]
     viewer.wait(lambda: all(line.height() >= line.heightForWidth(line.width()) for line in wrapping))
     assert sum(line.height() for line in wrapping) >= 6 * story.fontMetrics().height()
@@ -292,11 +380,12 @@ def test_a_narrow_stage_clips_no_text(viewer):
 
 def test_a_failed_export_is_reported_and_the_run_goes_on(viewer, dialogs, tmp_path, monkeypatch):
     viewer.open(RACE)
-    monkeypatch.setattr("reloclab_app.watch.exports.choose_save", lambda *_: tmp_path / "gone" / "run.npz")
+    monkeypatch.setattr("reloclab_app.watch.exports.choose_save", lambda *_: tmp_path / "gone" / "q.csv")
     dialogs.press()
-    viewer.press(".", "Ctrl+S")
+    viewer.press(".")
+    viewer.user.menu(viewer.window, "File", "Export", "Q-table as CSV")
     viewer.wait(lambda: dialogs.messages)
-    assert "run.npz" in dialogs.messages[0] and viewer.press(".").runs[0].actions == 2
+    assert "q.csv" in dialogs.messages[0] and viewer.press(".").runs[0].actions == 2
 
 
 def test_pictures_and_clips_are_written(viewer, dialogs, tmp_path):
@@ -322,7 +411,7 @@ def test_an_unfinished_map_says_what_to_do_and_runs_once_it_is_finished(viewer):
     lab.open_experiment(RACE.changed(domain=GridWorld(np.zeros_like(RACE.domain.tiles))), "blank")
     watch = viewer.watch = viewer.window.show_workspace("watch")
     assert "no start" in watch.notice.text.text() and "Nothing to watch" in texts(watch.stage)
-    lab.set_experiment(RACE)
+    lab.edit("Edit", RACE)
     assert viewer.press(".").runs[0].actions == 1
 
 
@@ -344,8 +433,7 @@ def test_switching_worlds_and_closing_in_mid_run_leave_no_thread(viewer):
         assert set(threading.enumerate()) <= before
 
 
-def test_the_bicycle_trains_and_its_ride_is_exported(viewer, dialogs, tmp_path, monkeypatch):
-    monkeypatch.setattr("reloclab_app.worlds.bicycle.view.stage.teach", lambda task: None)
+def test_the_bicycle_trains_and_its_ride_is_exported(viewer, dialogs, tmp_path):
     viewer.open(load_experiment("paper-bicycle").changed(methods=[IN_TROUBLE], steps=3000))
     assert len(viewer.train().runs[0].curve) == 6
     dialogs.choose(tmp_path / "ride.csv")

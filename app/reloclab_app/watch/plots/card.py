@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QToolButton, QVBoxLayout
 
-from reloclab_app.watch.speed import short_number
+from reloclab.numbers import format_short
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.plot import Plot
 from reloclab_app.widgets.small import Elided
@@ -34,7 +34,7 @@ class PlotCard(QFrame):
         self.plot.setMinimumHeight(70)
         self.plot.setMouseEnabled(False, False)
         self.plot.disableAutoRange()
-        self.plot.getAxis("bottom").tickStrings = lambda values, *_: [short_number(value) for value in values]
+        self.plot.getAxis("bottom").tickStrings = lambda values, *_: [format_short(value) for value in values]
         write_ticks_in_full(self.plot.getAxis("left"))
         self._key = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self._key.setProperty("role", "muted")

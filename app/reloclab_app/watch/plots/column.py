@@ -1,14 +1,16 @@
 """The column of plots, and the choice of which to show."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from reloclab.domains.grid.solver import optimal_score
-from reloclab.domains.grid.world import GridWorld
+from reloclab.domains.domain import Domain, Measure
 from reloclab.engine.condition import Condition
 from reloclab.errors import InputError
+from reloclab.relocation.when.always import Always
+from reloclab.relocation.when.fixed_rate import FixedRate
+from reloclab.relocation.when.never import Never
+from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.watch.plots.card import PlotCard
 from reloclab_app.watch.plots.curves import CurveCard
@@ -18,6 +20,14 @@ from reloclab_app.worlds.frames import Frame
 
 SOLVED_UNASKED = 100_000
 """Larger worlds take seconds and much memory to solve, so they get their optimal line only on request."""
+_MENU = {
+    "curve": "&Learning curve",
+    "episode_return": "&Return of each episode",
+    "episode_steps": "&Steps in each episode",
+    "cumulative_reward": "&Cumulative reward",
+    "rates": "ε &and α",
+    "rho": "&Urge to relocate, ρ",
+}
 
 
 class PlotColumn(QWidget):
@@ -27,74 +37,115 @@ class PlotColumn(QWidget):
         self._condition: Condition | None = None
         self._solved: object = None
         self.curve = CurveCard("curve_plot", "Learning curve: higher is better", {"performance": ""})
-        self.training = CurveCard("training_plot", "Training return", {"training_return": ""}, "Return")
-        self.rates = CurveCard(
-            "rates_plot", "Exploration ε and learning rate α", {"epsilon": "ε", "alpha": "α"}, "Rate"
-        )
         self.rho = RhoCard()
-        self.cards: list[PlotCard] = [self.curve, self.training, self.rates, self.rho]
+        self._curves = {
+            "curve": self.curve,
+            "episode_return": CurveCard(
+                "episode_return_plot",
+                "Return of each training episode",
+                {"training_return": ""},
+                "Return, not discounted",
+            ),
+            "episode_steps": CurveCard(
+                "episode_steps_plot", "Steps in each training episode", {"episode_steps": ""}, "Steps"
+            ),
+            "cumulative_reward": CurveCard(
+                "cumulative_reward_plot", "Cumulative reward", {"total_reward": ""}, "Reward so far", smoothed=False
+            ),
+            "rates": CurveCard(
+                "rates_plot",
+                "Exploration ε and learning rate α",
+                {"epsilon": "ε", "alpha": "α"},
+                "Rate",
+                smoothed=False,
+            ),
+        }
+        self.cards: dict[str, PlotCard] = {**self._curves, "rho": self.rho}
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 8, 8, 8)
         layout.setSpacing(8)
-        for card in self.cards:
+        for card in self.cards.values():
             layout.addWidget(card, 5 if card is self.curve else 4)
-        self.setMinimumWidth(300)
+        self.setMinimumWidth(280)
 
-        toggles = []
-        for card, text in ((self.training, "&Training return"), (self.rates, "ε &and α"), (self.rho, "&ρ trace")):
-            toggles.append(make_action(self, text, partial(self._show_card, card), checkable=True))
-            toggles[-1].setChecked(card is self.rho)
-            card.setHidden(card is not self.rho)
-        by_episode = make_action(self, "Against &episodes", self._plot_by_episode, checkable=True)
+        self.toggles = {name: make_action(self, text, self._rearrange, checkable=True) for name, text in _MENU.items()}
+        self.toggles["rho"].setVisible(False)
+        self.by_episode = make_action(self, "Against &episodes", self._rearrange, checkable=True)
         self.optimal = make_action(self, "&Optimal score", lambda _: self._solve(), checkable=True)
-        self.menu = self.curve.offer("&Plots", [*toggles, None, by_episode, self.optimal])
+        entries = [*self.toggles.values(), None, self.by_episode, self.optimal]
+        self.menu = [card.offer("&Plots", entries) for card in self._curves.values()][0]  # noqa: RUF015 - all get one
 
-    def follow(self, condition: Condition | None) -> None:
-        """Keep the optimal line true to the world and the tests."""
+    def view_state(self) -> ViewState:
+        shown = [name for name, toggle in self.toggles.items() if toggle.isChecked()]
+        return {"plots": shown, "by_episode": self.by_episode.isChecked(), "rho": self.rho.view_state()}
+
+    def set_view_state(self, state: ViewState, counts_episodes: bool) -> None:
+        usual = ["curve", "episode_return", "rho"] if counts_episodes else ["curve", "rho"]
+        wanted = taken(state, "plots", usual)
+        for name, toggle in self.toggles.items():
+            toggle.setChecked(name in wanted)
+        self.by_episode.setChecked(taken(state, "by_episode", False))
+        self.rho.set_view_state(taken(state, "rho", ViewState()))
+        self._rearrange()
+
+    def follow(self, condition: Condition) -> None:
+        """Keep the plots and the optimal line true to the method, the world and the tests."""
         before, self._condition = self._condition, condition
-        self.optimal.setEnabled(condition is not None and isinstance(condition.domain, GridWorld))
-        if condition and not (before and before.domain.shares_states_with(condition.domain)):
-            self.optimal.setChecked(self.optimal.isEnabled() and condition.domain.state_count <= SOLVED_UNASKED)
+        if not (before and before.versions[0].shares_states_with(condition.versions[0])):
+            self.optimal.setEnabled(True)
+            self.optimal.setChecked(condition.versions[0].state_count <= SOLVED_UNASKED)
+        rho_varies = not isinstance(condition.method.when, Never | Always | FixedRate)
+        for action in (self.toggles["rho"], self.rho.menu.menuAction()):
+            action.setVisible(rho_varies)
+        self.by_episode.setVisible(condition.episodes is None)
+        self._show_wanted()
         self._solve()
 
     def show_frame(self, frame: Frame | None, colours: Sequence[str], turn: int | None = None) -> None:
         """Given a `turn`, only one plot is drawn again."""
-        shown = [card for card in self.cards if not card.isHidden()]
-        for card in self.cards:
+        shown = [card for card in self.cards.values() if not card.isHidden()]
+        for card in self.cards.values():
             card.frame, card.colours = frame, colours
         for card in shown if turn is None else [shown[turn % len(shown)]]:
             card.redraw()
 
-    def _show_card(self, card: PlotCard, shown: bool) -> None:
-        card.setVisible(shown)
-        card.redraw()
-
-    def _plot_by_episode(self, by_episode: bool) -> None:
-        for card in (self.curve, self.training, self.rates):
-            card.by_episode = by_episode
+    def _rearrange(self, *_: object) -> None:
+        self._show_wanted()
+        for curves in self._curves.values():
+            curves.by_episode = self.by_episode.isChecked()
+        for card in self.cards.values():
             card.redraw()
+
+    def _show_wanted(self) -> None:
+        """The learning curve stays if no other plot has the menu that brings it back."""
+        wanted = {name for name, toggle in self.toggles.items() if toggle.isChecked() and toggle.isVisible()}
+        if not wanted & self._curves.keys():
+            wanted.add("curve")
+            self.toggles["curve"].setChecked(True)
+        for name, card in self.cards.items():
+            card.setVisible(name in wanted)
 
     def _solve(self) -> None:
         condition, question = self._condition, None
-        if condition and isinstance(condition.domain, GridWorld) and self.optimal.isChecked():
-            question = condition.domain, condition.measure, condition.test.max_steps
-        if question == self._solved:
-            return
-        self._solved = question
-        self._tasks.cancel("optimal score")
-        self._show_optimal(None)
+        if condition and self.optimal.isChecked():
+            question = condition.versions, condition.measure, condition.test.max_steps
+        if question != self._solved:
+            self._solved = question
+            self._tasks.cancel("optimal score")
+            self._show_optimal([])
+            if question:
+                self._tasks.start(lambda task: _scores(*question, task), self._show_optimal, key="optimal score")
 
-        def work(task: Task) -> float | None:
-            assert question
-            try:
-                return optimal_score(*question, task.stop.is_set)
-            except InputError:
-                # Random goals without memory have no exact answer.
-                return None
-
-        if question:
-            self._tasks.start(work, self._show_optimal, key="optimal score")
-
-    def _show_optimal(self, score: float | None) -> None:
-        self.curve.optimal = score
+    def _show_optimal(self, scores: list[float] | None) -> None:
+        self.optimal.setEnabled(scores is not None)
+        self.curve.optimal = scores or ()
         self.curve.redraw()
+
+
+def _scores(versions: Sequence[Domain], measure: Measure, max_steps: int, task: Task) -> list[float] | None:
+    """None where there is no exact answer."""
+    try:
+        scores = [version.optimal_score(measure, max_steps, task.stop.is_set) for version in versions]
+    except InputError:
+        return None
+    return None if None in scores else [score for score in scores if score is not None]

@@ -1,93 +1,117 @@
-"""What the tests have recorded so far: performance, training return, and the rates ε and α."""
+"""What the runs have recorded so far: their tests, their episodes, and the rates ε and α."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
+from reloclab.engine.condition import Condition
 from reloclab.experiments.analysis.statistics import smooth, suitable_window
+from reloclab.numbers import format_number
 from reloclab_app.watch.plots.card import PlotCard, pale
+from reloclab_app.watch.plots.series import counts_episodes, place_of, points
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import tooltip
-from reloclab_app.worlds.frames import CURVE_POINTS, Frame
+from reloclab_app.worlds.frames import CURVE_POINTS, Frame, RunFrame
 
-MEASURES = {"return": "Return", "negative_steps": "− steps to the goal", "successful_steps": "Steps upright"}
+MEASURES = {
+    "return": "Return, not discounted",
+    "negative_steps": "− steps to the goal",
+    "successful_steps": "Steps survived",
+}
 _SHOWN_MARKS = 12
+_OUTLIERS = 4
+"""The percentage of single episodes that may lie off the plot at either end. The first few would flatten the rest."""
 
 
 class CurveCard(PlotCard):
-    """A line for each run and each of some columns of the curve."""
+    """A line for each run and each of some quantities."""
 
-    def __init__(self, name: str, title: str, columns: Mapping[str, str], y_label: str = "") -> None:
+    def __init__(
+        self, name: str, title: str, quantities: Mapping[str, str], y_label: str = "", smoothed: bool = True
+    ) -> None:
         super().__init__(name, title)
         self.by_episode = False
-        self.optimal: float | None = None
-        self._columns, self._y_label = columns, y_label
-        self.lines = {(run, column): self.add_line(2 - run) for run in range(2) for column in columns}
-        self._smoothed = len(columns) == 1
+        self.optimal: Sequence[float] = ()
+        """The optimal score in each version of the world."""
+        self._quantities, self._y_label, self._smoothed = quantities, y_label, smoothed
+        self.lines = {(run, quantity): self.add_line(2 - run) for run in range(2) for quantity in quantities}
         self.raw_lines = [self.add_line(-1, antialias=False) for _ in range(2)]
-        self.optimal_line = pg.InfiniteLine(angle=0)
-        self.plot.addItem(self.optimal_line, ignoreBounds=True)
+        self.optimal_line = self.add_line(0, antialias=False)
         self.mark_lines: list[pg.InfiniteLine] = []
         self._marks: object = None
 
     def draw(self, frame: Frame) -> None:
-        along, key = "episodes" if self.by_episode else "step", []
-        extremes = [] if self.optimal is None else [self.optimal]
-        for (index, column), line in self.lines.items():
+        watched, key = frame.runs[0], []
+        condition, extremes = watched.condition, list(self.optimal)
+        of_episodes = condition.episodes is not None and self._smoothed and bool(self._y_label)
+        count = condition.budget if of_episodes else condition.checkpoint_count
+        window = suitable_window(min(count, CURVE_POINTS)) if self._smoothed else 1
+        for (index, quantity), line in self.lines.items():
             line.setVisible(index < len(frame.runs))
-            self.raw_lines[index].setVisible(index < len(frame.runs))
+            self.raw_lines[index].setVisible(index < len(frame.runs) and window > 1)
             if index >= len(frame.runs):
                 continue
-            run, second = frame.runs[index], column != next(iter(self._columns))
-            known = run.curve[np.isfinite(run.curve[column])]
+            run, second = frame.runs[index], quantity != next(iter(self._quantities))
             colour = pale(self.colours[index], 0.45 if second else 1)
-            x, y = known[along].astype(float), known[column].copy()
-            window = suitable_window(min(run.condition.checkpoint_count, CURVE_POINTS)) if self._smoothed else 1
-            line.setData(x, smooth(y, window), pen=pg.mkPen(colour, width=2))
-            if self._smoothed:
+            x, y = points(run, quantity, self.by_episode)
+            line.setData(x, smoothed := smooth(y, window), pen=pg.mkPen(colour, width=2))
+            if window > 1:
                 self.raw_lines[index].setData(x, y, pen=pg.mkPen(pale(self.colours[index], 0.3)))
-            extremes += [known[column].min(), known[column].max()] if len(known) else []
-            key.append(("━", colour.name(), f"{run.condition.method.name[:40]} {self._columns[column]}".strip()))
-        key += [("━", theme.colours().faded, "pale: unsmoothed")] if self._smoothed else []
-        good = theme.colours().good
-        self.optimal_line.setVisible(self.optimal is not None)
-        if self.optimal is not None:
-            self.optimal_line.setValue(self.optimal)
-            self.optimal_line.setPen(pg.mkPen(good, style=Qt.PenStyle.DashLine))
-            key.append(("╌", good, f"optimal {self.optimal:,.4g}".replace("-", "−")))
-        self.set_key(key + ([("│", theme.colours().text, "modified")] if frame.marks else []))
-        condition = frame.runs[0].condition
+            if len(y):
+                spread = np.percentile(y, [_OUTLIERS, 100 - _OUTLIERS] if of_episodes else [0, 100])
+                extremes += [*spread, smoothed[-1]]
+            name = f"{run.condition.method.name[:40]} {self._quantities[quantity]}".strip()
+            key.append(("━", colour.name(), f"{name} (diverged)" if run.diverged else name))
+        key += [("━", theme.colours().faded, "pale: unsmoothed")] if window > 1 else []
         if len(extremes) < 2 and not self._y_label:
             most = condition.test.max_steps
             extremes += {"negative_steps": [-most, 0], "successful_steps": [0, most]}.get(condition.measure, [0])
-        end = _round_up(max(run.episodes for run in frame.runs)) if self.by_episode else condition.steps
+        end = condition.budget
+        if self.by_episode and condition.episodes is None:
+            end = _round_up(max(run.episodes for run in frame.runs))
+        key += self._draw_optimal(watched, end)
+        self.set_key(key + ([("│", theme.colours().text, "modified")] if frame.marks else []))
         self.set_axes(
-            "Episodes" if self.by_episode else "Charged steps",
+            "Episodes"
+            if counts_episodes(watched, self.by_episode)
+            else _steps_label([run.condition for run in frame.runs]),
             self._y_label or MEASURES[condition.measure],
             (0, end),
             (min(extremes, default=0.0), max(extremes, default=1.0)),
         )
         self._draw_marks(frame, end)
 
+    def _draw_optimal(self, run: RunFrame, end: float) -> list[tuple[str, str, str]]:
+        """It steps up or down where the world changes."""
+        good, known = theme.colours().good, len(self.optimal) == 1 + len(run.condition.changes)
+        self.optimal_line.setVisible(known)
+        if not known:
+            return []
+        places = [place_of(run, change.at, self.by_episode) for change in run.condition.changes]
+        edges = [0, *(place for place in places if place is not None and place < end), end]
+        x, y = np.repeat(np.array(edges, float), 2)[1:-1], np.repeat(self.optimal[: len(edges) - 1], 2)
+        self.optimal_line.setData(x, y, pen=pg.mkPen(good, style=Qt.PenStyle.DashLine))
+        return [("╌", good, f"optimal {format_number(self.optimal[run.version])}")]
+
     def _draw_marks(self, frame: Frame, end: float) -> None:
-        run, colour = frame.runs[0], theme.colours().text
-        marks = list(frame.marks[-_SHOWN_MARKS:])
-        if self.by_episode:
-            clocks, episodes = [0, *run.curve["step"], run.clock], [0, *run.curve["episodes"], run.episodes]
-            marks = [(round(np.interp(clock, clocks, episodes)), text) for clock, text in marks]
-        if (marks, colour, end) == self._marks:
+        run, colours = frame.runs[0], theme.colours()
+        events = [(float(change.at), "the world changes", colours.warning) for change in run.condition.changes]
+        events += [(clock, text, colours.text) for clock, text in frame.marks[-_SHOWN_MARKS:]]
+        placed = [(place_of(run, clock, self.by_episode), text, colour) for clock, text, colour in events]
+        marks = [(place, text, colour) for place, text, colour in placed if place is not None]
+        if (marks, end) == self._marks:
             return
-        self._marks = marks, colour, end
+        self._marks = marks, end
         while self.mark_lines:
             self.plot.removeItem(self.mark_lines.pop())
-        for number, (place, text) in enumerate(marks):
+        for number, (place, text, colour) in enumerate(marks):
             anchor = (0, 0.5) if place < 0.6 * end else (1, 0.5)
             # Curves rise, which leaves room at the top on the left and at the bottom on the right.
             height = 0.82 - 0.14 * (number % 4) if place < 0.25 * end else 0.1 + 0.14 * (number % 4)
-            options = {"position": height, "color": colour, "fill": theme.colours().hover, "anchors": [anchor, anchor]}
+            options = {"position": height, "color": colour, "fill": colours.hover, "anchors": [anchor, anchor]}
             # The label is a format string.
             shown = text[:28].replace("{", "{{").replace("}", "}}") + ("…" if len(text) > 28 else "")
             line = pg.InfiniteLine(place, pen=colour, label=shown, labelOpts=options)
@@ -97,7 +121,12 @@ class CurveCard(PlotCard):
             self.mark_lines.append(line)
 
 
-def _round_up(count: int) -> float:
+def _steps_label(conditions: Sequence[Condition]) -> str:
+    """Without a cost, a charged step is just a step."""
+    return "Charged steps" if any(condition.effective_cost for condition in conditions) else "Steps"
+
+
+def _round_up(count: int) -> int:
     """The next of 10, 20, 50, 100 and so on, so that the axis seldom moves."""
-    decade = 10.0 ** math.floor(math.log10(max(count, 10)))
+    decade: int = 10 ** math.floor(math.log10(max(count, 10)))
     return next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= count)

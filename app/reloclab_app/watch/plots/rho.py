@@ -11,6 +11,7 @@ from PySide6.QtGui import QActionGroup, QColor
 from reloclab.compiling import Array
 from reloclab.engine.recorder import RECENT_STEPS
 from reloclab.relocation.when.bored import Bored
+from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.watch.plots.card import PlotCard, pale
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
@@ -28,6 +29,7 @@ _SPANS = {
 _LOWEST_POWER = -12
 """A log axis shows anything smaller, 0 and below included, at this power of ten."""
 _ENVELOPE_POINTS = 200
+_FURTHEST = 1e15
 
 
 class RhoCard(PlotCard):
@@ -50,6 +52,7 @@ class RhoCard(PlotCard):
             action = spans.addAction(make_action(self, text, partial(self._set_span, span)))
             action.setCheckable(True)
             action.setChecked(span == self._span)
+        self._spans = dict(zip(_SPANS.values(), spans.actions(), strict=True))
         self.log = make_action(self, "Lo&g axis", lambda _: self.redraw(), checkable=True)
         self.menu = self.offer("ρ &trace", [*spans.actions(), None, self.log])
 
@@ -57,13 +60,15 @@ class RhoCard(PlotCard):
         self._span = span
         self.redraw()
 
+    def view_state(self) -> ViewState:
+        return {"span": self._span}
+
+    def set_view_state(self, state: ViewState) -> None:
+        self._spans.get(taken(state, "span", _BY_SPEED), self._spans[_BY_SPEED]).trigger()
+
     def draw(self, frame: Frame) -> None:
         run = frame.runs[0]
         method, cost = run.condition.method, run.condition.effective_cost
-        self.plot.setVisible(method.relocates)
-        if not method.relocates:
-            self.set_key([("●", self.colours[0], f"{method.name[:40]} never relocates, so it has no ρ.")])
-            return
         if type(method.when) is not self._trigger:
             self._trigger = type(method.when)
             self.log.setChecked(isinstance(method.when, Bored))
@@ -72,6 +77,8 @@ class RhoCard(PlotCard):
         whole = span == _WHOLE_RUN and len(frame.envelope) > 0
         x, rho, low, high, idle = self._draw_envelope(frame) if whole else self._draw_steps(run.steps[-span:])
 
+        # A run that has diverged has values that are not numbers.
+        low, high = np.clip(np.nan_to_num([low, high]), -_FURTHEST, _FURTHEST)
         colours, colour = theme.colours(), self.colours[0]
         self.rho.setData(x, self._scaled(rho), pen=pg.mkPen(colour, width=2 if len(x) <= _ENVELOPE_POINTS else 1))
         self.chance.setData(x, self._scaled(rho / (1 + cost)), pen=pg.mkPen(theme.method_colour(5)))
@@ -91,7 +98,7 @@ class RhoCard(PlotCard):
             heights = (min(math.floor(self._scaled(np.array(low))), -1.0), 0.0)
         else:
             heights = (-(2.0 ** math.ceil(math.log2(-low))) if low < 0 else 0.0, max(math.ceil(4 * high), 1) / 4)
-        widths = (0, max(run.condition.steps, run.actions)) if whole else (-max(span, _FEW_STEPS), 0)
+        widths = (0, max(run.condition.budget, run.actions)) if whole else (-max(span, _FEW_STEPS), 0)
         x_label = "Actions taken" if whole else "Actions, counted back from the latest"
         self.set_axes(x_label, "ρ (log)" if self.log.isChecked() else "ρ", widths, heights)
         self._shade(idle, (0, run.actions) if whole else (0.5 - len(x), 0.5), heights)
@@ -127,4 +134,5 @@ class RhoCard(PlotCard):
             self._shading.setRect(QRectF(widths[0], heights[0] - height, widths[1] - widths[0], 3 * height))
 
     def _scaled(self, rho: Array) -> Array:
+        rho = np.clip(np.nan_to_num(rho), -_FURTHEST, _FURTHEST)
         return np.asarray(np.log10(np.maximum(rho, 10.0**_LOWEST_POWER)) if self.log.isChecked() else rho)

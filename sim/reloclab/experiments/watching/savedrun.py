@@ -1,35 +1,27 @@
 """Saved runs: a NumPy .npz of plain arrays, from which a race carries on exactly. docs/watch.md has the layout."""
 
+import io
 import math
-import tomllib
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from tokenize import TokenError
+from typing import IO
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from reloclab.compiling import Array, kernel
-from reloclab.engine.parts import state_arrays
-from reloclab.engine.progress import new_curve
-from reloclab.engine.recorder import ENVELOPE_BINS
-from reloclab.engine.run import Run
+from reloclab.compiling import Array
 from reloclab.errors import InputError
-from reloclab.experiments.experimentfile import format_experiment, parse_experiment
+from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.experimentfile import FORMAT, experiment_document, format_experiment, parse_experiment
 from reloclab.experiments.running.capacity import check_memory
-from reloclab.experiments.watching import validation
+from reloclab.experiments.watching.archives import open_archive, unpacking
 from reloclab.experiments.watching.race import Mark, Race, experiment_of
-from reloclab.files import MAX_FILE_BYTES, naming, replacing
-from reloclab.learning.values import Table
+from reloclab.files import MAX_FILE_BYTES, naming, parse_toml, replacing
 from reloclab.version import __version__
 
-FORMAT = 1
-ESSENTIALS = ("values.q", "progress", "snapshot", "curve")
-"""Every later release reads these. The other arrays are a method's bookkeeping, whose layout may change."""
-_DAMAGED = "the saved run is damaged"
+_SORT = "saved run"
+_DAMAGED = f"the {_SORT} is damaged"
 
 
 class _Versioned(BaseModel):
@@ -47,83 +39,95 @@ class _Header(_Versioned):
     changed_after: int
 
 
-def save_race(race: Race, path: Path) -> None:
+class SavedRun:
+    """The bytes of such a file. Its settings are read at once, and its arrays only when the race is wanted."""
+
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        self._header = _read_header(self._archive())
+        self.number = self._header.number
+        with naming("its settings"):
+            experiment = parse_experiment(parse_toml(self._header.experiment, FORMAT), None)
+        if len(experiment.methods) > 2 or experiment.sweep or experiment.worlds or experiment.tune:
+            raise InputError(f"{_DAMAGED}: it has more than two runs")
+        self.conditions = experiment.conditions()
+
+    def race(self) -> Race:
+        """It may compile. Anything that kernels would trust is checked first."""
+        header, archive = self._header, self._archive()
+        race = Race(self.conditions, self.number)
+        race.marks, race.changed_after = list(header.marks), header.changed_after
+        for index, run in enumerate(race.runs):
+            with naming(_DAMAGED):
+                lost = run.load(partial(_read, archive, f"{index}/"))
+            if lost and header.version == __version__:
+                raise InputError(f'{_DAMAGED}: the arrays of "{lost[0]}" do not fit together or with its settings')
+            if set(lost) - {"recorder"}:
+                race.marks.append(Mark(race.watched.clock, "bookkeeping restarted by another release"))
+        if race.marks or header.version != __version__:
+            race.interventions = None
+        return race
+
+    def _archive(self) -> zipfile.ZipFile:
+        return open_archive(io.BytesIO(self.content), _SORT)
+
+
+def save_race(race: Race, path: str | Path) -> None:
+    with naming(path), replacing(Path(path)) as scratch, scratch.open("wb") as file:
+        _write(race, file)
+
+
+def pack_race(race: Race) -> SavedRun:
+    _write(race, file := io.BytesIO())
+    return SavedRun(file.getvalue())
+
+
+def load_race(path: str | Path) -> Race:
+    with naming(path):
+        return read_saved_run(Path(path)).race()
+
+
+def read_saved_run(path: Path) -> SavedRun:
+    """Call inside `naming(path)`."""
+    with path.open("rb") as file:
+        # The header first, so that no large file of another sort is read whole.
+        _read_header(open_archive(file, _SORT))
+    check_memory(path.stat().st_size)
+    return SavedRun(path.read_bytes())
+
+
+def check_fits_inside(experiment: Experiment) -> None:
+    worlds = [experiment.domain, *(each.domain for each in (*experiment.changes, *experiment.worlds))]
+    if any(world.companions() for world in worlds):
+        raise InputError("this world's arrays are too large to go inside one file. Save the experiment alone instead")
+
+
+def _write(race: Race, file: IO[bytes]) -> None:
+    experiment = experiment_of(race.conditions)
+    check_fits_inside(experiment)
     header = _Header(
-        format=FORMAT,
+        # The layout is the same in every format, so the settings decide which releases can read it.
+        format=experiment_document(experiment)["format"],
         version=__version__,
-        experiment=format_experiment(experiment_of(race.conditions)),
+        experiment=format_experiment(experiment),
         number=race.watched.number,
         marks=race.marks,
         changed_after=race.changed_after,
     )
     arrays: dict[str, Array] = {"header": np.frombuffer(header.model_dump_json().encode(), np.uint8)}
     for index, run in enumerate(race.runs):
-        arrays |= {f"{index}/{name}": array for name, array in run.arrays().items() if not _derived(run, name)}
-    with (
-        naming(path),
-        replacing(path) as scratch,
-        zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
+        arrays |= {f"{index}/{name}": array for name, array in run.saved_arrays().items()}
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
                 np.lib.format.write_array(entry, array, allow_pickle=False)
 
 
-def load_race(path: Path) -> Race:
-    """It may compile. Anything that kernels would trust is checked first."""
-    with naming(path), path.open("rb") as file:
-        if not zipfile.is_zipfile(file):
-            raise InputError("this is not a saved run, or it has been cut short")
-        with _unpacking():
-            archive = zipfile.ZipFile(file)
-        header = _read_header(archive)
-        try:
-            document = tomllib.loads(header.experiment)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(f"{_DAMAGED}: its settings are not valid TOML ({error})") from None
-        if not isinstance(document.get("domain"), dict) or "map" in map(str.lower, document["domain"]):
-            raise InputError(f"{_DAMAGED}: its world is not inside it")
-        conditions = parse_experiment(document).conditions()
-        if len(conditions) > 2:
-            raise InputError(f"{_DAMAGED}: it has more than two runs")
-        race = Race(conditions, header.number)
-        race.marks, race.changed_after = header.marks, header.changed_after
-        for index, run in enumerate(race.runs):
-            lost = _restore(run, archive, f"{index}/")
-            if lost and header.version == __version__:
-                raise InputError(f'{_DAMAGED}: the arrays of "{lost[0]}" do not fit together or with its settings')
-            if set(lost) - {"recorder"}:
-                race.marks.append(Mark(race.watched.clock, "bookkeeping restarted by another release"))
-        return race
-
-
-@contextmanager
-def _unpacking() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except ValidationError:
-        raise InputError(f"{_DAMAGED}: its header cannot be read") from None
-    # What zipfile, zlib and NumPy raise for damaged bytes.
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-        ValueError,
-        TypeError,
-        SyntaxError,
-        TokenError,
-    ) as error:
-        raise InputError(f"{_DAMAGED} ({error!s:.100})") from None
-
-
-def _read(archive: zipfile.ZipFile, name: str, most_bytes: float) -> Array | None:
+def _read(archive: zipfile.ZipFile, folder: str, name: str, most_bytes: float) -> Array | None:
     """None if it is missing, or too large to be what is wanted."""
-    if f"{name}.npy" not in archive.namelist():
+    if f"{folder}{name}.npy" not in archive.namelist():
         return None
-    with _unpacking(), archive.open(f"{name}.npy") as entry:
+    with unpacking(_SORT), archive.open(f"{folder}{name}.npy") as entry:
         if np.lib.format.read_magic(entry) != (1, 0):
             return None
         shape, in_columns, kind = np.lib.format.read_array_header_1_0(entry)
@@ -135,10 +139,10 @@ def _read(archive: zipfile.ZipFile, name: str, most_bytes: float) -> Array | Non
 
 
 def _read_header(archive: zipfile.ZipFile) -> _Header:
-    stored = _read(archive, "header", MAX_FILE_BYTES)
+    stored = _read(archive, "", "header", MAX_FILE_BYTES)
     if stored is None:
         raise InputError("this is not a saved run of Relocation Lab")
-    with _unpacking():
+    try:
         version = _Versioned.model_validate_json(stored.tobytes()).format
         if version > FORMAT:
             raise InputError(
@@ -146,56 +150,5 @@ def _read_header(archive: zipfile.ZipFile) -> _Header:
                 "Update Relocation Lab to open it."
             )
         return _Header.model_validate_json(stored.tobytes())
-
-
-def _derived(run: Run, name: str) -> bool:
-    return isinstance(run.parts.values, Table) and name.startswith("values.") and name != "values.q"
-
-
-def _restore(run: Run, archive: zipfile.ZipFile, folder: str) -> list[str]:
-    """Returns the parts that could not be read, and so start afresh."""
-    arrays, lost = {}, set()
-    own = state_arrays(run.parts)
-    for name, fresh in own.items():
-        if name == "curve":
-            # Tests may have been more frequent before the run was extended.
-            saved = _read(archive, folder + name, 2 * fresh.nbytes + 2**30)
-            fresh = new_curve(0 if saved is None else saved.size if saved.itemsize else 0)
-        else:
-            saved = fresh if _derived(run, name) else _read(archive, folder + name, 2 * fresh.nbytes)
-        arrays[name] = fresh.copy()
-        if saved is None or not _copy(saved, arrays[name], leniently=name in ESSENTIALS):
-            if name in ESSENTIALS:
-                raise InputError(f'{_DAMAGED}: the array "{folder}{name}" is missing, or does not fit its settings')
-            lost.add(name.partition(".")[0])
-    untouched = {name: array.copy() for name, array in own.items() if name not in ESSENTIALS}
-    run.restore(arrays)
-    if not validation.essentials_hold(run):
-        raise InputError(f"{_DAMAGED}: its values, position or counts are impossible")
-    lost |= set(validation.unsound_parts(run))
-    run.restore(arrays | {name: array for name, array in untouched.items() if name.partition(".")[0] in lost})
-    if "recorder" in lost:
-        run.recorder.control["shift"] = (max(run.actions - 1, 0) // ENVELOPE_BINS).bit_length()
-    if isinstance(run.parts.values, Table):
-        _rank_actions(run.parts.values)
-    return sorted(lost)
-
-
-def _copy(saved: Array, own: Array, leniently: bool) -> bool:
-    """Whether it fits. Fields are matched by name; `leniently`, newer ones keep their fresh values."""
-    if saved.shape != own.shape or bool(saved.dtype.names) != bool(own.dtype.names):
-        return False
-    if own.dtype.names and saved.dtype.names:
-        shared = [name for name in own.dtype.names if name in saved.dtype.names]
-        complete = len(shared) == len(own.dtype.names) or (leniently and len(shared) > 0)
-        return complete and all(_copy(saved[name], own[name], False) for name in shared)
-    if not np.can_cast(saved.dtype, own.dtype):
-        return False
-    own[...] = saved
-    return True
-
-
-@kernel
-def _rank_actions(table: Table) -> None:
-    for state in range(len(table.q)):
-        table.add(state, 0, 0.0)
+    except ValidationError:
+        raise InputError(f"{_DAMAGED}: its header cannot be read") from None

@@ -3,9 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reloclab.domains.grid.solver import solve
+from reloclab.engine.condition import Change
 from reloclab.engine.run import Run
-from reloclab.experiments.watching.gridmaps import GridMaps
 from reloclab.experiments.watching.narration import narrate
 from reloclab.experiments.watching.race import Race, can_carry_on, extended
 from watching import BASELINE, IN_TROUBLE, experiment, race_in
@@ -32,10 +31,37 @@ def test_changes_and_driving_are_marked_but_a_longer_budget_is_not():
     race.change(first.changed(learner={"alpha": 0.25}, cost=1).conditions())
     race.step(1)
     race.step(3)
-    race.change(extended(first.changed(learner={"alpha": 0.25}, cost=1)).conditions())
+    race.change([extended(condition) for condition in race.conditions])
     assert race.marks == [(100, "c = 1, α = 0.25"), (100, "driven by hand")]
     race.advance()
     assert race.watched.curve["step"][-1] == 2 * first.steps
+
+
+def test_under_a_budget_of_episodes_the_race_goes_on_until_the_slower_run_has_had_them_all():
+    hasty, careful = BASELINE.changed(learner={"epsilon": 0.0}), BASELINE.changed(name="B", learner={"epsilon": 0.9})
+    race = Race(experiment("S....A", hasty, careful).changed(episodes=30).conditions())
+    while not race.watched.finished:
+        race.advance(20)
+    assert not race.finished and race.runs[1].clock == race.watched.clock
+    while not race.finished:
+        race.step()
+    for run in race.runs:
+        alone = Run(run.condition, watched=True)
+        alone.advance()
+        assert len(run.episode_log) == 30 and run.episode_log.tobytes() == alone.episode_log.tobytes()
+
+
+def test_editing_a_version_that_has_not_yet_come_modifies_nothing():
+    def changing_to(rows):
+        return experiment("S...A").changed(changes=[Change(500, experiment(rows).domain)]).conditions()
+
+    race = Race(changing_to("S..A."))
+    race.advance(100)
+    race.change(changing_to("S.A.."))
+    assert race.marks == []
+    race.advance(500)
+    race.change(changing_to("SA..."))
+    assert race.marks == [(600, "world edited")]
 
 
 def test_a_run_cannot_carry_on_in_a_world_of_another_size():
@@ -45,7 +71,7 @@ def test_a_run_cannot_carry_on_in_a_world_of_another_size():
 
 
 def test_extending_a_long_run_adds_few_tests():
-    long = experiment("SA", steps=1_000_000)
+    long = experiment("SA", steps=1_000_000).conditions()[0]
     assert extended(long).test.every == 2 * long.test.every
 
 
@@ -97,27 +123,3 @@ def test_the_story_names_the_target_and_keeps_quiet_about_what_it_cannot_know():
     race.change([replace(race.watched.condition, method=fixed)])
     race.step()
     assert dict(narrate(race))["ρ update"] == "ρ went from 0 to 0, by the rule “Fixed rate”."
-
-
-def test_maps_show_what_was_learnt_and_leave_the_rest_blank():
-    race = race_in("S...A", BASELINE, slip_probability=0)
-    for action in (0, 2, 3, 1, 0, 2, 1, 3, 3):
-        race.step(action)
-    maps = GridMaps(race.watched)
-    np.testing.assert_array_equal(maps.visits(), [[[4, 4, 1, np.nan, np.nan]]])
-    # Up, down and right cost 0.5 in the second tile; left led to a tile already worth −0.5.
-    np.testing.assert_array_equal(maps.action_values()[0, 0, 1], [-0.5, -0.5, -0.5, -0.75])
-    np.testing.assert_array_equal(maps.values(), [[[-0.5, -0.5, 0, np.nan, np.nan]]])
-    assert maps.best_actions().tolist() == [[[0b1111, 0b0111, 0b0111, 0, 0]]]
-    errors = maps.errors(solve(race.watched.condition.domain).values)
-    np.testing.assert_allclose(errors, [[[2.5, 1.5, 1, np.nan, np.nan]]])
-    assert maps.uncertainties() is None and not maps.candidates().any()
-    assert maps.describe(0, 1, 0, None) == "(1, 0) · Q ↑−0.5 →−0.5 ↓−0.5 ←−0.75 · visits 4"
-
-
-def test_a_loop_is_marked_and_the_way_into_it_is_not():
-    race = race_in("S...A", BASELINE, slip_probability=0)
-    race.advance()
-    assert not GridMaps(race.watched).loops().any()
-    race.watched.parts.values.q[2, 3] = 5
-    assert GridMaps(race.watched).loops().tolist() == [[[False, True, True, False, False]]]

@@ -1,7 +1,9 @@
 import csv
+from functools import partial
 
 import pytest
 
+from reloclab.errors import InputError
 from reloclab.experiments.experimentfile import load_experiment
 from reloclab.experiments.watching import run_tables
 from reloclab.experiments.watching.race import Race
@@ -56,3 +58,38 @@ def test_the_bicycles_trajectory_runs_from_upright_to_its_failure(export):
     assert (first["omega"], first["psi"], first["y_front"], second["seconds"]) == ("0", "0", "1.11", "0.01")
     assert float(first["torque"]) == 2 * (int(first["action"]) // 3 - 1)
     assert (last["ending"], last["action"]) == ("fell", "") and abs(float(last["omega"])) > 0.209
+
+
+def test_the_curve_names_its_measure(export):
+    race = Race(experiment("S..A").changed(test={"every": 100, "measure": "negative_steps"}).conditions())
+    race.advance(200)
+    assert [row["measure"] for row in export(run_tables.write_curves, race)] == ["negative_steps"] * 2
+
+
+def test_any_range_of_steps_is_what_the_run_really_did_even_after_changes_and_driving(export):
+    start = experiment("S.... ..#.. ....A", IN_TROUBLE, BASELINE, steps=20_000, cost=0.5)
+    race = Race(start.conditions())
+    race.advance(700)
+    race.step(3)
+    race.change(start.changed(domain=experiment("S.#.. ..#.. ....A").domain, learner={"alpha": 0.25}).conditions())
+    race.advance(700)
+    wanted = range(300, 1100)
+    at_the_time = export(partial(run_tables.write_steps, actions=wanted), race)
+    race.advance()
+    assert run_tables.StepTrace(race).latest.start > wanted.stop
+    assert export(partial(run_tables.write_steps, actions=wanted), race) == at_the_time
+    assert [int(row["action_number"]) for row in at_the_time] == 2 * list(wanted)
+    assert {row["alpha"] for row in at_the_time} == {"0.5", "0.25"}
+    whole = export(partial(run_tables.write_steps, actions=run_tables.StepTrace(race).available), race)
+    assert len(whole) == sum(run.actions for run in race.runs)
+    with pytest.raises(InputError, match="Choose actions from 1 to"):
+        export(partial(run_tables.write_steps, actions=range(1, 10**6)), race)
+
+
+def test_each_episode_has_a_row(export):
+    race = Race(experiment("S.A", slip_probability=0).changed(episodes=5).conditions())
+    race.advance()
+    rows = export(run_tables.write_episodes, race)
+    assert [row["episode"] for row in rows] == list("12345")
+    # Every step costs 1 but the last.
+    assert all(float(row["return"]) == 1 - int(row["steps"]) for row in rows)

@@ -1,7 +1,6 @@
 import io
 import json
 import zipfile
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -9,19 +8,12 @@ import pytest
 
 from reloclab.domains.bicycle.physics import BicycleState
 from reloclab.engine import probes
+from reloclab.engine.condition import Change
 from reloclab.engine.method import Method
-from reloclab.engine.parts import build_parts, members
 from reloclab.errors import InputError
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab.experiments.watching import validation
-from reloclab.experiments.watching.narration import narrate
 from reloclab.experiments.watching.race import Race
 from reloclab.experiments.watching.savedrun import load_race, save_race
-from reloclab.learning import LEARNERS
-from reloclab.relocation.when import TRIGGERS
-from reloclab.relocation.where import TARGETS
-from reloclab.relocation.where.largest_update import UpdateQueue
-from reloclab.relocation.where.misranked import Coach
 from watching import BASELINE, IN_TROUBLE, experiment
 
 WORLD = experiment("S...B .#... ....A", IN_TROUBLE, BASELINE, cost=0.5, active_goals="random", steps=6000)
@@ -80,7 +72,6 @@ def test_a_planners_model_is_saved_and_checked(tmp_path):
     )
     race, path = Race([WORLD.condition(method)]), tmp_path / "run.npz"
     race.advance(1000)
-    assert dict(narrate(race))["Q update"].endswith("by SARSA(λ).")
     for name, field in (("target.model.edges", "sibling"), ("target.model.edges", "next"), ("rule.trail", "percept")):
         save_race(race, path)
         rewrite(path, **{f"0/{name}": setting(1000, field)})
@@ -97,7 +88,7 @@ def test_a_planners_model_is_saved_and_checked(tmp_path):
 def open_later(monkeypatch):
     """Opens a stored file as a later release would. These files are never made again."""
     monkeypatch.setattr("reloclab.experiments.watching.savedrun.__version__", "99")
-    return lambda name: load_race(Path(__file__).with_name(name))
+    return lambda name: load_race(Path(__file__).parent / name)
 
 
 def test_a_bicycle_saved_in_format_1_opens(open_later):
@@ -120,6 +111,42 @@ def test_a_grid_saved_in_format_1_opens(open_later):
     assert race.watched.curve["success"][-1] == 1
 
 
+ENDINGS = json.loads(Path(__file__).with_name("format-1-kinds").joinpath("endings.json").read_text())
+
+
+@pytest.mark.parametrize("name", ENDINGS)
+def test_every_learner_and_target_saved_in_format_1_ends_as_release_0_1_0_ended_it(open_later, name):
+    race = open_later(f"format-1-kinds/{name}.npz")
+    race.advance()
+    run = race.watched
+    assert race.marks == []
+    assert {"relocations": run.relocations, "episodes": run.episodes, "sum_of_q": run.q.sum()} == ENDINGS[name]
+
+
+def test_a_run_with_timed_changes_and_a_budget_of_episodes_carries_on_exactly(tmp_path):
+    later = Change(200, experiment("S.A..").domain)
+    race = Race(experiment("S...A").changed(episodes=200, episode_limit=25, changes=[later]).conditions())
+    race.advance(300)
+    save_race(race, tmp_path / "run.npz")
+    opened = load_race(tmp_path / "run.npz")
+    assert opened.watched.domain == later.domain
+    for each in (race, opened):
+        each.advance()
+    assert opened.watched.episode_log.tolist() == race.watched.episode_log.tolist()
+
+
+def test_a_run_that_has_diverged_reopens(tmp_path):
+    race = Race(experiment("S...A", gamma=1.0).conditions())
+    race.advance(50)
+    race.watched.parts.values.q[1] = np.inf
+    race.advance(500)
+    save_race(race, tmp_path / "run.npz")
+    opened = load_race(tmp_path / "run.npz")
+    assert opened.watched.diverged
+    np.testing.assert_array_equal(opened.watched.q, race.watched.q)
+    opened.advance()
+
+
 def test_another_releases_bookkeeping_starts_afresh_and_is_marked(saved):
     q = load_race(saved).watched.q.copy()
     rewrite(
@@ -135,7 +162,6 @@ def test_another_releases_bookkeeping_starts_afresh_and_is_marked(saved):
 @pytest.mark.parametrize(
     ("name", "change"),
     [
-        ("values.q", setting(np.nan)),
         ("values.q", lambda q: q[:-1]),
         ("values.q", lambda q: q.astype(object)),
         ("snapshot", setting(10**6)),
@@ -163,10 +189,10 @@ def test_impossible_arrays_are_refused(saved, name, change):
 @pytest.mark.parametrize(
     ("header", "message"),
     [
-        ({"format": 2, "marks": "of another sort"}, "has format 2.*Update"),
+        ({"format": 9, "marks": "of another sort"}, "has format 9.*Update"),
         ({"number": -1}, "damaged"),
         ({"experiment": "steps = ["}, "not valid TOML"),
-        ({"experiment": 'steps = 9\n[domain]\nmap = "other.toml"'}, "its world is not inside it"),
+        ({"experiment": 'steps = 9\n[domain]\nmap = "other.toml"'}, "the world must be inside this file"),
     ],
 )
 def test_a_bad_header_is_explained(saved, header, message):
@@ -196,26 +222,3 @@ def test_damaged_bytes_give_a_clear_error_or_the_same_run(saved):
         except InputError:
             refused += 1
     assert refused > 45
-
-
-def test_every_part_that_keeps_indices_is_checked():
-    bicycle, unchecked = load_experiment("paper-bicycle"), set()
-    tables = [{"when": when} for when in TRIGGERS] + [{"where": where} for where in TARGETS]
-    for table, start in product([*tables, *({"learner": {"kind": kind}} for kind in LEARNERS)], [WORLD, bicycle]):
-        try:
-            condition = start.condition(Method.parse({"name": "M", "when": "bored"} | table))
-            parts = build_parts(condition, 0, True)
-        except InputError:
-            continue
-        for name, part in members(parts):
-            arrays = [item for item in part if isinstance(item, np.ndarray)] if hasattr(part, "_fields") else []
-            kinds = {
-                field[0].kind
-                for a in arrays
-                if a.flags.writeable
-                for field in (a.dtype.fields or {0: [a.dtype]}).values()
-            }
-            if kinds - {"f", "b"} and name not in ("values", "tester") and not hasattr(part, "is_sound"):
-                unchecked |= {type(part)} - validation.CHECKS.keys()
-    # Their whole numbers are counts, never indices.
-    assert unchecked <= {Coach, UpdateQueue}
