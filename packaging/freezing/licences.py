@@ -41,7 +41,7 @@ def _copy_distribution(folder: Path, distribution: metadata.Distribution) -> str
 
 def _copy_python(folder: Path) -> str:
     places = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
-    licence = next(path for place in places if (path := place / "LICENSE.txt").exists())
+    licence = next(path for place in places for path in place.glob("LICENSE*.txt"))
     (folder / "Python").mkdir()
     shutil.copyfile(licence, folder / "Python/LICENSE.txt")
     return f"Python {platform.python_version()}"
