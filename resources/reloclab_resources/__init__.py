@@ -25,7 +25,12 @@ GALLERY = {
 _GROUPS = {
     "Relocation": ("first-race", "room-25", "paper-maze", "four-rooms", "great-caves"),
     "The Bicycle": ("quick-rider", "paper-bicycle", "steady-rider"),
-    "Textbooks": ("cliff-walking", "russell-norvig", "frozen-lake"),
+    "Keys, ice and boxes": ("key-and-door", "three-keys", "icy-ledge", "one-box", "two-boxes"),
+    "Textbooks": (
+        *("five-by-five", "windy-gridworld", "cliff", "blocking-maze", "shortcut-maze"),
+        *("russell-norvig", "cs188-book", "cs188-bridge", "frozen-lake", "cliff-walking"),
+    ),
+    "Hard to explore": ("river-swim", "deep-sea"),
     "Wick's sandbox": ("basic-world", "random-reward", "stochastic-tunnel", "two-tunnel"),
 }
 

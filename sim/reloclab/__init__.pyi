@@ -3,9 +3,11 @@ from .compiling import part as part
 from .compiling import records as records
 from .compiling import set_debugging as set_debugging
 from .domains.bicycle.world import Bicycle as Bicycle
+from .domains.domain import CONTINUES as CONTINUES
 from .domains.domain import Domain as Domain
 from .domains.domain import Suggestion as Suggestion
 from .domains.domain import Variable as Variable
+from .domains.grid.kinds import TileKind as TileKind
 from .domains.grid.mapfile import load_map as load_map
 from .domains.grid.mapfile import save_map as save_map
 from .domains.grid.rules import Rules as Rules
@@ -29,6 +31,9 @@ from .experiments.experimentfile import save_experiment as save_experiment
 from .experiments.running.study import open_results as open_results
 from .experiments.running.study import run_experiment as run_experiment
 from .experiments.storage.results import Results as Results
+from .experiments.watching.lessons import Lesson as Lesson
+from .experiments.watching.lessons import load_lesson as load_lesson
+from .experiments.watching.lessons import save_lesson as save_lesson
 from .learning import LEARNERS as LEARNERS
 from .learning.count_based import CountBased as CountBased
 from .learning.double_q import DoubleQ as DoubleQ
@@ -68,5 +73,8 @@ from .relocation.where.uncertain import Uncertain as Uncertain
 from .relocation.where.uncertain_update import UncertainUpdate as UncertainUpdate
 from .settings import setting as setting
 from .streams import below as below
+from .streams import draw as draw
+from .streams import draw32 as draw32
+from .streams import normal as normal
 from .streams import uniform as uniform
 from .version import __version__ as __version__

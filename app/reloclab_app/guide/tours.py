@@ -26,7 +26,7 @@ TOURS = (
         Step("map", "tile-palette", "Choose Punishment, and click the map to dig a pit. The goals are here too."),
         Step("map", "rules", "The rules say what each step, goal and pit pays, and how often a move slips."),
         Step("map", "checks", "If the goal is out of reach, or the best policy ends badly, it is pointed out here."),
-        Step("map", "save_map", "Save your map with this button, to keep it or to hand it in."),
+        Step("map", "save", "Save your work with this button, to keep it or to hand it in."),
         Step("watch", "play", "Watch and Study share your world. Press Play to see an agent learn it."),
     )),
     Tour("Reproduce the paper", "chart-line", "Rerun the paper's experiments and judge its claims", "paper-maze", (
