@@ -74,7 +74,7 @@ def compilers_reason(error: Exception) -> str:
     if found := re.search(r"NameError: (name '\w+' is not defined)", text):
         return found[1]
     if "NRT required but not enabled" in text or "Only accept returning of array" in text:
-        return "a part's methods cannot make arrays, lists or text; make them when the part is built"
+        return "a part's methods cannot make arrays, lists or text, as many NumPy calls do. Write a loop"
     if found := re.search(r"missing a required argument: '\w+'|too many positional arguments", text):
         return f"a call does not match its method: {found[0]}"
     if found := re.search(r"found for signature:\s+>>> (.*)", text):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from reloclab.files import fold_keys, naming
 from reloclab.learning.count_based import CountBased
+from reloclab.learning.cross_entropy import CrossEntropy
 from reloclab.learning.double_q import DoubleQ
 from reloclab.learning.dyna_q import DynaQ
 from reloclab.learning.dyna_q_plus import DynaQPlus
@@ -30,6 +31,7 @@ LEARNERS = Registry[Learner](
     PrioritizedSweeping,
     CountBased,
     TileCoding,
+    CrossEntropy,
 )
 
 
