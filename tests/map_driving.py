@@ -5,7 +5,6 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from reloclab.domains.grid.tiles import format_tiles
 from reloclab.domains.grid.world import GridWorld
 
 
@@ -13,7 +12,8 @@ class Mapper:
     def __init__(self, window, user):
         self.window, self.user, self.lab = window, user, window.lab
         self.workspace = window.show_workspace("map")
-        self.grid, self.canvas, self.document = self.workspace.grid, self.workspace.canvas, self.workspace.document
+        self.grid = self.workspace.page
+        self.canvas, self.document = self.grid.canvas, self.grid.document
         QTest.qWait(0)
 
     def begin(self, rows, **rules):
@@ -24,7 +24,7 @@ class Mapper:
     @property
     def rows(self):
         """The map that the other workspaces see."""
-        return " ".join(format_tiles(self.lab.experiment.domain.tiles).split())
+        return " ".join(self.lab.world.text.split())
 
     def press(self, *keys):
         for key in keys:

@@ -80,7 +80,7 @@ def measure(mapper, path):
             if name:
                 assert mapper.document.world != before, f"{name} changed nothing"
                 times.setdefault(name, []).append(taken)
-    times["save"] = [timed(mapper, lambda: mapper.press("Ctrl+S"))]
+    times["save"] = [timed(mapper, lambda: save_map(mapper.lab.world, path))]
     return {name: np.max(taken, axis=0) for name, taken in times.items()}
 
 

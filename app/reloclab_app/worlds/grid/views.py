@@ -29,10 +29,10 @@ class GridViews(Views):
 
     def picture(self, domain: Domain, size: QSize, palette: QPalette) -> QImage:
         from reloclab_app.worlds.grid.drawing.colours import colours_for
-        from reloclab_app.worlds.grid.drawing.tile_art import thumbnail
+        from reloclab_app.worlds.grid.drawing.map_art import thumbnail
 
         assert isinstance(domain, GridWorld)
-        return thumbnail(domain.tiles, colours_for(palette), size)
+        return thumbnail(domain, colours_for(palette), size)
 
     def makers(self) -> Sequence[Maker]:
         return [Maker("&New map…", "grid", "A blank or generated map", _new_map, "Ctrl+N")]
@@ -45,7 +45,7 @@ def _new_map(parent: QWidget) -> NewWorld | None:
     from reloclab_app.worlds.grid.dialogs.new_dialog import NewMapDialog
 
     dialog = NewMapDialog(parent)
-    return NewWorld(GridWorld(dialog.preview.tiles), dialog.name) if dialog.ask() else None
+    return NewWorld(dialog.world, dialog.name) if dialog.ask() else None
 
 
 def _imported(parent: QWidget, draft: Draft, path: Path) -> NewWorld | None:

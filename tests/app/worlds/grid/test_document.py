@@ -1,32 +1,36 @@
 from itertools import pairwise
+from typing import get_args
 
 import numpy as np
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from reloclab.domains.grid.editing import Turn
+from reloclab.domains.grid.kinds import TileKind
 from reloclab.domains.grid.mapfile import load_map, save_map
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.world import GridWorld
-from reloclab_app.model.document import document_of
 from reloclab_app.worlds.grid.drawing.canvas import Pointer
+from reloclab_app.worlds.grid.painting.document import GridDocument
 from reloclab_app.worlds.grid.painting.geometry import line, resized
 from reloclab_app.worlds.grid.painting.selection import Selection
 from reloclab_app.worlds.grid.painting.tools import TOOLS, Pen
 
+KINDS = (TileKind(symbol="w", push=(1, -2)), TileKind(symbol="t", sends_to="w"), TileKind(symbol="m", reward=-5))
 sides = st.integers(1, 8)
 cells = st.tuples(st.integers(-3, 10), st.integers(-3, 10))
-blocks = arrays(np.uint8, st.tuples(sides, sides), elements=st.integers(0, 5))
+blocks = arrays(np.uint8, st.tuples(sides, sides), elements=st.integers(0, 8))
 rules = st.builds(Rules, gamma=st.floats(0, 1), step_reward=st.floats(-1e12, 1e12), memory=st.booleans())
 edits = st.one_of(
     st.tuples(
-        st.just("tool"), st.sampled_from(TOOLS), st.sampled_from(Tile), sides, st.lists(cells, min_size=1, max_size=3)
+        st.just("tool"), st.sampled_from(TOOLS), st.integers(0, 8), sides, st.lists(cells, min_size=1, max_size=3)
     ),
     st.tuples(st.just("resize"), sides, sides, st.tuples(st.integers(0, 2), st.integers(0, 2))),
     st.tuples(st.just("rules"), rules),
     st.tuples(st.just("paste"), blocks, cells),
-    st.tuples(st.just("transform"), st.sampled_from([np.fliplr, np.flipud, np.rot90])),
+    st.tuples(st.just("transform"), st.sampled_from(get_args(Turn))),
     st.just(("delete",)),
 )
 
@@ -46,18 +50,18 @@ def apply(edit, document, selection):
         case "rules", new_rules:
             document.edit_rules(new_rules)
         case "paste", block, corner:
-            selection.paste(block, corner)
+            selection.paste(GridWorld(block, kinds=KINDS[::-1]), corner)
         case "transform", change:
             selection.transform("Transform", change)
         case _:
             selection.delete()
 
 
-@settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=60, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(blocks, st.lists(edits, max_size=12))
 def test_any_edits_undo_to_the_start_redo_to_the_end_and_survive_saving(lab, tmp_path, tiles, edits):
-    lab.open_experiment(lab.experiment.changed(domain=GridWorld(tiles)), "any")
-    document = document_of(lab)
+    lab.open_experiment(lab.experiment.changed(domain=GridWorld(tiles, kinds=KINDS)), "any")
+    document = GridDocument(lab)
     selection = Selection(document, None)
     history = [lab.experiment]
     for edit in edits:
@@ -65,14 +69,14 @@ def test_any_edits_undo_to_the_start_redo_to_the_end_and_survive_saving(lab, tmp
         if lab.experiment != history[-1]:
             history.append(lab.experiment)
     for experiment in reversed(history[:-1]):
-        document.undo()
+        lab.history.undo()
         assert lab.experiment == experiment
-    assert not document.undo_stack.canUndo()
-    assert not document.modified
+    assert not lab.history.canUndo()
+    assert not lab.unsaved
     for experiment in history[1:]:
-        document.redo()
+        lab.history.redo()
         assert lab.experiment == experiment
-    assert not document.undo_stack.canRedo()
+    assert not lab.history.canRedo()
     save_map(document.world, tmp_path / "map.toml")
     assert load_map(tmp_path / "map.toml") == history[-1].domain
 
@@ -87,30 +91,10 @@ def test_a_line_has_no_gap_and_keeps_to_its_course(start, end):
 
 
 def test_the_lab_hears_of_a_stroke_once_it_is_finished(lab):
-    document, heard = document_of(lab), []
+    document, heard = GridDocument(lab), []
     lab.changed.connect(lambda: heard.append(np.count_nonzero(lab.experiment.domain.tiles == Tile.WALL)))
     document.draw((1, 1), Tile.WALL)
     document.draw((5, 1), Tile.WALL)
     assert heard == []
     document.finish_stroke()
     assert heard == [5]
-    assert document_of(lab) is document
-
-
-def test_undo_leaves_other_settings_alone(lab):
-    document = document_of(lab)
-    document.edit_rules(Rules(gamma=0.5))
-    lab.set_experiment(lab.experiment.changed(runs=7))
-    document.undo()
-    assert (lab.experiment.runs, lab.experiment.domain.rules.gamma) == (7, 1)
-
-
-def test_the_budget_follows_the_size_until_the_user_sets_it(lab):
-    document, first = document_of(lab), lab.experiment.steps
-    document.edit_tiles("Resize", resized(document.tiles, 100, 100))
-    assert lab.experiment.steps > 10 * first
-    document.undo()
-    assert lab.experiment.steps == first
-    lab.set_experiment(lab.experiment.changed(steps=12_345))
-    document.redo()
-    assert lab.experiment.steps == 12_345

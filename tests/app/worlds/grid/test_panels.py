@@ -1,11 +1,10 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tile
-from reloclab.domains.gym_table import GymTable
-from reloclab_app.worlds.grid.editor.slip_diagram import chances_going_up
 
 
 def checks(mapper):
@@ -30,22 +29,26 @@ def test_a_rule_change_shows_what_a_goal_pays_and_undoes(mapper, user):
 @pytest.mark.parametrize(
     ("slip", "chances"),
     [
-        ("random", {(1, 0): 0.85, (0, 1): 0.05, (2, 1): 0.05, (1, 2): 0.05}),
-        ("sideways", {(1, 0): 0.8, (0, 1): 0.1, (2, 1): 0.1}),
-        ("diagonal", {(1, 0): 0.8, (0, 0): 0.1, (2, 0): 0.1}),
+        ("Random", {(0, -1): 0.85, (-1, 0): 0.05, (1, 0): 0.05, (0, 1): 0.05}),
+        ("Sideways", {(0, -1): 0.8, (-1, 0): 0.1, (1, 0): 0.1}),
+        ("Diagonal", {(0, -1): 0.8, (-1, -1): 0.1, (1, -1): 0.1}),
+        ("Stay", {(0, -1): 0.8, (0, 0): 0.2}),
+        ("Others", {(0, -1): 0.8, (-1, 0): 0.2 / 3, (1, 0): 0.2 / 3, (0, 1): 0.2 / 3}),
     ],
 )
-def test_the_slip_diagram(slip, chances):
-    assert chances_going_up(Rules(slip=slip, slip_probability=0.2)) == pytest.approx(chances)
+def test_the_slip_diagram_follows_the_chosen_slip(mapper, user, slip, chances):
+    mapper.begin("S.A", slip_probability=0.2)
+    user.pick(mapper.grid.rules.forms[1].field("slip"), slip)
+    assert mapper.grid.rules.diagram.chances == pytest.approx(chances)
 
 
 def test_the_solution_follows_the_painting(mapper, solved):
     mapper.begin("S.A ...", slip_probability=0)
     solved()
-    assert mapper.grid.solution.summary.text() == "The start is worth −1."
+    assert mapper.grid.solution.summary.text() == "The start is worth −1, undiscounted."
     mapper.drag((1, 0))
     solved()
-    assert mapper.grid.solution.summary.text() == "The start is worth −3."
+    assert mapper.grid.solution.summary.text() == "The start is worth −3, undiscounted."
     mapper.point_at((1, 1))
     assert mapper.workspace.status == "x 1, y 1 · Floor · optimal value −1, going right"
     coloured = mapper.colour_at(-0.3, 0.7)
@@ -68,12 +71,26 @@ def test_the_solver_can_be_stopped_while_the_checks_go_on(mapper, user, solved):
 def test_each_memory_has_its_own_solution(mapper, user, solved):
     mapper.begin("A.S.B", active_goals="random", slip_probability=0)
     solved()
-    for memory, move in (("Visited A", "right"), ("Visited B", "left")):
-        user.pick(mapper.grid.solution.memory, memory)
+    for memory, move in (("Goal A found inactive", "right"), ("Goal B found inactive", "left")):
+        user.pick(mapper.grid.solution.situations, memory)
         assert mapper.grid.solution.describe((2, 0)) == f"optimal value −1, going {move}"
     mapper.document.edit_rules(mapper.document.world.rules.changed(memory=False))
     solved()
     assert mapper.grid.solution.summary.text().startswith("Not solved")
+
+
+def test_a_blank_map_is_bare_and_a_closed_room_is_faint(mapper, solved):
+    mapper.begin("..#.. ..#..", gamma=1)
+    solved()
+    floor = mapper.canvas.view.colours.floor
+    assert {mapper.colour_at(x, y) for x in (0, 0.2, 4) for y in (0, 0.3)} == {floor}
+    mapper.press("4")
+    mapper.drag((4, 1))
+    mapper.point_at((2, 0))
+    solved()
+    veil = {mapper.colour_at(0, y) for y in (0, 0.3, -0.1)}
+    assert len(veil) == 1 and QColor(veil.pop()).lightness() > 200, "no arrow, no number and no strong colour"
+    assert QColor(mapper.colour_at(2.7, -0.3)).saturation() > 100
 
 
 def test_checks_point_at_the_tile(mapper, user, solved):
@@ -115,28 +132,3 @@ def test_resizing_with_an_anchor(mapper, user, dialogs):
     assert mapper.rows == ".. #. .A"
     mapper.press("Ctrl+Z")
     assert mapper.rows == "S#. ..A"
-
-
-def test_the_bicycle_has_settings_and_a_way_back(mapper, user):
-    mapper.begin("S#A")
-    mapper.window.open_built_in("paper-bicycle")
-    page = mapper.workspace.bicycle
-    before = page.lane.grab().toImage()
-    user.enter(page.form.field("lane_width"), 2)
-    assert mapper.lab.experiment.domain.lane_width == 2
-    assert page.lane.grab().toImage() != before
-    user.menu(mapper.window, "Edit", "Undo change settings")
-    assert mapper.lab.experiment.domain.lane_width == 4
-    user.click(page.back)
-    assert mapper.canvas.isVisible()
-    assert mapper.rows == "S#A"
-
-
-def test_a_gymnasium_world_is_not_drawn_as_the_bicycle(mapper, user):
-    pytest.importorskip("gymnasium")
-    mapper.begin("S#A")
-    lake = mapper.lab.experiment.changed(domain=GymTable(id="FrozenLake-v1"), test={})
-    mapper.lab.open_experiment(lake, "lake")
-    assert not mapper.workspace.bicycle.isVisible() and not mapper.canvas.isVisible()
-    user.click(mapper.workspace.no_map.findChild(QPushButton))
-    assert mapper.canvas.isVisible() and mapper.rows == "S#A"

@@ -29,7 +29,7 @@ def test_a_gesture_is_one_undo_step(mapper, before, keys, cells, after):
     mapper.press(*keys.split())
     mapper.drag(*cells)
     assert mapper.rows == (after or before)
-    assert mapper.document.undo_stack.count() == bool(after)
+    assert mapper.lab.history.count() == bool(after)
     mapper.press("Ctrl+Z")
     assert mapper.rows == before
     mapper.press("Ctrl+Shift+Z")
@@ -66,7 +66,7 @@ def test_escape_gives_up_a_stroke(mapper):
     mapper.press("Esc")
     QTest.mouseRelease(mapper.canvas, LEFT)
     assert not mapper.canvas.tiles.any()
-    assert not mapper.document.modified
+    assert not mapper.lab.unsaved
 
 
 def test_the_cursor_has_a_preview_and_coordinates(mapper):
@@ -155,7 +155,7 @@ def test_an_empty_clipboard_is_explained(mapper, dialogs):
     dialogs.press("OK")
     mapper.press("Ctrl+V")
     assert dialogs.messages[0].startswith("The clipboard: ")
-    assert not mapper.document.modified
+    assert not mapper.lab.unsaved
 
 
 def test_painting_by_keyboard(mapper):
@@ -175,4 +175,4 @@ def test_holding_space_pans_instead_of_painting(mapper):
     mapper.user.drag(mapper.canvas, [(200, 200), (230, 180)])
     QTest.keyRelease(mapper.canvas, Qt.Key.Key_Space)
     assert mapper.canvas.view.origin == origin + QPointF(30, -20)
-    assert not mapper.document.modified
+    assert not mapper.lab.unsaved

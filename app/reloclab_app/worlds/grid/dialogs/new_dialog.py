@@ -8,8 +8,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QListWidget, QPushButton, QWidget
 
-from reloclab.domains.grid.generators import GENERATORS, generate
-from reloclab.domains.grid.tiles import Tiles
+from reloclab.domains.grid.generators import GENERATORS
+from reloclab.domains.grid.world import GridWorld
 from reloclab.errors import InputError
 from reloclab.settings import setting
 from reloclab_app.services.tasks import Task, Tasks
@@ -18,7 +18,8 @@ from reloclab_app.widgets.focus import finish_typing
 from reloclab_app.widgets.forms import SettingsForm
 from reloclab_app.widgets.labels import label
 from reloclab_app.worlds.grid.dialogs.preview_dialog import MapSize, PreviewDialog
-from reloclab_app.worlds.grid.drawing.tile_art import thumbnail
+from reloclab_app.worlds.grid.drawing.map_art import thumbnail
+from reloclab_app.worlds.grid.situations import dressed
 
 _KINDS = [*GENERATORS, None]
 """None is a blank map."""
@@ -81,15 +82,16 @@ class NewMapDialog(PreviewDialog):
         self.confirm.setEnabled(True)
         self._tasks.start(partial(_make, self._kind, self.form.value), self._show, self._refuse, key="generate")
 
-    def _show(self, tiles: Tiles) -> None:
-        self.preview.set_tiles(tiles)
+    def _show(self, world: GridWorld) -> None:
+        self.world = world
+        self.preview.set_tiles(world.tiles, *dressed(world))
         self._ready = True
         if self._accept_when_ready:
             self.accept()
 
-    def _show_samples(self, samples: list[Tiles]) -> None:
-        for number, tiles in enumerate(samples):
-            picture = thumbnail(tiles, self.preview.view.colours, QSize(132, 132))
+    def _show_samples(self, samples: list[GridWorld]) -> None:
+        for number, world in enumerate(samples):
+            picture = thumbnail(world, self.preview.view.colours, QSize(132, 132))
             self.kinds.item(number).setIcon(QPixmap.fromImage(picture))
 
     def _refuse(self, error: Exception) -> None:
@@ -100,11 +102,11 @@ class NewMapDialog(PreviewDialog):
         self.confirm.setEnabled(False)
 
 
-def _make_samples(task: Task) -> list[Tiles]:
+def _make_samples(task: Task) -> list[GridWorld]:
     return [_make(kind, _Recipe(width=11, height=11), task) for kind in _KINDS]
 
 
-def _make(kind: str | None, recipe: _Recipe, _: Task) -> Tiles:
+def _make(kind: str | None, recipe: _Recipe, _: Task) -> GridWorld:
     if kind is None:
-        return np.zeros((recipe.height, recipe.width), np.uint8)
-    return generate(kind, recipe.width, recipe.height, recipe.seed)
+        return GridWorld(np.zeros((recipe.height, recipe.width), np.uint8))
+    return GridWorld.generated(kind, recipe.width, recipe.height, recipe.seed)

@@ -1,10 +1,9 @@
 """A new size for the map, and which part of it stays put."""
 
-import numpy as np
 from PySide6.QtGui import QPainter, QPainterPath
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QToolButton, QWidget
 
-from reloclab.domains.grid.tiles import Tile, Tiles
+from reloclab.domains.grid.world import GridWorld
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.forms import SettingsForm, row
 from reloclab_app.widgets.labels import label
@@ -14,6 +13,7 @@ from reloclab_app.worlds.grid.drawing.layer import Layer
 from reloclab_app.worlds.grid.drawing.view import View
 from reloclab_app.worlds.grid.painting.geometry import Region, anchored_corner, resized
 from reloclab_app.worlds.grid.painting.marks import outline
+from reloclab_app.worlds.grid.situations import dressed
 
 _ANCHORS = {
     "Top left": "arrow-top-left",
@@ -40,11 +40,11 @@ class _NewEdge(Layer):
 
 
 class ResizeDialog(PreviewDialog):
-    def __init__(self, parent: QWidget, tiles: Tiles) -> None:
+    def __init__(self, parent: QWidget, world: GridWorld) -> None:
         super().__init__(parent, "Resize map", "Resize")
-        self._old, self._edge = tiles, _NewEdge()
+        self._old, self._edge = world, _NewEdge()
         self.preview.layers.append(self._edge)
-        self.form = SettingsForm(MapSize(width=tiles.shape[1], height=tiles.shape[0]))
+        self.form = SettingsForm(MapSize(width=world.width, height=world.height))
         self.anchors = QButtonGroup(self)
         grid = QGridLayout(pad := QWidget())
         grid.setContentsMargins(0, 0, 0, 0)
@@ -69,14 +69,20 @@ class ResizeDialog(PreviewDialog):
         self.form.field("width").setFocus()
         self._refresh()
 
+    def applied_to(self, world: GridWorld) -> GridWorld:
+        return world.changed(tiles=resized(world.tiles, self.form.value.width, self.form.value.height, self._anchor))
+
+    @property
+    def _anchor(self) -> tuple[int, int]:
+        return self.anchors.checkedId() % 3, self.anchors.checkedId() // 3
+
     def _refresh(self) -> None:
-        old, size, (down, across) = self._old, self.form.value, divmod(self.anchors.checkedId(), 3)
-        self.tiles = resized(old, size.width, size.height, (across, down))
+        old, new = self._old, self.applied_to(self._old)
         # The preview is large enough for both the old map and the new.
-        both = max(size.width, old.shape[1]), max(size.height, old.shape[0]), (across, down)
-        self._edge.region = Region.of(self.tiles, anchored_corner(self.tiles, *both))
-        self.preview.set_tiles(resized(old, *both))
-        lost = {tile: np.count_nonzero(old == tile) - np.count_nonzero(self.tiles == tile) for tile in Tile if tile}
-        parts = [f"{count:,} × {tile.label}" for tile, count in lost.items() if count]
+        both = max(new.width, old.width), max(new.height, old.height), self._anchor
+        self._edge.region = Region.of(new.tiles, anchored_corner(new.tiles, *both))
+        self.preview.set_tiles(resized(old.tiles, *both), *dressed(old))
+        lost = zip(old.palette[1:], (old.counts - new.counts)[1:], strict=True)
+        parts = [f"{count:,} × {kind.label}" for kind, count in lost if count]
         self.loss.setText(f"This cuts off {', '.join(parts)}.")
         self.loss.setVisible(bool(parts))

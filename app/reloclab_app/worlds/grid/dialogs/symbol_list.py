@@ -10,7 +10,8 @@ from reloclab_app.widgets.fields import Chooser
 from reloclab_app.widgets.forms import row
 from reloclab_app.widgets.section import SidePanel
 from reloclab_app.worlds.grid.drawing.colours import colours_for
-from reloclab_app.worlds.grid.drawing.tile_art import tile_pixmap
+from reloclab_app.worlds.grid.drawing.looks import BARE_LOOKS
+from reloclab_app.worlds.grid.drawing.map_art import tile_pixmap
 
 _MOST_ROWS = 200
 
@@ -26,7 +27,7 @@ class SymbolList(SidePanel):
         super().__init__()
         self.choosers: dict[str, Chooser] = {}
         self._rows: dict[QObject, list[str]] = {}
-        self._icons = [tile_pixmap(tile, colours_for(self.palette())) for tile in Tile]
+        self._icons = [tile_pixmap(look, colours_for(self.palette())) for look in BARE_LOOKS]
         guesses, counts = draft.guesses, draft.counts
         rare = set(sorted(draft.symbols, key=counts.__getitem__)[:-_MOST_ROWS])
         groups = [[symbol] for symbol in draft.symbols if symbol not in rare]

@@ -1,23 +1,27 @@
 """The widget that shows a map, with zoom and pan."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QNativeGestureEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontInfo, QMouseEvent, QNativeGestureEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from reloclab.domains.grid.tiles import Tile, Tiles
+from reloclab.domains.grid.tiles import Tiles
+from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.worlds.grid.drawing.colours import colours_for
 from reloclab_app.worlds.grid.drawing.layer import Layer
-from reloclab_app.worlds.grid.drawing.tile_art import paint_floor, paint_tiles
+from reloclab_app.worlds.grid.drawing.looks import BARE_LOOKS, Look, Looks
+from reloclab_app.worlds.grid.drawing.map_art import paint_floor, paint_links, paint_seams, paint_tiles
 from reloclab_app.worlds.grid.drawing.view import SPRITE_SCALE, Cell, View
 
 ZOOM_STEP = 1.25
-_LARGEST_SCALE = 160
-_LARGEST_FITTED_SCALE = 120
+_LARGEST_SCALE = 320
+# An exported picture's longer side, the most pixels a tile, and the most tiles that are drawn as shapes.
+_PICTURE_SIDE, _LARGEST_PICTURE_SCALE, _MOST_SHAPES = 2048, 80, 64 * 64
 _MARGIN = 12
 
 
@@ -31,7 +35,7 @@ class Pointer:
 
 
 class GridCanvas(QWidget):
-    """Tiles and layers. The wheel zooms at the cursor; the middle button pans, and so does any while `drag_pans`."""
+    """Tiles and layers. The wheel zooms at the cursor. The middle button pans, as the left does while `drag_pans`."""
 
     hovered = Signal(object)
     """The `Cell` under the mouse, or None off the map."""
@@ -43,8 +47,9 @@ class GridCanvas(QWidget):
         super().__init__(parent)
         self.tiles: Tiles = np.zeros((1, 1), np.uint8)
         self.layers: list[Layer] = []
-        self.inactive_tiles: frozenset[Tile] = frozenset()
-        """Drawn in grey."""
+        self.looks: Looks = BARE_LOOKS
+        self.patches: dict[Cell, Look] = {}
+        """Cells that do not look as their tiles do, such as where a box has been pushed to."""
         self.drag_pans = False
         self.hovered_cell: Cell | None = None
         self._zoom: float | None = None
@@ -63,12 +68,12 @@ class GridCanvas(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(480, 480)
 
-    def set_tiles(self, tiles: Tiles) -> None:
+    def set_tiles(self, tiles: Tiles, looks: Looks = BARE_LOOKS, patches: dict[Cell, Look] | None = None) -> None:
         """Show these tiles, without copying them. A map of another size is fitted."""
         if tiles.shape != self.tiles.shape:
             self.fit()
             self._hover(None)
-        self.tiles = tiles
+        self.tiles, self.looks, self.patches = tiles, looks, patches or {}
         self.update()
 
     @property
@@ -78,11 +83,24 @@ class GridCanvas(QWidget):
         scale = self._whole_pixels(self._zoom or self._fitted_zoom())
         origin = self._origin if self._zoom else area.center() - QPointF(columns, rows) * scale / 2
         origin = QPointF((origin * ratio).toPoint()) / ratio
-        return View(columns, rows, origin, scale, area, ratio, colours_for(self.palette()))
+        annotated = any(layer.visible and layer.annotates for layer in self.layers)
+        text_scale = max(self.fontInfo().pixelSize() / QFontInfo(QFont()).pixelSize(), 1)
+        colours = colours_for(self.palette())
+        return View(columns, rows, origin, scale, area, ratio, colours, self.looks, annotated, text_scale)
 
     def fit(self) -> None:
         self._zoom = None
         self.update()
+
+    def view_state(self) -> ViewState:
+        """Nothing while the map is fitted."""
+        return {"zoom": float(self._zoom), "left": self._origin.x(), "top": self._origin.y()} if self._zoom else {}
+
+    def set_view_state(self, state: ViewState) -> None:
+        self.fit()
+        if (zoom := taken(state, "zoom", 0.0)) > 0:
+            origin = QPointF(taken(state, "left", 0.0), taken(state, "top", 0.0))
+            self._place(origin, min(max(zoom, self._fitted_zoom() / 2), _LARGEST_SCALE))
 
     def zoom_in(self) -> None:
         self.zoom_by(ZOOM_STEP)
@@ -119,7 +137,7 @@ class GridCanvas(QWidget):
 
     def _fitted_zoom(self) -> float:
         room, (rows, columns) = self._map_area().adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN), self.tiles.shape
-        return min(max(room.width(), 1) / columns, max(room.height(), 1) / rows, _LARGEST_FITTED_SCALE)
+        return min(max(room.width(), 1) / columns, max(room.height(), 1) / rows, _LARGEST_SCALE)
 
     def _whole_pixels(self, zoom: float) -> float:
         ratio = self.devicePixelRatioF()
@@ -135,27 +153,57 @@ class GridCanvas(QWidget):
         return QRectF(0, 0, self.width(), self.height() - len(self._legends()) * self._legend_height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        view, layers = self.view, [layer for layer in self.layers if layer.visible]
+        view = self.view
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(view.colours.backdrop))
-            paint_floor(painter, view)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setClipRect(view.area.toRect())
-            _paint_each(painter, view, [layer.paint_under for layer in layers])
-            paint_tiles(painter, view, self.tiles[view.window], view.corner, self.inactive_tiles)
-            _paint_each(painter, view, [layer.paint for layer in layers])
-            painter.setClipping(False)
-            strip = QRectF(0, view.area.bottom(), self.width(), self._legend_height())
-            for number, layer in enumerate(self._legends()):
-                painter.save()
-                layer.paint_legend(painter, view, strip.translated(0, number * strip.height()))
-                painter.restore()
+            self._paint(painter, view, self.layers, self.hovered_cell)
+
+    def picture_size(self) -> QSize:
+        return (self._picture_view().area.size() + QSizeF(0, self.height() - self._map_area().height())).toSize()
+
+    def draw_picture(self, painter: QPainter) -> None:
+        """The whole map with its layers and legend, whatever the zoom."""
+        view = self._picture_view()
+        painter.setFont(self.font())
+        painter.fillRect(QRect(QPoint(), self.picture_size()), QColor(view.colours.floor))
+        self._paint(painter, view, [layer for layer in self.layers if layer.exported], None)
+
+    def _picture_view(self) -> View:
+        rows, columns = self.tiles.shape
+        scale = min(_PICTURE_SIDE // max(rows, columns), _LARGEST_PICTURE_SCALE)
+        area = QRectF(0, 0, max(columns * scale + 2 * _MARGIN, self.sizeHint().width()), rows * scale + 2 * _MARGIN)
+        origin, as_shapes = QPointF((area.width() - columns * scale) // 2, _MARGIN), self.tiles.size <= _MOST_SHAPES
+        return replace(self.view, origin=origin, scale=scale, area=area, pixel_ratio=1.0, as_shapes=as_shapes)
+
+    def _paint(self, painter: QPainter, view: View, layers: Sequence[Layer], pointed: Cell | None) -> None:
+        layers = [layer for layer in layers if layer.visible]
+        drawings = [
+            *(layer.paint_under for layer in layers),
+            paint_seams,
+            partial(paint_tiles, tiles=self.tiles[view.window], corner=view.corner, patches=self.patches),
+            partial(paint_links, tiles=self.tiles, pointed=pointed),
+            *(layer.paint for layer in layers),
+            *(layer.paint_over for layer in layers),
+        ]
+        paint_floor(painter, view)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for draw in drawings:
+            painter.save()
+            if not view.as_shapes:
+                painter.setClipRect(view.area.toRect())
+            draw(painter, view)
+            painter.restore()
+        strip = QRectF(0, view.area.bottom(), view.area.width(), self._legend_height())
+        for number, layer in enumerate(self._legends()):
+            painter.save()
+            layer.paint_legend(painter, strip.translated(0, number * strip.height()))
+            painter.restore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._held != Qt.MouseButton.NoButton and self._held & event.buttons() & ~event.button():
             return
         self._held = event.button()
-        if self.drag_pans or self._held == Qt.MouseButton.MiddleButton:
+        if self._held == Qt.MouseButton.MiddleButton or (self.drag_pans and self._held == Qt.MouseButton.LeftButton):
             self._pan_from = event.position()
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
         else:
@@ -216,6 +264,8 @@ class GridCanvas(QWidget):
         if cell != self.hovered_cell:
             self.hovered_cell = cell
             self.hovered.emit(cell)
+            if any(look.sends_to is not None for look in self.looks):
+                self.update()
 
 
 def _centring(cell: int, cells: int, scale: float, room: float) -> float:
@@ -224,10 +274,3 @@ def _centring(cell: int, cells: int, scale: float, room: float) -> float:
     if spare > 0:
         return spare / 2
     return min(max(room / 2 - (cell + 0.5) * scale, spare - _MARGIN), _MARGIN)
-
-
-def _paint_each(painter: QPainter, view: View, drawings: list[Callable[[QPainter, View], None]]) -> None:
-    for draw in drawings:
-        painter.save()
-        draw(painter, view)
-        painter.restore()

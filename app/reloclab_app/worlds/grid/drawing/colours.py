@@ -10,20 +10,13 @@ class GridColours:
     dark: bool
     backdrop: str
     border: str
-    text: str
     accent: str
-    tiles: tuple[str, ...]
-    """Indexed by `Tile`."""
-    inactive: str = "#8d939e"
-
-    @property
-    def floor(self) -> str:
-        return self.tiles[0]
+    floor: str
+    wall: str
 
 
-_MARKED_TILES = ("#2f81f7", "#12a06a", "#c45fb8", "#e2492f")
-LIGHT = GridColours(False, "#e9ecf1", "#b4bcc9", "#262b35", "#1f6feb", ("#fdfdfb", "#33373f", *_MARKED_TILES))
-DARK = GridColours(True, "#15171c", "#4a5160", "#dfe3ea", "#6cb0ff", ("#292d36", "#a3aab8", *_MARKED_TILES))
+LIGHT = GridColours(False, "#e9ecf1", "#b4bcc9", "#1f6feb", "#fdfdfb", "#33373f")
+DARK = GridColours(True, "#15171c", "#4a5160", "#6cb0ff", "#292d36", "#a3aab8")
 
 
 def colours_for(palette: QPalette) -> GridColours:
@@ -34,3 +27,9 @@ def translucent(colour: str, opacity: float) -> QColor:
     faded = QColor(colour)
     faded.setAlphaF(opacity)
     return faded
+
+
+def standing_out(colour: QColor, on_dark: bool) -> QColor:
+    """The same hue, light or dark enough to be seen on the floor."""
+    lightness = max(colour.lightness(), 165) if on_dark else min(colour.lightness(), 85)
+    return QColor.fromHsl(colour.hslHue(), colour.hslSaturation(), lightness)

@@ -1,160 +1,130 @@
-"""A number for each cell, as a heat map with a legend."""
+"""A number for each cell or for each of its actions, as a heat map with a legend."""
 
-from functools import cache
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
 
-from reloclab_app.worlds.grid.drawing.layer import Layer, Pixels, as_image, fill_cells, pixels
+from reloclab.numbers import format_fixed, format_number, format_short
+from reloclab_app.widgets.colour_scale import INKS, PIXEL_FORMAT, ColourScale, Numbers, as_image
+from reloclab_app.worlds.grid.drawing.layer import Layer, fill_cells
 from reloclab_app.worlds.grid.drawing.view import View
 
-Numbers = NDArray[np.floating[Any]]
-
-# Codes of colours. Those below `_LEVELS` run along the scale.
-_LEVELS = 253
-_BLANK, _MINUS_INFINITY, _INFINITY = range(_LEVELS, 256)
-_NUMBERED_SCALE = 46
-INKS = ("#14171c", "#ffffff")
-"""For marks on a light cell and on a dark one."""
+# Pixels a tile from which there is room for one number, and for four.
+_NUMBERED_SCALE, _FOUR_NUMBERS_SCALE = 38, 52
+# Where in a cell its numbers stand.
+_BELOW_THE_ARROW = ((0.5, 0.81),)
+_IN_THE_TRIANGLES = ((0.5, 0.25), (0.77, 0.5), (0.5, 0.8), (0.23, 0.5))
 
 
 class HeatLayer(Layer):
-    """`scale` names one of the perceptually uniform colour maps: viridis, magma, inferno, plasma or cividis."""
+    """`scale` names the colours, as for `ColourScale`."""
 
     def __init__(self, title: str, blank: str = "unvisited", scale: str = "viridis") -> None:
         self.title = title
         self.blank = blank
         """What the legend calls the cells without a number. Empty to leave them out."""
-        self.scale = scale
-        self.values: Numbers | None = None
-        self.low, self.high = 0.0, 0.0
-        self._infinities: list[tuple[int, str]] = []
+        self.scale_name = scale
+        self.shows_legend = True
+        self.set_values(None)
 
     def set_values(self, values: Numbers | None, limits: tuple[float, float] | None = None) -> None:
-        """Show numbers indexed [y, x], with NaN where there is none. The scale spans `limits`, or the finite ones."""
+        """Show numbers indexed [y, x], or [y, x, action] for a triangle each, with NaN where there is none."""
         self.values = values
-        if values is None:
-            return
-        low, high = _extremes(values)
-        ends = ((low, _MINUS_INFINITY, "−∞"), (-high, _INFINITY, "+∞"))
-        self._infinities = [(code, label) for end, code, label in ends if end == -np.inf]
-        if self._infinities:
-            low, high = _extremes(values[np.isfinite(values)])
-        self.low, self.high = limits or ((0.0, 0.0) if np.isnan(low) else (low, high))
+        self.scale = ColourScale(np.empty(0) if values is None else values, self.scale_name, limits)
+        self._picture: tuple[View, QImage] | None = None
 
-    def colours_of(self, values: Numbers) -> Pixels:
-        """The colour that the legend gives each number, and clear for NaN."""
-        return _colours(self.scale).take(self._codes(values))
-
-    def dark_cells(self, view: View) -> NDArray[np.bool_] | bool:
-        """Which visible cells need light ink."""
-        values = self._visible_values(view)
-        if values is None:
-            return view.colours.dark
-        codes = self._codes(values)
-        return np.where(codes == _BLANK, view.colours.dark, _darkness(self.scale)[codes])
-
-    def paint_under(self, painter: QPainter, view: View) -> None:
-        values = self._visible_values(view)
-        if values is not None:
-            fill_cells(painter, view, self.colours_of(values))
-
-    def paint(self, painter: QPainter, view: View) -> None:
-        values = self._visible_values(view)
-        if values is not None and view.scale >= _NUMBERED_SCALE:
-            self._paint_numbers(painter, view, values)
+    @property
+    def annotates(self) -> bool:
+        return self.values is not None
 
     @property
     def has_legend(self) -> bool:
-        return self.values is not None
+        # Its room is kept while there is nothing to explain, so that the map does not move under the brush.
+        return self.shows_legend
 
-    def paint_legend(self, painter: QPainter, view: View, strip: QRectF) -> None:
-        metrics, gap = painter.fontMetrics(), 6.0
-        swatches = [*self._infinities, *([(_BLANK, self.blank)] if self.blank else [])]
-        side = metrics.height() * 0.75
-        ends = [format_number(self.low), format_number(self.high)]
-        # Fixed room for the numbers keeps the bar still while they change.
-        end_width = max(metrics.horizontalAdvance(text) for text in ("−0.000", *ends))
-        title_width = metrics.horizontalAdvance(self.title) + gap
-        fixed = title_width + 2 * (end_width + gap)
-        fixed += sum(side + 3 * gap + metrics.horizontalAdvance(label) for _, label in swatches)
-        bar_width = min(max(strip.width() - fixed - 2 * gap, 24), 220)
-        left = max(strip.center().x() - (fixed + bar_width) / 2, gap)
+    def paint_legend(self, painter: QPainter, strip: QRectF) -> None:
+        if self.values is not None:
+            self.scale.paint_legend(painter, strip, self.title, self.blank)
 
-        def advance(width: float, height: float) -> QRectF:
-            nonlocal left
-            left += width + gap
-            return QRectF(round(left - width - gap), round(strip.center().y() - height / 2), width, height)
+    def numbers_in_a_cell(self, view: View) -> int:
+        if (values := self._visible_values(view)) is None:
+            return 0
+        return 4 * (view.scale >= _FOUR_NUMBERS_SCALE) if values.ndim == 3 else int(view.scale >= _NUMBERED_SCALE)
 
-        def write(text: str, width: float, alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
-            painter.setPen(QColor(view.colours.text))
-            painter.drawText(advance(width + 1, strip.height()), alignment | Qt.AlignmentFlag.AlignVCenter, text)
+    def dark_cells(self, view: View) -> NDArray[np.bool_] | bool:
+        """Which visible cells need light ink."""
+        if (values := self._visible_values(view)) is None:
+            return view.colours.dark
+        return self.scale.is_dark(values.mean(axis=2) if values.ndim == 3 else values)
 
-        write(self.title, title_width - gap)
-        write(ends[0], end_width, Qt.AlignmentFlag.AlignRight)
-        painter.drawImage(advance(bar_width, side), as_image(_colours(self.scale)[None, :_LEVELS]))
-        write(ends[1], end_width)
-        for code, label in swatches:
-            painter.setPen(QColor(view.colours.border))
-            painter.setBrush(QColor(view.colours.floor) if code == _BLANK else QColor(int(_colours(self.scale)[code])))
-            painter.drawRoundedRect(advance(side, side), 2, 2)
-            write(label, metrics.horizontalAdvance(label) + gap)
+    def paint_under(self, painter: QPainter, view: View) -> None:
+        if (values := self._visible_values(view)) is None:
+            return
+        if not view.shows_sprites:
+            self._paint_from_afar(painter, view, values)
+        elif values.ndim == 2:
+            fill_cells(painter, view, self.scale.colours(values))
+        elif values.size:
+            (rows, columns, _), size = values.shape, view.sprite_size
+            seamed = np.pad(self.scale.colours(values), ((0, 0), (0, 0), (0, 1)))
+            mosaic = np.ascontiguousarray(seamed.take(_quarters(size), axis=2).transpose(0, 2, 1, 3))
+            image = as_image(mosaic.reshape(rows * size, columns * size))
+            image.setDevicePixelRatio(view.pixel_ratio)
+            painter.drawImage(view.rect(*view.corner).topLeft(), image)
+
+    def paint_over(self, painter: QPainter, view: View) -> None:
+        if not (count := self.numbers_in_a_cell(view)) or (values := self._visible_values(view)) is None:
+            return
+        values, (left, top), font = np.atleast_3d(values), view.corner, painter.font()
+        places, share, room = (_BELOW_THE_ARROW, 0.19, 0.84) if count == 1 else (_IN_THE_TRIANGLES, 0.125, 0.39)
+        font.setPixelSize(round(max(view.scale * share * view.text_scale, 9 if count > 1 else 10)))
+        painter.setFont(font)
+        metrics, colours, dark = painter.fontMetrics(), self.scale.colours(values), self.scale.is_dark(values)
+        letters = int(room * view.scale / metrics.horizontalAdvance("0") + 0.5)
+        for y, x, part in np.argwhere(np.isfinite(values)).tolist():
+            text = _within(float(values[y, x, part]), letters)
+            place = QRectF(0, 0, metrics.horizontalAdvance(text) + 2, metrics.ascent())
+            place.moveCenter(view.origin + (QPointF(left + x, top + y) + QPointF(*places[part])) * view.scale)
+            # The patch keeps a number clear of trails and lines.
+            painter.fillRect(place.toRect(), QColor(int(colours[y, x, part])))
+            painter.setPen(QColor(INKS[int(dark[y, x, part])]))
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
     def _visible_values(self, view: View) -> Numbers | None:
-        if not self.visible or self.values is None or self.values.shape != (view.rows, view.columns):
+        if not self.visible or self.values is None or self.values.shape[:2] != (view.rows, view.columns):
             return None
         return self.values[view.window]
 
-    def _codes(self, values: Numbers) -> NDArray[np.uint8]:
-        low, span = (self.low, self.high - self.low) if self.high > self.low else (self.low - 1, 2)
-        with np.errstate(over="ignore", invalid="ignore"):
-            levels = values - low
-            levels /= span / _LEVELS
-        np.clip(levels, 0, _LEVELS - 1, out=levels)
-        # fmin replaces NaN, which clipping keeps.
-        codes: NDArray[np.uint8] = np.fmin(levels, _BLANK, out=levels).astype(np.uint8)
-        for code, _ in self._infinities:
-            codes[values == (np.inf if code == _INFINITY else -np.inf)] = code
-        return codes
-
-    def _paint_numbers(self, painter: QPainter, view: View, values: Numbers) -> None:
-        font = painter.font()
-        font.setPixelSize(round(max(10, view.scale * 0.15)))
-        painter.setFont(font)
-        codes, (left, top) = self._codes(values), view.corner
-        for y, x in np.argwhere(~np.isnan(values)).tolist():
-            text, centred = format_number(values[y, x]), Qt.AlignmentFlag.AlignCenter
-            place = painter.boundingRect(view.rect(left + x, top + y + 0.71, 1, 0.28), centred, text)
-            # The patch keeps the number clear of a start's ring.
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(int(_colours(self.scale)[codes[y, x]])))
-            painter.drawRoundedRect(place.adjusted(-2, 0, 2, 0), 4, 4)
-            painter.setPen(QColor(INKS[int(_darkness(self.scale)[codes[y, x]])]))
-            painter.drawText(place, centred, text)
+    def _paint_from_afar(self, painter: QPainter, view: View, values: Numbers) -> None:
+        """A large map's values change far less often than it is drawn, so their picture is kept."""
+        if self._picture is None or self._picture[0] != view:
+            image = QImage((view.area.size() * view.pixel_ratio).toSize(), PIXEL_FORMAT)
+            image.setDevicePixelRatio(view.pixel_ratio)
+            image.fill(0)
+            with QPainter(image) as keeper:
+                fill_cells(keeper, view, self.scale.colours(values.max(axis=2) if values.ndim == 3 else values))
+            self._picture = view, image
+        painter.drawImage(0, 0, self._picture[1])
 
 
-def format_number(number: float) -> str:
-    """About three figures, short enough for a cell."""
-    text = f"{number:,.0f}" if 100 <= abs(number) < 1e6 else f"{number + 0.0:.3g}"
-    return text.replace("-", "−").replace("inf", "∞")
+@lru_cache(maxsize=4096)
+def _within(value: float, letters: int) -> str:
+    """Up to three figures: as many as fit, where a point or a comma takes half a letter's room."""
+    texts = [format_number(value, 3)]
+    texts += [format_fixed(value, decimals) for decimals in (2, 1, 0) if abs(value) < 10 ** (3 - decimals)]
+    texts += [format_short(value, digits) for digits in (2, 1)]
+    return next((text for text in texts if len(text) - ("." in text or "," in text) / 2 <= letters), texts[-1])
 
 
-def _extremes(values: Numbers) -> tuple[float, float]:
-    return float(np.fmin.reduce(values, None, initial=np.nan)), float(np.fmax.reduce(values, None, initial=np.nan))
-
-
-@cache
-def _colours(scale: str) -> Pixels:
-    from pyqtgraph import colormap
-
-    ramp = colormap.get(scale).map(np.linspace(0, 1, _LEVELS), "qcolor")
-    return pixels([*ramp, QColor(0, 0, 0, 0), QColor("#8a5a44"), QColor("#ffc9de")])
-
-
-@cache
-def _darkness(scale: str) -> NDArray[np.bool_]:
-    argb = _colours(scale)
-    return np.asarray(0.3 * (argb >> 16 & 255) + 0.59 * (argb >> 8 & 255) + 0.11 * (argb & 255) < 125)
+@lru_cache(maxsize=4)
+def _quarters(size: int) -> NDArray[np.integer]:
+    """For each pixel of a tile, the action whose triangle holds it, or 4 in the seams between them."""
+    y, x = np.mgrid[:size, :size] - (size - 2) / 2
+    quarters = np.where(abs(y) >= abs(x), np.where(y < 0, 0, 2), np.where(x > 0, 1, 3))
+    quarters[-1] = quarters[:, -1] = 4
+    if size >= _FOUR_NUMBERS_SCALE:
+        quarters[abs(y) == abs(x)] = 4
+    return quarters

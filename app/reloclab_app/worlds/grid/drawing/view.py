@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF
 
 from reloclab_app.worlds.grid.drawing.colours import GridColours
+from reloclab_app.worlds.grid.drawing.looks import Looks
 
 Cell = tuple[int, int]
 """(x, y) in tiles."""
@@ -28,6 +29,13 @@ class View:
     """The part of the widget that shows the map."""
     pixel_ratio: float
     colours: GridColours
+    looks: Looks
+    annotated: bool = False
+    """Whether a layer colours or marks the floor."""
+    text_scale: float = 1.0
+    """How much larger than usual the user wants text to be."""
+    as_shapes: bool = False
+    """Draw each cell by itself, for a picture that stays sharp at any size."""
 
     @property
     def shows_sprites(self) -> bool:

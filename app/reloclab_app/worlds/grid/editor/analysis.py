@@ -2,22 +2,24 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from reloclab.domains.grid.checks import Problem, check_map
-from reloclab.domains.grid.solver import solve
+from reloclab.compiling import Array
+from reloclab.domains.domain import Problem
+from reloclab.domains.grid.solver import action_bits
 from reloclab.domains.grid.world import GridWorld
+from reloclab.domains.solver.solution import Solution
 from reloclab.errors import InputError
 from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.worlds.grid.painting.document import GridDocument
+from reloclab_app.worlds.grid.situations import MOST_OFFERED
 
 # A large map waits for a pause in the painting, since its solution takes seconds.
 _LARGE_MAP = 200 * 200
 _SHORT_PAUSE_MS, _LONG_PAUSE_MS = 25, 400
+_LONGEST_ROUTE = 5000
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,11 @@ class Answer:
     """What is shown of a solution. The rest of it is too large to keep."""
 
     world: GridWorld
-    values: NDArray[np.floating[Any]]
-    actions: NDArray[np.uint8]
+    values: Array
+    actions: Array
+    """These two have an entry for each state."""
+    situations: list[int]
+    """Those worth offering: first the ones that the best policy passes through, in its order."""
     start_value: float
     remarks: tuple[str, ...]
 
@@ -92,7 +97,8 @@ class Analysis(QObject):
             # One at a time: a cancelled job holds its memory until it notices.
             self._timer.start()
             return
-        world = GridWorld(self._document.tiles, self._document.world.rules)
+        # The tables that solving works out stay with this copy, and go with its answer.
+        world = self._document.world.changed(tiles=self._document.tiles)
         self.tasks.start(partial(_analyse, world, self.solves), self._finish, progress=self._show_early_problems)
 
     def _show_early_problems(self, problems: list[Problem]) -> None:
@@ -117,16 +123,30 @@ def _analyse(world: GridWorld, solves: bool, task: Task) -> _Findings:
     # Fill needs this, and would stall the interface on importing it.
     import scipy.ndimage  # noqa: F401
 
-    problems = check_map(world)
+    cancelled = task.stop.is_set
+    problems = world.problems(cancelled)
     if not solves:
         return problems, None, ""
     task.report(problems)
-    task.check()
     try:
-        solution = solve(world, task.stop.is_set)
+        solution = world.solve(cancelled)
     except InputError as error:
         return problems, None, f"Not solved: {error}"
-    # A fresh world leaves the outcome table behind.
-    bare = GridWorld(world.tiles, world.rules)
-    answer = Answer(bare, solution.values, solution.actions, solution.start_value, tuple(solution.remarks))
-    return problems or check_map(world, solution), answer, ""
+    task.check()
+    situations, remarks = _situations(world, solution), tuple(solution.remarks)
+    task.check()
+    answer = Answer(world, solution.values, action_bits(solution.best), situations, solution.start_value, remarks)
+    return problems or world.policy_problems(solution), answer, ""
+
+
+def _situations(world: GridWorld, solution: Solution) -> list[int]:
+    route: dict[int, None] = {}
+    if world.situation_count > 1 and len(solution.model.starts):
+        state = int(solution.model.starts[0])
+        while state not in route and len(route) < _LONGEST_ROUTE and (action := solution.policy[state]) >= 0:
+            route[state] = None
+            successors, ends = world.intended_successors(np.array([state]))
+            state = state if ends[0, action] else int(successors[0, action])
+    passed = world.locate_states(np.array(list(route), int))[0].tolist()
+    others = range(min(world.situation_count, MOST_OFFERED))
+    return list(dict.fromkeys([world.start_situation, *passed, *others]))[:MOST_OFFERED]

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from reloclab.domains.grid.checks import Problem
+from reloclab.domains.domain import Problem
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import label
 from reloclab_app.worlds.grid.drawing.canvas import GridCanvas
@@ -36,7 +36,7 @@ class ChecksPanel(QWidget):
     def _follow(self) -> None:
         if self._analysis.problems != self._shown:
             self._shown = self._analysis.problems
-            self.layer.cells = [cell for problem in self._shown or () for cell in problem.tiles]
+            self.layer.cells = [cell for problem in self._shown or () for cell in problem.places]
             self._canvas.update()
             self._list()
 
@@ -50,9 +50,9 @@ class ChecksPanel(QWidget):
             self._add("check-circle", "good", "No problems found.")
         for problem in self._shown or ():
             if problem.blocks_running:
-                self._add("alert-circle", "danger", problem.message, *problem.tiles[:1])
+                self._add("alert-circle", "danger", problem.message, *problem.places[:1])
             else:
-                self._add("alert", "warning", problem.message, *problem.tiles[:1])
+                self._add("alert", "warning", problem.message, *problem.places[:1])
 
     def _add(self, icon: str, colour: theme.IconColour, message: str, cell: Cell | None = None) -> None:
         grid = QGridLayout(row := QWidget())

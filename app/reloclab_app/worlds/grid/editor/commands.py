@@ -3,20 +3,22 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
 
+from reloclab.domains.grid.editing import Turn
 from reloclab_app.widgets.actions import make_action
+from reloclab_app.widgets.dialogs import reporting
 from reloclab_app.worlds.grid.painting import clipboard
 from reloclab_app.worlds.grid.painting.paint_canvas import PaintCanvas
 from reloclab_app.worlds.grid.painting.tools import TOOLS, Select
 
-_TRANSFORMS = (
-    ("Flip horizontally", "flip-horizontal", "X", np.fliplr),
-    ("Flip vertically", "flip-vertical", "Y", np.flipud),
-    ("Rotate right", "rotate-right", "Z", partial(np.rot90, k=-1)),
-    ("Rotate left", "rotate-left", "Shift+Z", np.rot90),
+_TRANSFORMS: tuple[tuple[str, str, str, Turn], ...] = (
+    ("Flip horizontally", "flip-horizontal", "X", "flip_horizontally"),
+    ("Flip vertically", "flip-vertical", "Y", "flip_vertically"),
+    ("Rotate right", "rotate-right", "Z", "rotate_right"),
+    ("Rotate left", "rotate-left", "Shift+Z", "rotate_left"),
 )
 
 
@@ -26,7 +28,7 @@ class Commands(QObject):
         canvas: PaintCanvas,
         resize: Callable[[], None],
         layers: Sequence[QAction],
-        tiles: Sequence[QAction | None],
+        tiles: Sequence[QAction | QMenu | None],
     ) -> None:
         super().__init__(canvas)
         self._canvas, selection, action = canvas, canvas.selection, partial(make_action, self)
@@ -39,8 +41,8 @@ class Commands(QObject):
         zoom_in = action("Zoom &in", canvas.zoom_in, "magnify-plus-outline", "Ctrl++")
         zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
         transforms = [
-            action(text, partial(selection.transform, text, change), icon, key, f"{text}: the selection, or the map")
-            for text, icon, key, change in _TRANSFORMS
+            action(text, partial(self._turn, text, turn), icon, key, f"{text}: the selection, or the map")
+            for text, icon, key, turn in _TRANSFORMS
         ]
         self._tools, group = {}, QActionGroup(self)
         for kind in TOOLS:
@@ -51,7 +53,7 @@ class Commands(QObject):
             tool.setObjectName(f"tool_{kind.title.lower().replace(' ', '_')}")
             self._tools[kind] = group.addAction(tool)
         self.toolbar = [*self._tools.values(), None, *transforms[:3], None, fit]
-        self.menus: dict[str, list[QAction | None]] = {
+        self.menus: dict[str, list[QAction | QMenu | None]] = {
             "Edit": [
                 self._cut,
                 action("&Copy", partial(clipboard.copy, canvas), "content-copy", "Ctrl+C"),
@@ -72,6 +74,11 @@ class Commands(QObject):
         }
         canvas.pointed.connect(self._refresh)
         self._refresh()
+
+    def _turn(self, text: str, turn: Turn) -> None:
+        # Wind from a new direction may be one kind too many.
+        with reporting(self._canvas):
+            self._canvas.selection.transform(text, turn)
 
     def _select_all(self) -> None:
         self._canvas.choose_tool(Select)

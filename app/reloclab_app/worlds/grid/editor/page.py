@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QPushButton, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction, QPainter
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QVBoxLayout, QWidget
 
-from reloclab.domains.grid.tiles import Tile
 from reloclab.settings import Settings, setting
 from reloclab_app.model.lab import Lab
+from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.forms import SettingsForm, row
 from reloclab_app.widgets.section import Section, SidePanel
@@ -16,7 +17,8 @@ from reloclab_app.worlds.grid.dialogs.resize_dialog import ResizeDialog
 from reloclab_app.worlds.grid.editor.analysis import Analysis
 from reloclab_app.worlds.grid.editor.checks_panel import ChecksPanel
 from reloclab_app.worlds.grid.editor.commands import Commands
-from reloclab_app.worlds.grid.editor.palette import TilePalette, key_of
+from reloclab_app.worlds.grid.editor.kinds_editor import KindsEditor
+from reloclab_app.worlds.grid.editor.palette import KEYED_TILES, TilePalette
 from reloclab_app.worlds.grid.editor.rules_panel import RulesPanel
 from reloclab_app.worlds.grid.editor.solution_panel import SolutionPanel
 from reloclab_app.worlds.grid.painting.document import GridDocument
@@ -37,15 +39,18 @@ class GridPage(EditorPage):
         self.document = document = GridDocument(lab, self)
         self.canvas = PaintCanvas(document)
         self.analysis = Analysis(document, self)
-        self.tiles = TilePalette()
+        self.tiles = TilePalette(document)
+        self.kinds = KindsEditor(document, self.tiles)
         self.brush = SettingsForm(_BrushSettings())
         self.resize_button = QPushButton(theme.icon("resize"), "")
         self.solution = SolutionPanel(self.analysis, self.canvas)
         self.checks = ChecksPanel(self.analysis, self.canvas)
         self.rules = RulesPanel(document)
+        self.rules.column.insertWidget(0, self.kinds.section)
         column = QVBoxLayout(painting := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.tiles)
+        column.addWidget(self.kinds.button)
         column.addWidget(self.brush)
         column.addWidget(row("Map size", "Resize the map.", self.resize_button))
         sections = {"Tiles": painting, "Exact solution": self.solution, "Checks": self.checks}
@@ -53,7 +58,8 @@ class GridPage(EditorPage):
         whole = QVBoxLayout(self)
         whole.setContentsMargins(0, 0, 0, 0)
         whole.addWidget(splitter)
-        splitter.addWidget(SidePanel(*(Section(title, content) for title, content in sections.items())))
+        self.side = SidePanel(*(Section(title, content) for title, content in sections.items()))
+        splitter.addWidget(self.side)
         splitter.addWidget(self.canvas)
         splitter.addWidget(self.rules)
         splitter.setStretchFactor(1, 1)
@@ -62,23 +68,27 @@ class GridPage(EditorPage):
         self.canvas.pen.picked.connect(self.tiles.choose)
         self.brush.edited.connect(self._take_brush)
         self.resize_button.clicked.connect(self.ask_for_size)
-        document.changed.connect(self._show_size)
-        self._show_size()
-        painting_actions = [
-            *(self.action(tile.label, partial(self.tiles.choose, tile), "", key_of(tile)) for tile in Tile),
+        self._tile_keys = [self.action("", partial(self.tiles.choose, n), "", str(n + 1)) for n in range(KEYED_TILES)]
+        document.changed.connect(self._show_world)
+        self._show_world()
+        painting_actions: list[QAction | QMenu | None] = [
+            *self._tile_keys,
+            self.kinds.menu,
             None,
             self.action("Larger brush", partial(self.grow_brush, 1), "", "]"),
             self.action("Smaller brush", partial(self.grow_brush, -1), "", "["),
         ]
-        self._commands = Commands(self.canvas, self.ask_for_size, self.solution.layer_actions, painting_actions)
-        for signal in (document.changed, self.canvas.pointed, self.analysis.answered):
+        self._commands = Commands(
+            self.canvas, self.ask_for_size, list(self.solution.layer_actions.values()), painting_actions
+        )
+        for signal in (document.changed, self.canvas.pointed, self.solution.situation_changed):
             signal.connect(self._show_status)
         self._show_status()
 
-    def menus(self) -> Mapping[str, Sequence[QAction | None]]:
+    def menus(self) -> Mapping[str, Sequence[QAction | QMenu | None]]:
         return self._commands.menus
 
-    def toolbar(self) -> Sequence[QAction | None]:
+    def toolbar(self) -> Sequence[QAction | QMenu | None]:
         return self._commands.toolbar
 
     def activated(self) -> None:
@@ -92,6 +102,24 @@ class GridPage(EditorPage):
     def cancel_gesture(self) -> bool:
         return self.document.discard_draft()
 
+    def picture_size(self) -> QSize:
+        return self.canvas.picture_size()
+
+    def draw(self, painter: QPainter) -> None:
+        self.canvas.draw_picture(painter)
+
+    def view_state(self) -> ViewState:
+        layers = {name: action.isChecked() for name, action in self.solution.layer_actions.items()}
+        return layers | {"situation": self.solution.situation_name, "tile": self.tiles.tile} | self.canvas.view_state()
+
+    def set_view_state(self, state: ViewState) -> None:
+        for name, action in self.solution.layer_actions.items():
+            action.setChecked(taken(state, name, True))
+        self.solution.situation_name = taken(state, "situation", "")
+        if (tile := taken(state, "tile", -1)) in range(len(self.document.world.symbols)):
+            self.tiles.choose(tile)
+        self.canvas.set_view_state(state)
+
     def shut_down(self) -> None:
         self.analysis.shut_down()
         super().shut_down()
@@ -101,9 +129,9 @@ class GridPage(EditorPage):
 
     def ask_for_size(self) -> None:
         self.canvas.cancel()
-        dialog = ResizeDialog(self, self.document.tiles)
+        dialog = ResizeDialog(self, self.document.world)
         if dialog.ask():
-            self.document.edit_tiles("Resize", dialog.tiles)
+            self.document.edit_versions("Resize", dialog.applied_to)
 
     def grow_brush(self, by: int) -> None:
         self.brush.propose(lambda: _BrushSettings(size=min(max(self.canvas.pen.size + by, 1), _LARGEST_BRUSH)))
@@ -112,14 +140,15 @@ class GridPage(EditorPage):
         """What is under the cursor and what is selected, or else how the tool works."""
         canvas, parts = self.canvas, []
         if (cell := canvas.cursor_cell) and Region.of(canvas.tiles).contains(cell):
-            parts += [f"x {cell[0]}, y {cell[1]}", Tile(canvas.tiles[cell[::-1]]).label, self.solution.describe(cell)]
+            name = self.document.world.palette[canvas.tiles[cell[::-1]]].label
+            parts += [f"x {cell[0]}, y {cell[1]}", name, self.solution.describe(cell)]
         if region := canvas.selection.region:
             parts.append(f"{region.width} × {region.height} selected")
         elif cell and canvas.pressed_at:
             parts.append("{0.width} × {0.height}".format(Region.between(canvas.pressed_at, cell)))
         return " · ".join(filter(None, parts)) or f"{canvas.tool.title}: {canvas.tool.tip}"
 
-    def _take_tile(self, tile: Tile) -> None:
+    def _take_tile(self, tile: int) -> None:
         self.canvas.pen.tile = tile
         self.canvas.update()
 
@@ -127,5 +156,9 @@ class GridPage(EditorPage):
         self.canvas.pen.size = brush.size
         self.canvas.update()
 
-    def _show_size(self) -> None:
-        self.resize_button.setText("{1}×{0}".format(*self.canvas.tiles.shape))
+    def _show_world(self) -> None:
+        world = self.document.world
+        self.resize_button.setText(f"{world.width}×{world.height}")
+        for number, action in enumerate(self._tile_keys):
+            action.setVisible(number < len(world.symbols))
+            action.setText(world.palette[number].label.replace("&", "&&") if action.isVisible() else "")

@@ -2,15 +2,17 @@
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractSpinBox, QGridLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QGridLayout, QLabel, QLineEdit, QVBoxLayout, QWidget
 
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tile
+from reloclab.numbers import format_number
 from reloclab_app.widgets.forms import SettingsForm
 from reloclab_app.widgets.labels import label
 from reloclab_app.widgets.section import Section, SidePanel
 from reloclab_app.worlds.grid.drawing.colours import LIGHT
-from reloclab_app.worlds.grid.drawing.tile_art import tile_pixmap
+from reloclab_app.worlds.grid.drawing.looks import BARE_LOOKS
+from reloclab_app.worlds.grid.drawing.map_art import tile_pixmap
 from reloclab_app.worlds.grid.editor.slip_diagram import SlipDiagram
 from reloclab_app.worlds.grid.painting.document import GridDocument
 
@@ -18,6 +20,22 @@ _REWARDS = ("step_reward", "collision_reward", "goal_a_reward", "goal_b_reward",
 _MOVES = ("slip", "slip_probability")
 _GOALS = ("active_goals", "memory", "goal_a_sd", "goal_b_sd")
 _ENDINGS = (Tile.GOAL_A, Tile.GOAL_B, Tile.PUNISHMENT)
+
+
+class UndoPasser(QObject):
+    """A panel's boxes would keep Undo for their own text, and what was just entered could not be undone."""
+
+    def __init__(self, panel: QWidget) -> None:
+        super().__init__(panel)
+        for box in (*panel.findChildren(QAbstractSpinBox), *panel.findChildren(QLineEdit)):
+            box.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
+            return False
+        typing = isinstance(watched, QLineEdit) and watched.isModified()
+        keys = QKeySequence.StandardKey
+        return not typing and (event.matches(keys.Undo) or event.matches(keys.Redo))
 
 
 class RulesPanel(SidePanel):
@@ -41,17 +59,10 @@ class RulesPanel(SidePanel):
         self.setObjectName("rules")
         for form in self.forms:
             form.edited.connect(self._edit)
-        for box in self.findChildren(QAbstractSpinBox):
-            box.installEventFilter(self)
+        UndoPasser(self)
         document.changed.connect(self._refresh)
         self._shown: Rules | None = None
         self._refresh()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        # A box would keep Undo for its own text, and the rule that was just entered could not be undone.
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            return event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
-        return super().eventFilter(watched, event)
 
     def _payment_table(self) -> QWidget:
         table = QGridLayout(holder := QWidget())
@@ -59,7 +70,7 @@ class RulesPanel(SidePanel):
         table.setSpacing(4)
         table.setColumnStretch(1, 1)
         for number, (tile, payment) in enumerate(self.payments.items()):
-            icon = QLabel(scaledContents=True, pixmap=tile_pixmap(tile, LIGHT))
+            icon = QLabel(scaledContents=True, pixmap=tile_pixmap(BARE_LOOKS[tile], LIGHT))
             icon.setAccessibleName(tile.label)
             icon.setFixedSize(16, 16)
             table.addWidget(icon, number, 0)
@@ -92,9 +103,8 @@ def describe_payment(rules: Rules, tile: Tile) -> str:
         return "Inactive, so plain floor"
     step = rules.step_reward
     verb = "If active:" if rules.hides_goal and tile != Tile.PUNISHMENT else "Really pays"
-    text = f"{verb} {step:,g} {'-+'[reward >= 0]} {abs(reward):,g}"
-    text += f" = {step + reward:,g}" + (f" ± {noise:,g}" if noise else "")
-    return text.replace("-", "−")
+    paid, added, total, spread = (format_number(each, 6) for each in (step, abs(reward), step + reward, noise))
+    return f"{verb} {paid} {'−+'[reward >= 0]} {added} = {total}" + (f" ± {spread}" if noise else "")
 
 
 def _column(*widgets: QWidget) -> QWidget:

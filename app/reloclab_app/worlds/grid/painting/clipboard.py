@@ -1,8 +1,9 @@
-"""Tiles to and from other programs, as text."""
+"""Tiles to and from other maps and other programs, as text."""
 
 from PySide6.QtGui import QGuiApplication
 
-from reloclab.domains.grid.tiles import format_tiles
+from reloclab.domains.grid.editing import trimmed
+from reloclab.domains.grid.mapfile import format_map
 from reloclab.files import naming
 from reloclab.formats import read_pasted
 from reloclab_app.widgets.dialogs import reporting
@@ -12,9 +13,10 @@ from reloclab_app.worlds.grid.painting.tools import Select
 
 
 def copy(canvas: PaintCanvas) -> None:
-    block = canvas.selection.block()
-    QGuiApplication.clipboard().setText(format_tiles(block))
-    canvas.document.lab.say(f"Copied {block.shape[1]} × {block.shape[0]} tiles as text")
+    """Rows of symbols, or a whole map file if the tiles need their kinds."""
+    block = trimmed(canvas.document.world.changed(tiles=canvas.selection.block()))
+    QGuiApplication.clipboard().setText(format_map(block) if block.kinds else block.text)
+    canvas.document.lab.say(f"Copied {block.width} × {block.height} tiles as text")
 
 
 def cut(canvas: PaintCanvas) -> None:
@@ -27,8 +29,8 @@ def paste(canvas: PaintCanvas) -> None:
     region = canvas.selection.region
     corner = canvas.cursor_cell or (region.corner if region else canvas.view.corner)
     with reporting(canvas), naming("The clipboard"):
-        if world := settle(canvas, read_pasted(QGuiApplication.clipboard().text())):
+        if imported := settle(canvas, read_pasted(QGuiApplication.clipboard().text())):
             canvas.cancel()
             canvas.choose_tool(Select)
-            canvas.selection.paste(world.tiles, corner)
+            canvas.selection.paste(imported, corner)
             canvas.setFocus()

@@ -1,14 +1,19 @@
 """The lab's map as something to paint on."""
 
+from collections.abc import Callable
+from itertools import count
+from typing import cast
+
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from reloclab.domains.grid.kinds import Kinds
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tiles
 from reloclab.domains.grid.world import GridWorld
 from reloclab_app.model.lab import Lab
 from reloclab_app.worlds.grid.drawing.view import Cell
-from reloclab_app.worlds.grid.painting.geometry import Region, line
+from reloclab_app.worlds.grid.painting.geometry import Region, line, resized
 
 
 class GridDocument(QObject):
@@ -32,15 +37,37 @@ class GridDocument(QObject):
         """The tiles to show: the draft's, if there is one."""
         return self.world.tiles if self._draft is None else self._draft
 
-    def edit(self, text: str, world: GridWorld) -> None:
-        self.lab.edit_world(text, world)
+    @property
+    def has_draft(self) -> bool:
+        return self._draft is not None
+
+    @property
+    def versions(self) -> list[GridWorld]:
+        """The map at the start, and after each timed change."""
+        return [world for world in self.lab.versions if isinstance(world, GridWorld)]
+
+    def edit_tiles(self, text: str, tiles: Tiles, kinds: Kinds | None = None) -> None:
+        """If the map grows, so do its other versions."""
+        edited = GridWorld(tiles, self.world.rules, self.world.kinds if kinds is None else kinds)
+        if tiles.shape == self.world.tiles.shape:
+            self.lab.edit_world(text, edited)
+        else:
+            numbers = count()
+            self.edit_versions(
+                text,
+                lambda world: (
+                    edited
+                    if next(numbers) == self.lab.version
+                    else world.changed(tiles=resized(world.tiles, edited.width, edited.height))
+                ),
+            )
         self.discard_draft()
 
-    def edit_tiles(self, text: str, tiles: Tiles) -> None:
-        self.edit(text, GridWorld(tiles, self.world.rules))
-
     def edit_rules(self, rules: Rules) -> None:
-        self.edit("Change rules", GridWorld(self.world.tiles, rules))
+        self.lab.edit_world("Change rules", self.world.changed(rules=rules))
+
+    def edit_versions(self, text: str, change: Callable[[GridWorld], GridWorld]) -> None:
+        self.lab.edit_worlds(text, lambda world: change(cast(GridWorld, world)))
 
     def show_draft(self, tiles: Tiles) -> None:
         self._draft = tiles

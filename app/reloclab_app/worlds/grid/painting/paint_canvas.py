@@ -3,14 +3,17 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter
 
+from reloclab.domains.grid.states import Situation
+from reloclab.domains.grid.world import GridWorld
 from reloclab_app.worlds.grid.drawing.canvas import GridCanvas, Pointer
 from reloclab_app.worlds.grid.drawing.layer import Layer
 from reloclab_app.worlds.grid.drawing.view import Cell, View
 from reloclab_app.worlds.grid.painting.document import GridDocument
 from reloclab_app.worlds.grid.painting.geometry import Region
-from reloclab_app.worlds.grid.painting.marks import show_selection
+from reloclab_app.worlds.grid.painting.marks import ChangeLayer, show_selection
 from reloclab_app.worlds.grid.painting.selection import Selection
 from reloclab_app.worlds.grid.painting.tools import TOOLS, Brush, Pen, Picker, Select, Tool
+from reloclab_app.worlds.grid.situations import dressed
 
 _ARROWS = {Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Down: (0, 1), Qt.Key.Key_Left: (-1, 0)}
 
@@ -30,7 +33,10 @@ class PaintCanvas(GridCanvas):
         self.pressed_at: Cell | None = None
         self._working: Tool | None = None
         self._dragging_by_key = False
-        self.layers.append(_ToolLayer(self))
+        self._world: GridWorld | None = None
+        self._situation: Situation | None = None
+        self.changes = ChangeLayer()
+        self.layers += [self.changes, _ToolLayer(self)]
         self.setObjectName("map-canvas")
         self.setAccessibleDescription(self.__doc__ or "")
         self.hovered.connect(self._point_at)
@@ -52,6 +58,11 @@ class PaintCanvas(GridCanvas):
             self.tool = self.tools[kind]
             self.pointed.emit()
 
+    def show_situation(self, situation: Situation | None) -> None:
+        """Until the next edit, after which its cells may mean nothing."""
+        self._situation = situation
+        self._show_world()
+
     def cancel(self) -> None:
         """Give up the drag under way, and the selection."""
         self._stop_working()
@@ -62,9 +73,16 @@ class PaintCanvas(GridCanvas):
         self.document.discard_draft()
 
     def _show_document(self) -> None:
+        self._situation = None
+        self._show_world()
+
+    def _show_world(self) -> None:
         if self.document.tiles.shape != self.tiles.shape:
             self.cursor_cell = None
-        self.set_tiles(self.document.tiles)
+        if self.document.world is not self._world:
+            self._world, version = self.document.world, self.document.lab.version
+            self.changes.compare(self.document.versions[version - 1] if version else None, self._world)
+        self.set_tiles(self.document.tiles, *dressed(self._world, self._situation))
 
     def _point_at(self, cell: Cell | None) -> None:
         self.cursor_cell = cell
@@ -144,10 +162,12 @@ class PaintCanvas(GridCanvas):
 
 
 class _ToolLayer(Layer):
+    exported = False
+
     def __init__(self, canvas: PaintCanvas) -> None:
         self._canvas = canvas
 
-    def paint(self, painter: QPainter, view: View) -> None:
+    def paint_over(self, painter: QPainter, view: View) -> None:
         canvas = self._canvas
         if canvas.selection.region:
             show_selection(painter, view, canvas.selection.region)

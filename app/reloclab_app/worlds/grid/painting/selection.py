@@ -1,11 +1,12 @@
 """The selected rectangle, and what can be done with its tiles."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from reloclab.domains.grid.editing import Turn, merge, turned
+from reloclab.domains.grid.kinds import Kinds
 from reloclab.domains.grid.tiles import Tile, Tiles
+from reloclab.domains.grid.world import GridWorld
 from reloclab_app.worlds.grid.drawing.view import Cell
 from reloclab_app.worlds.grid.painting.document import GridDocument
 from reloclab_app.worlds.grid.painting.geometry import Region, overlaid, resized
@@ -44,27 +45,32 @@ class Selection(QObject):
             self._document.edit_tiles(text, self._lifted()[0])
             self.select(None)
 
-    def paste(self, block: Tiles, corner: Cell) -> None:
+    def paste(self, pasted: GridWorld, corner: Cell) -> None:
         """Put a block as near to `corner` as it fits. The map grows if it is too small."""
-        tiles = self._document.tiles
+        tiles, (block, kinds) = self._document.tiles, merge(self._document.world.kinds, pasted)
         height, width = np.maximum(tiles.shape, block.shape).tolist()
         room = Region(0, 0, width - block.shape[1] + 1, height - block.shape[0] + 1)
-        self._place("Paste", resized(tiles, width, height), block, room.nearest(corner))
+        self._place("Paste", resized(tiles, width, height), block, room.nearest(corner), kinds)
 
-    def transform(self, text: str, change: Callable[[Tiles], Tiles]) -> None:
+    def transform(self, text: str, turn: Turn) -> None:
         """Flip or turn the selected tiles about their middle, or the whole map when nothing or all is selected."""
+
+        def turn_whole(world: GridWorld) -> GridWorld:
+            tiles, kinds = turned(world.tiles, world.kinds, turn)
+            return world.changed(tiles=tiles, kinds=kinds)
+
         tiles, region = self._document.tiles, self.region
         if region is None or region == Region.of(tiles):
-            self._document.edit_tiles(text, change(tiles))
+            self._document.edit_versions(text, turn_whole)
             self.select(region and Region.of(self._document.tiles))
             return
         beneath, block = self._lifted()
-        block = change(block)
+        block, kinds = turned(block, self._document.world.kinds, turn, beneath)
         height, width = block.shape
         # Rounding towards zero makes two turns cancel.
         corner = region.x + int((region.width - width) / 2), region.y + int((region.height - height) / 2)
         room = Region(0, 0, max(tiles.shape[1] - width + 1, 1), max(tiles.shape[0] - height + 1, 1))
-        self._place(text, beneath, block, room.nearest(corner))
+        self._place(text, beneath, block, room.nearest(corner), kinds)
 
     def _lifted(self) -> tuple[Tiles, Tiles]:
         assert self.region is not None
@@ -74,14 +80,14 @@ class Selection(QObject):
         beneath[self.region.cells] = Tile.FLOOR
         return beneath, self._document.tiles[self.region.cells]
 
-    def _place(self, text: str | None, beneath: Tiles, block: Tiles, corner: Cell) -> None:
+    def _place(self, text: str | None, beneath: Tiles, block: Tiles, corner: Cell, kinds: Kinds | None = None) -> None:
         """Without an undo step's `text`, the result is a draft."""
         self._editing = True
         try:
             if text is None:
                 self._document.show_draft(overlaid(beneath, block, corner))
             else:
-                self._document.edit_tiles(text, overlaid(beneath, block, corner))
+                self._document.edit_tiles(text, overlaid(beneath, block, corner), kinds)
         finally:
             self._editing = False
         self.region, self._floating = Region.of(block, corner), (beneath, block)

@@ -20,9 +20,9 @@ from reloclab_app.worlds.grid.painting.selection import Selection
 class Pen(QObject):
     """What the tools paint with."""
 
-    picked = Signal(Tile)
+    picked = Signal(int)
 
-    tile = Tile.WALL
+    tile: int = Tile.WALL
     size = 1
 
 
@@ -63,7 +63,7 @@ class Brush(Tool):
     _last: Cell | None = None
 
     @property
-    def tile(self) -> Tile:
+    def tile(self) -> int:
         return self.pen.tile
 
     def press(self, pointer: Pointer) -> None:
@@ -84,7 +84,7 @@ class Eraser(Brush):
     tip = "Turn tiles back into floor."
 
     @property
-    def tile(self) -> Tile:
+    def tile(self) -> int:
         return Tile.FLOOR
 
 
@@ -95,7 +95,7 @@ class Shape(Tool):
         raise NotImplementedError
 
     def drag(self, pointer: Pointer) -> None:
-        draft, tile = self.document.world.tiles.copy(), self.pen.tile.value
+        draft, tile = self.document.world.tiles.copy(), int(self.pen.tile)
         for region in self.regions(pointer.cell, _shift_held(pointer)):
             draft[region.cells] = tile
         self.document.show_draft(draft)
@@ -166,7 +166,7 @@ class Picker(Tool):
 
     def drag(self, pointer: Pointer) -> None:
         if Region.of(self.document.tiles).contains(pointer.cell):
-            self.pen.picked.emit(Tile(self.document.tiles[pointer.cell[::-1]]))
+            self.pen.picked.emit(int(self.document.tiles[pointer.cell[::-1]]))
 
 
 class Select(Tool):

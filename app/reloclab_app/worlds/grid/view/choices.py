@@ -1,17 +1,17 @@
 """Which layers are on show, and the probe that copies just those."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from reloclab.compiling import Array
-from reloclab.domains.grid.solver import Solution
 from reloclab.domains.grid.world import GridWorld
 from reloclab.engine.run import Run
 from reloclab_app.worlds.grid.drawing.view import Cell
-from reloclab_app.worlds.grid.view.learnt import GridMaps
+from reloclab_app.worlds.grid.situations import MOST_OFFERED, discounting, on_map
+from reloclab_app.worlds.grid.view.learnt import Learnt
 
 
 class Shading(NamedTuple):
@@ -22,74 +22,111 @@ class Shading(NamedTuple):
     tip: str
 
 
-VALUES = Shading("&Values", "Value", "unvisited", "viridis", "The best Q-value of each tile")
-TRIANGLES = Shading("&Q triangles", "Q", "unvisited", "viridis", "The Q-value of each action, on that side of the tile")
-VISITS = Shading("V&isits", "Visits", "unvisited", "cividis", "How many actions have been taken on each tile")
-UNCERTAINTY = Shading(
-    "&Uncertainty",
-    "Uncertainty",
-    "no samples",
-    "magma",
-    "How unsure the agent is which of its two best actions is better",
-)
-TARGETS = Shading(
-    "&Relocation targets", "Jumps to here", "none", "plasma", "How often the agent has jumped to each tile"
-)
-ERROR = Shading(
-    "&Error against optimal", "|V − V*|", "unvisited", "inferno", "How far each value is from the exact one"
-)
-PLAIN = Shading("&No colours", "", "", "viridis", "Only the tiles")
-SHADINGS = (VALUES, TRIANGLES, VISITS, UNCERTAINTY, TARGETS, ERROR, PLAIN)
+SHADINGS = {
+    "values": Shading("&Values", "Value, {}", "unvisited", "viridis", "The best Q-value of each tile"),
+    "triangles": Shading(
+        "&Q triangles", "Q, {}", "unvisited", "viridis", "The Q-value of each action, on that side of the tile"
+    ),
+    "visits": Shading("V&isits", "Visits", "unvisited", "cividis", "How many actions have been taken on each tile"),
+    "uncertainty": Shading(
+        "&Uncertainty", "Uncertainty", "no samples", "magma", "How unsure the agent is which of two actions is best"
+    ),
+    "targets": Shading(
+        "&Relocation targets", "Jumps to here", "none", "plasma", "How often the agent has jumped to each tile"
+    ),
+    "error": Shading(
+        "&Error against optimal",
+        "Error of the value",
+        "unvisited",
+        "inferno",
+        "How far each value is from the exact one",
+    ),
+    "none": Shading("&No colours", "", "", "viridis", "Only the tiles"),
+}
+OVERLAYS = {
+    "arrows": ("Policy &arrows", "The best known actions"),
+    "trail": ("&Trail", "The latest steps and jumps"),
+    "candidates": ("&Candidates", "The tiles that the agent could relocate to now"),
+    "loops": ("Policy &loops", "Tiles among which the best known actions go round for ever"),
+}
 _EARLY_ACTIONS = 2000
 
 
-class Probed(NamedTuple):
-    """Arrays are indexed [memory, y, x], or None where not asked for or not to be had."""
+class Marks(NamedTuple):
+    """Each is None where it is not asked for, or not to be had."""
 
-    shading: Shading
     numbers: Array | None
-    limits: tuple[float, float] | None
-    triangles: Array | None
     arrows: Array | None
     candidates: Array | None
     loops: Array | None
+
+
+@dataclass(frozen=True, eq=False)
+class Probed:
+    world: GridWorld
+    shading: Shading
+    by_state: Marks
+    limits: tuple[float, float] | None
+    situations: list[int]
+    """Those worth offering."""
     hovered: str
+    _mapped: dict[int, Marks] = field(default_factory=dict)
+
+    @property
+    def legend(self) -> str:
+        return self.shading.legend.format(discounting(self.world))
+
+    def on_map(self, situation: int) -> Marks:
+        """Indexed [y, x]."""
+        if situation not in self._mapped:
+            blanks = zip(self.by_state, (np.nan, 0, False, False), strict=True)
+            self._mapped[situation] = Marks(
+                *(None if each is None else on_map(self.world, each, situation, blank) for each, blank in blanks)
+            )
+        return self._mapped[situation]
 
 
 @dataclass(frozen=True)
 class Choices:
-    shading: Shading = VALUES
+    shading: str = "values"
     arrows: bool = True
     trail: bool = True
     candidates: bool = False
     loops: bool = False
     hovered: tuple[int, Cell] | None = None
-    """A memory and a cell."""
-    solved: tuple[GridWorld, Solution] | None = None
+    """A situation and a cell."""
+    solved: tuple[GridWorld, Array] | None = None
+    """A world with its optimal values."""
 
     def __call__(self, run: Run) -> Probed:
-        maps = GridMaps(run)
-        solution = self.solved[1] if self.solved and self.solved[0] == run.condition.domain else None
-        numbers = self._numbers(maps, solution)
-        triangles = maps.action_values() if self.shading is TRIANGLES else None
-        # The first few values differ little, and would glare if they spanned the whole scale.
-        margin = 1.5 * max(1 - run.actions / _EARLY_ACTIONS, 0) if self.shading in (VALUES, TRIANGLES) else 0
-        return Probed(
-            self.shading,
+        learnt = Learnt(run)
+        world = learnt.world
+        optimal = self.solved[1] if self.solved and self.solved[0] == world else None
+        numbers = {
+            "values": learnt.values,
+            "triangles": learnt.action_values,
+            "visits": learnt.visits,
+            "uncertainty": learnt.uncertainties,
+            "targets": learnt.arrivals,
+            "error": lambda: None if optimal is None else learnt.errors(optimal),
+            "none": lambda: None,
+        }[self.shading]()
+        marks = Marks(
             numbers,
-            _limits(numbers if triangles is None else triangles, margin),
-            triangles,
-            maps.best_actions() if self.arrows else None,
-            maps.candidates() if self.candidates else None,
-            maps.loops() if self.loops else None,
-            maps.describe(self.hovered[0], *self.hovered[1], solution) if self.hovered else "",
+            learnt.best_actions() if self.arrows else None,
+            learnt.candidates() if self.candidates else None,
+            learnt.loops() if self.loops else None,
         )
-
-    def _numbers(self, maps: GridMaps, solution: Solution | None) -> Array | None:
-        if self.shading is ERROR:
-            return maps.errors(solution.values) if solution else None
-        readers = {VISITS: maps.visits, UNCERTAINTY: maps.uncertainties, TARGETS: maps.arrivals}
-        return None if self.shading is PLAIN else readers.get(self.shading, maps.values)()
+        # The first few values differ little, and would glare if they spanned the whole scale.
+        margin = 1.5 * max(1 - run.actions / _EARLY_ACTIONS, 0) if self.shading in ("values", "triangles") else 0
+        hovered = ""
+        if self.hovered and self.hovered[0] < world.situation_count:
+            hovered = learnt.describe(self.hovered[0], *self.hovered[1], optimal)
+        situations = learnt.busiest_situations(MOST_OFFERED)
+        probed = Probed(world, SHADINGS[self.shading], marks, _limits(numbers, margin), situations, hovered)
+        # Done here, a large map's likeliest picture costs the interface nothing.
+        probed.on_map(world.start_situation)
+        return probed
 
 
 def _limits(numbers: Array | None, margin: float) -> tuple[float, float] | None:

@@ -1,107 +1,145 @@
-"""One run's maps: one for each state of its memory."""
+"""One run's maps: the situation that the agent is in, a chosen one, or a few side by side."""
+
+from collections.abc import Callable
+from time import monotonic
 
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from reloclab.domains.grid.tiles import Tile
+from reloclab.domains.grid.states import Situation
+from reloclab.domains.grid.tiles import Tile, Tiles
 from reloclab.domains.grid.world import GridWorld
-from reloclab_app.watch.frames import Frame, RunFrame
-from reloclab_app.watch.labels import Elided, dot, one_line
-from reloclab_app.watch.pacing import FOLLOWABLE_SPEED
+from reloclab_app.widgets.small import Elided, dot, one_line
+from reloclab_app.worlds.frames import FOLLOWABLE_SPEED, Frame, RunFrame
 from reloclab_app.worlds.grid.drawing.arrows import ArrowLayer
 from reloclab_app.worlds.grid.drawing.canvas import GridCanvas
+from reloclab_app.worlds.grid.drawing.heat import HeatLayer
+from reloclab_app.worlds.grid.painting.marks import ChangeLayer
+from reloclab_app.worlds.grid.situations import GOALS, dressed, title_of
 from reloclab_app.worlds.grid.view.agent import AgentLayer, journey_of
 from reloclab_app.worlds.grid.view.choices import Probed
-from reloclab_app.worlds.grid.view.layers import CANDIDATE_COLOUR, LOOP_COLOUR, MarkLayer, ShadingLayer
+from reloclab_app.worlds.grid.view.layers import CANDIDATE_COLOUR, LOOP_COLOUR, MarkLayer
 
-_MEMORY_TITLES = {"none": "No goal tried yet", "a": "A tried, and inactive", "b": "B tried, and inactive"}
-_GOALS = {"a": Tile.GOAL_A, "b": Tile.GOAL_B}
+_LEAST_STAY = 0.8
+"""While training is fast, a map follows the agent into another situation after this many seconds, not to flicker."""
+_LONGEST_NAME = 30
 
 
-class MemoryMap(GridCanvas):
-    def __init__(self, colour: str, memory: int) -> None:
+class SituationMap(GridCanvas):
+    def __init__(self, colour: str) -> None:
         super().__init__()
-        self.memory = memory
-        self.shading, self.agent = ShadingLayer(), AgentLayer(colour, memory)
-        self.arrows = ArrowLayer(self.shading)
+        self.number = 0
+        self.situation: Situation | None = None
+        self.inactive: frozenset[Tile] = frozenset()
+        self.caption = Elided(role="muted")
+        self.caption.setContentsMargins(10, 0, 0, 0)
+        self.caption.hide()
+        self.shading, self.changes = HeatLayer(""), ChangeLayer()
+        self.shading.shows_legend = False
+        self.agent, self.arrows = AgentLayer(colour, self.shading), ArrowLayer(self.shading)
         self.candidates, self.loops = MarkLayer(CANDIDATE_COLOUR, True), MarkLayer(LOOP_COLOUR, False)
-        self.layers = [self.shading, self.arrows, self.candidates, self.loops, self.agent]
+        self.layers = [self.shading, self.arrows, self.candidates, self.loops, self.changes, self.agent]
+        self._probed: object = None
         self.drag_pans = True
         self.setMinimumSize(60, 60)
 
-    def show_probed(self, probed: Probed, limits: tuple[float, float] | None) -> None:
-        numbers, self.shading.triangles, self.arrows.actions, self.candidates.marked, self.loops.marked = (
-            None if array is None else array[self.memory]
-            for array in (probed.numbers, probed.triangles, probed.arrows, probed.candidates, probed.loops)
-        )
-        self.shading.title, self.shading.blank = probed.shading.legend, probed.shading.blank
-        self.shading.scale = probed.shading.scale
+    def show_situation(self, probed: Probed, number: int, limits: tuple[float, float] | None) -> None:
+        if (probed, number) == (self._probed, self.number):
+            return
+        self._probed, self.number, self.situation = probed, number, probed.world.situation(number)
+        numbers, self.arrows.actions, self.candidates.marked, self.loops.marked = probed.on_map(number)
+        self.shading.title, self.shading.blank = probed.legend, probed.shading.blank
+        self.shading.scale_name = probed.shading.scale
         self.shading.set_values(numbers, limits)
+        self.caption.setText(title_of(self.situation))
+        self.caption.setVisible(probed.world.situation_count > 1)
+        self.setAccessibleDescription(self.caption.text())
+
+    def show_tiles(self, world: GridWorld, tiles: Tiles) -> None:
+        self.set_tiles(tiles, *dressed(world, self.situation, self.inactive))
+        items = self.situation.items if self.situation and self.agent.is_here else ()
+        self.agent.carried = list({kind.gives: kind for kind in world.kinds if kind.gives in items}.values())
 
 
-class Lane(QWidget):
-    def __init__(self, name: str, colour: str, world: GridWorld) -> None:
+class RunMaps(QWidget):
+    def __init__(self, colour: str, adopt: Callable[[SituationMap], None]) -> None:
+        """`adopt` is given each map as it is made."""
         super().__init__()
-        memories = world.rules.memories
-        self.maps = [MemoryMap(colour, memory) for memory in range(len(memories))]
-        self.tally = Elided(role="muted")
-        self._probed: object = None
-        swatch, title = QLabel(), one_line(name if len(name) < 30 else f"{name[:28]}…", "heading")
+        self._colour, self._adopt = colour, adopt
+        self.maps: list[SituationMap] = []
+        self.title, self.tally = one_line("", "heading"), Elided(role="muted")
+        self._followed = 0, 0.0
+        swatch = QLabel()
         swatch.setPixmap(dot(colour))
         top = QHBoxLayout()
         top.setContentsMargins(10, 0, 0, 0)
         top.setSpacing(6)
-        for widget in (swatch, title, self.tally):
+        for widget in (swatch, self.title, self.tally):
             top.addWidget(widget, int(widget is self.tally))
         self.row = QBoxLayout(QBoxLayout.Direction.LeftToRight)
         self.row.setSpacing(4)
-        for memory, canvas in zip(memories, self.maps, strict=True):
-            canvas.set_tiles(world.tiles)
-            canvas.setAccessibleName(f"Map of {name}" + (f": {_MEMORY_TITLES[memory]}" if len(memories) > 1 else ""))
-            column = QVBoxLayout()
-            column.setSpacing(2)
-            if len(memories) > 1:
-                caption = Elided(_MEMORY_TITLES[memory], "muted")
-                caption.setContentsMargins(10, 0, 0, 0)
-                column.addWidget(caption)
-            column.addWidget(canvas, 1)
-            self.row.addLayout(column, 1)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
         layout.addLayout(top)
         layout.addLayout(self.row, 1)
+        self._keep_maps(1)
 
-    def show_run(self, run: RunFrame, frame: Frame, limits: tuple[float, float] | None, trail: bool) -> None:
-        world, journey = run.condition.domain, journey_of(run, frame.greedy_step)
-        assert isinstance(world, GridWorld)
-        for memory, canvas in zip(world.rules.memories, self.maps, strict=True):
-            if run.probed is not self._probed:
-                canvas.show_probed(run.probed, limits)
-            canvas.agent.journey, canvas.agent.shows_trail = journey, trail or run.greedy is not None
-            canvas.agent.followable = frame.speed <= FOLLOWABLE_SPEED
-            canvas.inactive_tiles = _inactive(world, memory, run, frame)
-            canvas.update()
-        self._probed = run.probed
+    def show_name(self, name: str) -> None:
+        self.title.setText(name if len(name) < _LONGEST_NAME else f"{name[: _LONGEST_NAME - 2]}…")
+        for canvas in self.maps:
+            canvas.setAccessibleName(f"Map of {name}")
+
+    def show_run(
+        self, run: RunFrame, frame: Frame, situations: list[int], limits: tuple[float, float] | None, trail: bool
+    ) -> None:
+        """With no `situations`, one map follows the agent."""
+        probed: Probed = run.probed
+        journey, followable = journey_of(run, frame.greedy_step), frame.speed <= FOLLOWABLE_SPEED
+        number, since = self._followed
+        if followable or run.greedy or monotonic() - since > _LEAST_STAY or number >= probed.world.situation_count:
+            self._followed = min(journey.situation, probed.world.situation_count - 1), monotonic()
+        shown = situations or [self._followed[0]]
+        self._keep_maps(len(shown))
+        for number, canvas in zip(shown, self.maps, strict=True):
+            canvas.show_situation(probed, number, limits)
+            canvas.inactive = _found_inactive(probed.world, run, frame)
+            agent = canvas.agent
+            agent.journey, agent.shows_trail, agent.followable = journey, trail or run.greedy is not None, followable
+            agent.situation, agent.follows = number, not situations
+        self.show_name(run.condition.method.name)
         if run.greedy:
             self.tally.setText(f"greedy step {min(frame.greedy_step, len(run.greedy.actions)):,}")
         else:
-            jumps = f"{run.relocations:,} relocation{'' if run.relocations == 1 else 's'}"
-            self.tally.setText(
-                f"episode {run.episodes:,} · {jumps if run.condition.method.relocates else 'never relocates'}"
-            )
+            jumps = f" · {run.relocations:,} relocation{'' if run.relocations == 1 else 's'}"
+            self.tally.setText(f"episode {run.episodes:,}{jumps if run.condition.method.relocates else ''}")
+
+    def _keep_maps(self, count: int) -> None:
+        while len(self.maps) > count:
+            holder = self.maps.pop().parentWidget()
+            assert holder
+            self.row.removeWidget(holder)
+            holder.hide()
+            holder.deleteLater()
+        while len(self.maps) < count:
+            self.maps.append(canvas := SituationMap(self._colour))
+            column = QVBoxLayout(holder := QWidget())
+            column.setContentsMargins(0, 0, 0, 0)
+            column.setSpacing(2)
+            column.addWidget(canvas.caption)
+            column.addWidget(canvas, 1)
+            self.row.addWidget(holder, 1)
+            self._adopt(canvas)
 
 
-def _inactive(world: GridWorld, memory: str, run: RunFrame, frame: Frame) -> frozenset[Tile]:
-    """The goals that the agent has found to be inactive, or that never pay."""
-    if not world.rules.hides_goal:
-        return frozenset(tile for name, tile in _GOALS.items() if world.rules.active_goals not in (name, "both"))
-    if world.rules.memory:
-        return frozenset([_GOALS[memory]] if memory in _GOALS else [])
+def _found_inactive(world: GridWorld, run: RunFrame, frame: Frame) -> frozenset[Tile]:
+    """The hidden goals that an agent with no memory has found to be inactive in this episode."""
+    if not world.rules.hides_goal or world.rules.memory:
+        return frozenset()
     if run.greedy:
         passed = run.greedy.snapshots[: frame.greedy_step + 1]
     else:
         endings = run.steps["ending"].nonzero()[0]
         passed = run.states[endings[-1] + 1 if len(endings) else 0 :, 1]
     _, y, x = world.locate(passed)
-    idle = [tile for name, tile in _GOALS.items() if len(passed) and name != world.active_goal(passed[-1])]
+    idle = [tile for name, tile in GOALS.items() if len(passed) and name != world.active_goal(passed[-1])]
     return frozenset(tile for tile in idle if (world.tiles[y, x] == tile).any())

@@ -4,34 +4,30 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt, QVariantAnimation
+from PySide6.QtCore import QEasingCurve, Qt, QVariantAnimation
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QVBoxLayout
 
-from reloclab.domains.grid.solver import Solution, solve
-from reloclab.domains.grid.tiles import Tile
+from reloclab.compiling import Array
 from reloclab.domains.grid.world import GridWorld
 from reloclab.engine.condition import Condition
 from reloclab.errors import InputError
 from reloclab_app.model.lab import Lab
+from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.services.tasks import Tasks
-from reloclab_app.watch.frames import Frame
-from reloclab_app.watch.stage import Probe, Stage
 from reloclab_app.widgets.actions import make_action
+from reloclab_app.worlds.frames import Frame
 from reloclab_app.worlds.grid.drawing.canvas import Pointer
 from reloclab_app.worlds.grid.drawing.view import Cell
 from reloclab_app.worlds.grid.painting.document import GridDocument
-from reloclab_app.worlds.grid.view.choices import ERROR, SHADINGS, Choices
+from reloclab_app.worlds.grid.painting.geometry import Region
+from reloclab_app.worlds.grid.view.choices import OVERLAYS, SHADINGS, Choices
 from reloclab_app.worlds.grid.view.footer import Footer
-from reloclab_app.worlds.grid.view.run_maps import Lane, MemoryMap
+from reloclab_app.worlds.grid.view.run_maps import RunMaps, SituationMap
+from reloclab_app.worlds.stage import Probe, Stage
 
 _KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left)
-_OVERLAYS = {
-    "arrows": ("Policy &arrows", "The best known actions"),
-    "trail": ("&Trail", "The latest steps and jumps"),
-    "candidates": ("&Candidates", "The tiles that the agent could relocate to now"),
-    "loops": ("Policy &loops", "Tiles among which the best known actions go round for ever"),
-}
+_CHANGE_SHOWN_MS = 2500
 _CLOSE_UP_SCALE = 40
 _LONGEST_ANIMATION = 0.9
 
@@ -40,47 +36,56 @@ class GridStage(Stage):
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
         self.setObjectName("grid_stage")
-        self.lanes: list[Lane] = []
+        self.runs: list[RunMaps] = []
         self.choices = Choices()
         self._tasks, self._document = Tasks(self), GridDocument(lab, self)
-        self._world: GridWorld | None = None
+        self._world = self._document.world
+        """The version in force."""
         self._frame: Frame | None = None
         self._solving: GridWorld | None = None
-        self._hovered_lane = 0
+        self._hovered: SituationMap | None = None
         self._cast: object = None
         self._animation = QVariantAnimation(self, startValue=0.0, endValue=1.0)
         self._animation.valueChanged.connect(self._animate)
+        self._fading = QVariantAnimation(self, startValue=1.0, endValue=0.0, duration=_CHANGE_SHOWN_MS)
+        self._fading.setEasingCurve(QEasingCurve.Type.InCubic)
+        self._fading.valueChanged.connect(self._fade_change)
         self.painting = make_action(
             self, "&Paint", self._set_painting, "brush", "P", "Paint on the map while the agent learns", True
         )
         self.painting.setObjectName("paint")
-        self.footer = Footer(self.painting)
-        self._lanes = QBoxLayout(QBoxLayout.Direction.LeftToRight)
-        self._lanes.setSpacing(8)
+        self.footer = Footer(self._document, self.painting)
+        self.footer.situation_chosen.connect(self._show_again)
+        self._runs = QBoxLayout(QBoxLayout.Direction.LeftToRight)
+        self._runs.setSpacing(8)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
-        layout.addLayout(self._lanes, 1)
+        layout.addLayout(self._runs, 1)
         layout.addWidget(self.footer)
-        self._actions = self._make_actions()
+        self._make_actions()
         self._document.changed.connect(self._show_tiles)
+        lab.opened.connect(self._forget_world)
 
     @property
-    def maps(self) -> list[MemoryMap]:
-        return [canvas for lane in self.lanes for canvas in lane.maps]
+    def maps(self) -> list[SituationMap]:
+        return [canvas for run in self.runs for canvas in run.maps]
 
     def begin(self, conditions: Sequence[Condition], colours: Sequence[str]) -> None:
         world = conditions[0].domain
         assert isinstance(world, GridWorld)
-        cast = [(condition.method.name, colour) for condition, colour in zip(conditions, colours, strict=True)]
         if self._frame and self._frame.close_up:
             self.fit()
         self._world, self._frame, self.choices = world, None, replace(self.choices, hovered=None)
-        # Keeping the maps keeps their zoom, and a stroke that is under way.
-        if (cast, world.shape) != self._cast:
-            self._cast = cast, world.shape
-            self._make_lanes(cast, world)
         self.painting.setEnabled(world == self.lab.experiment.domain)
+        # Keeping the maps keeps their zoom, and a stroke that is under way.
+        if (cast := (list(colours), world.tiles.shape)) != self._cast:
+            self._cast = cast
+            self._make_runs(colours)
+        for run, condition in zip(self.runs, conditions, strict=True):
+            run.show_name(condition.method.name)
+        for canvas in self.maps:
+            canvas.situation = None
         self._set_painting(self.painting.isChecked() and self.painting.isEnabled())
         self._show_tiles()
 
@@ -88,17 +93,13 @@ class GridStage(Stage):
         return self.choices
 
     def show_frame(self, frame: Frame) -> None:
-        earlier, self._frame = self._frame, frame
-        world = frame.runs[0].condition.domain
+        earlier, self._frame, before = self._frame, frame, self._world
+        world = frame.runs[0].domain
         assert isinstance(world, GridWorld)
         self._world = world
-        # One scale for all the maps, so that their colours can be compared.
-        ranges = [run.probed.limits for run in frame.runs if run.probed.limits]
-        limits = (min(low for low, _ in ranges), max(high for _, high in ranges)) if ranges else None
-        for lane, run in zip(self.lanes, frame.runs, strict=True):
-            lane.show_run(run, frame, limits, self.choices.trail)
-        hovered = frame.runs[self._hovered_lane].probed.hovered if self.choices.hovered else ""
-        self.footer.show_layers(self.choices, [canvas.shading for canvas in self.maps], hovered)
+        self._show_again()
+        if earlier and world is not before and frame.runs[0].condition is earlier.runs[0].condition:
+            self._point_out_change(before)
         if frame.close_up:
             self.find_agent(not (earlier and earlier.close_up))
         elif earlier and earlier.close_up:
@@ -112,69 +113,113 @@ class GridStage(Stage):
             self.action_chosen.emit(_KEYS.index(pressed))
 
     def view_actions(self) -> Sequence[QAction | None]:
-        return self._actions
+        return [*self._shadings.values(), None, *self._overlays.values(), None, *self._zooms, None, self.painting]
+
+    def view_state(self) -> ViewState:
+        state = {name: getattr(self.choices, name) for name in ("shading", *OVERLAYS)}
+        state |= {"situation": self.footer.situation, "paint": self.painting.isChecked()}
+        closing_in = self._frame and self._frame.close_up
+        return state | (self.maps[0].view_state() if self.maps and not closing_in else {})
+
+    def set_view_state(self, state: ViewState) -> None:
+        usual = Choices()
+        shading = shading if (shading := taken(state, "shading", "")) in SHADINGS else usual.shading
+        self._shadings[shading].setChecked(True)
+        for name, action in self._overlays.items():
+            action.setChecked(taken(state, name, getattr(usual, name)))
+        self.footer.situation = (
+            number if (number := taken(state, "situation", -1)) >= 0 else taken(state, "situation", "")
+        )
+        self._set_painting(taken(state, "paint", False) and self.painting.isEnabled())
+        for canvas in self.maps:
+            canvas.set_view_state(state)
+        self._choose(shading=shading, **{name: action.isChecked() for name, action in self._overlays.items()})
+
+    def cancel_gesture(self) -> bool:
+        return self._document.discard_draft()
 
     def shut_down(self) -> None:
         self._animation.stop()
+        self._fading.stop()
         self._tasks.shut_down()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
-    def _make_actions(self) -> list[QAction | None]:
-        shadings, overlays = QActionGroup(self), []
-        for number, shading in enumerate(SHADINGS, 1):
-            choose = partial(self._choose, shading=shading)
-            action = shadings.addAction(make_action(self, shading.menu_text, choose, "", str(number), shading.tip))
+    def _make_actions(self) -> None:
+        group, self._shadings, self._overlays = QActionGroup(self), {}, {}
+        for number, (name, shading) in enumerate(SHADINGS.items(), 1):
+            choose = partial(self._choose, shading=name)
+            action = group.addAction(make_action(self, shading.menu_text, choose, "", str(number), shading.tip))
             action.setCheckable(True)
-            action.setChecked(shading is self.choices.shading)
-        for name, (text, tip) in _OVERLAYS.items():
-            overlays.append(make_action(self, text, partial(self._toggle, name), tip=tip, checkable=True))
-            overlays[-1].setChecked(getattr(self.choices, name))
+            action.setChecked(name == self.choices.shading)
+            self._shadings[name] = action
+        for name, (text, tip) in OVERLAYS.items():
+            self._overlays[name] = make_action(self, text, partial(self._toggle, name), tip=tip, checkable=True)
+            self._overlays[name].setChecked(getattr(self.choices, name))
         keys = QKeySequence.StandardKey
-        zooms = [
+        self._zooms = [
             make_action(self, "&Zoom in", partial(self._zoom, 1.5), "magnify-plus-outline", keys.ZoomIn),
             make_action(self, "Zoom &out", partial(self._zoom, 1 / 1.5), "magnify-minus-outline", keys.ZoomOut),
             make_action(self, "&Fit", self.fit, "fit-to-screen-outline", "Ctrl+0"),
             make_action(self, "Find the a&gent", self.find_agent, "crosshairs-gps", "F"),
         ]
-        history = [
-            make_action(self, "Un&do painting", self.lab.history.undo, "undo", keys.Undo),
-            make_action(self, "Redo painting", self.lab.history.redo, "redo", keys.Redo),
-        ]
-        return [*shadings.actions(), None, *overlays, None, *zooms, None, self.painting, *history]
 
-    def _make_lanes(self, cast: Sequence[tuple[str, str]], world: GridWorld) -> None:
-        for lane in self.lanes:
-            self._lanes.removeWidget(lane)
-            lane.hide()
-            lane.deleteLater()
-        self.lanes = [Lane(name, colour, world) for name, colour in cast]
-        for index, lane in enumerate(self.lanes):
-            self._lanes.addWidget(lane, 1)
-            for canvas in lane.maps:
-                canvas.hovered.connect(partial(self._hover, index, canvas.memory))
-                canvas.pressed.connect(self._draw)
-                canvas.dragged.connect(self._draw)
-                canvas.released.connect(self._finish_stroke)
+    def _make_runs(self, colours: Sequence[str]) -> None:
+        for run in self.runs:
+            self._runs.removeWidget(run)
+            run.hide()
+            run.deleteLater()
+        self.runs = [RunMaps(colour, self._adopt) for colour in colours]
+        for run in self.runs:
+            self._runs.addWidget(run, 1)
         self._arrange()
 
-    def _arrange(self) -> None:
-        """Put the lanes, and the maps in each, across or down: whichever gives the largest tiles."""
-        if not self._world:
+    def _adopt(self, canvas: SituationMap) -> None:
+        canvas.hovered.connect(partial(self._hover, canvas))
+        canvas.pressed.connect(self._draw)
+        canvas.dragged.connect(self._draw)
+        canvas.released.connect(self._finish_stroke)
+        self._set_hand(canvas)
+
+    def _forget_world(self) -> None:
+        self.footer.situation = ""
+        self.fit()
+
+    def _show_again(self) -> None:
+        if not (frame := self._frame):
             return
-        (memories, rows, columns), lanes = self._world.shape, len(self.lanes)
+        # One scale for all the maps, so that their colours can be compared.
+        ranges = [run.probed.limits for run in frame.runs if run.probed.limits]
+        limits = (min(low for low, _ in ranges), max(high for _, high in ranges)) if ranges else None
+        situations, count, hovered = self.footer.offer_situations(frame.runs[0].probed), len(self.maps), ""
+        for maps, run in zip(self.runs, frame.runs, strict=True):
+            maps.show_run(run, frame, situations, limits, self.choices.trail)
+            hovered = run.probed.hovered if self._hovered in maps.maps and self.choices.hovered else hovered
+        if len(self.maps) != count:
+            self._arrange()
+        self._show_tiles()
+        relocating = any(run.condition.method.relocates for run in frame.runs)
+        self.footer.show_layers(self.choices, [canvas.shading for canvas in self.maps], hovered, relocating)
+        if self.choices.hovered and self._hovered in self.maps and self._hovered.number != self.choices.hovered[0]:
+            self._hover(self._hovered, self._hovered.hovered_cell)
+
+    def _arrange(self) -> None:
+        """Put the runs, and the maps of each, across or down: whichever gives the largest tiles."""
+        if not self.runs:
+            return
+        (rows, columns), runs, each = self._world.tiles.shape, len(self.runs), len(self.runs[0].maps)
 
         def tile_size(across: tuple[bool, bool]) -> float:
-            wide = (lanes if across[0] else 1) * (memories if across[1] else 1)
-            high = lanes * memories // wide
+            wide = (runs if across[0] else 1) * (each if across[1] else 1)
+            high = runs * each // wide
             return min((self.width() / wide - 24) / columns, ((self.height() - 50) / high - 50) / rows)
 
         best = max([(True, True), (False, True), (True, False), (False, False)], key=tile_size)
         across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
-        self._lanes.setDirection(across if best[0] else down)
-        for lane in self.lanes:
-            lane.row.setDirection(across if best[1] else down)
+        self._runs.setDirection(across if best[0] else down)
+        for run in self.runs:
+            run.row.setDirection(across if best[1] else down)
 
     def _choose(self, **changes: object) -> None:
         self.choices = replace(self.choices, **changes)  # type: ignore[arg-type]
@@ -183,12 +228,23 @@ class GridStage(Stage):
     def _toggle(self, name: str, shown: bool) -> None:
         self._choose(**{name: shown})
 
-    def _hover(self, lane: int, memory: int, cell: Cell | None) -> None:
-        self._hovered_lane = lane
-        self._choose(hovered=(memory, cell) if cell else None)
+    def _hover(self, canvas: SituationMap, cell: Cell | None) -> None:
+        self._hovered = canvas
+        self._choose(hovered=(canvas.number, cell) if cell else None)
+
+    def _point_out_change(self, before: GridWorld) -> None:
+        for canvas in self.maps:
+            canvas.changes.compare(before, self._world)
+        self._fading.stop()
+        self._fading.start()
+
+    def _fade_change(self, opacity: float) -> None:
+        for canvas in self.maps:
+            canvas.changes.opacity = opacity
+            canvas.update()
 
     def _solve_if_needed(self) -> None:
-        world = self._world if self.choices.shading is ERROR else None
+        world = self._world if self.choices.shading == "error" else None
         if world is self._solving:
             return
         self._solving = world
@@ -197,8 +253,8 @@ class GridStage(Stage):
             return
         self.footer.solver_note = "Solving the map exactly…"
 
-        def done(solution: Solution) -> None:
-            self._choose(solved=(world, solution))
+        def done(values: Array) -> None:
+            self._choose(solved=(world, values))
 
         def failed(error: Exception) -> None:
             if not isinstance(error, InputError):
@@ -206,7 +262,7 @@ class GridStage(Stage):
             self.footer.solver_note = f"No exact values: {error}"
             self.probe_changed.emit()
 
-        self._tasks.start(lambda task: solve(world, task.stop.is_set), done, failed)
+        self._tasks.start(lambda task: world.solve(task.stop.is_set).values, done, failed)
 
     def _start_animation(self, frame: Frame) -> None:
         seconds = min(0.9 / frame.speed, _LONGEST_ANIMATION) if frame.speed else _LONGEST_ANIMATION
@@ -245,19 +301,29 @@ class GridStage(Stage):
         self.painting.setChecked(painting)
         self.footer.tiles.setVisible(painting)
         for canvas in self.maps:
-            canvas.drag_pans = not painting
-            canvas.setCursor(Qt.CursorShape.CrossCursor if painting else Qt.CursorShape.ArrowCursor)
+            self._set_hand(canvas)
+
+    def _set_hand(self, canvas: SituationMap) -> None:
+        canvas.drag_pans = not self.painting.isChecked()
+        canvas.setCursor(Qt.CursorShape.ArrowCursor if canvas.drag_pans else Qt.CursorShape.CrossCursor)
 
     def _draw(self, pointer: Pointer) -> None:
-        erasing = pointer.button == Qt.MouseButton.RightButton
-        self._document.draw(pointer.cell, Tile.FLOOR if erasing else self.footer.tiles.tile)
+        if pointer.button == Qt.MouseButton.LeftButton:
+            self._document.draw(pointer.cell, self.footer.tiles.tile)
+        elif self.painting.isEnabled() and Region.of(self._document.tiles).contains(pointer.cell):
+            # A right click picks a tile, as in Map.
+            self._set_painting(True)
+            self.footer.tiles.choose(int(self._document.tiles[pointer.cell[::-1]]))
 
     def _finish_stroke(self) -> None:
         self._document.finish_stroke()
 
     def _show_tiles(self) -> None:
-        if self._world:
-            live = self.painting.isEnabled()
-            tiles = self._document.tiles if live else self._world.tiles
-            for canvas in self.maps:
-                canvas.set_tiles(tiles if tiles.shape == self._world.tiles.shape else self._world.tiles)
+        """A stroke shows at once, before the runs have taken it up."""
+        document, untimed = self._document, len(self.lab.versions) == 1
+        live = self.painting.isEnabled() and document.tiles.shape == self._world.tiles.shape
+        world, tiles = self._world, self._world.tiles
+        if live and (untimed or document.has_draft):
+            world, tiles = document.world, document.tiles
+        for canvas in self.maps:
+            canvas.show_tiles(world, tiles)
