@@ -243,6 +243,10 @@ class Domain(ABC):
         rows = [dynamics.variables(dynamics.restore(row)) for row in snapshots] if self.variables else []
         return np.array(rows, float).reshape(len(snapshots), len(self.variables))
 
+    def snapshots_at(self, variable_values: Array) -> Array | None:
+        """The reverse, for pictures of the values, if a state can be made from its variables."""
+        return None
+
     # Exact answers
 
     def model(self, cancelled: Callable[[], bool] = never) -> Model | None:
