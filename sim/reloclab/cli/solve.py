@@ -2,29 +2,73 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reloclab.errors import InputError
+from reloclab.files import naming, read_toml
+from reloclab.numbers import parse_number
+
+if TYPE_CHECKING:
+    from reloclab.domains.domain import Domain
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("map", metavar="MAP", help="a map file, or the name of a built-in map")
+    parser.add_argument("world", metavar="MAP", help="a map or an experiment: a file, or the name of a built-in one")
+    parser.add_argument("--sweeps", metavar="K", help="the values after K synchronous sweeps from 0")
+    parser.add_argument(
+        "--policy", metavar="POLICY", help='evaluate a policy: "random", or a CSV file like the one that this prints'
+    )
 
 
 def run(arguments: Namespace) -> None:
-    import numpy as np
+    from reloclab.domains.solver.backups import best_actions
+    from reloclab.domains.solver.planning import Plan
+    from reloclab.domains.solver.solution import policy_values, solve
+    from reloclab.experiments.export.value_tables import read_policy, value_lines
 
-    from reloclab.domains.grid.mapfile import load_map
-    from reloclab.domains.grid.solver import solve
-    from reloclab.files import naming
-
-    world = load_map(arguments.map)
-    with naming(arguments.map):
+    with naming("--sweeps"):
+        sweeps = None if arguments.sweeps is None else int(parse_number(arguments.sweeps, whole=True))
+        if sweeps is not None and sweeps < 0:
+            raise InputError(f"must be 0 or more, not {sweeps}")
+    world = _load(arguments.world)
+    with naming(arguments.world):
         world.check_ready()
-        solution = solve(world)
-    names = [" ".join(name for a, name in enumerate(world.action_names) if bits >> a & 1) for bits in range(16)]
-    print("x,y,memory,value,actions")
-    for memory, values, actions in zip(world.rules.memories, solution.values, solution.actions, strict=True):
-        for y in range(world.height):
-            columns = np.flatnonzero(actions[y])
-            states = zip(columns.tolist(), values[y, columns].tolist(), actions[y, columns].tolist(), strict=True)
-            sys.stdout.write("".join(f"{x},{y},{memory},{value:z.12g},{names[bits]}\n" for x, value, bits in states))
-    for remark in solution.remarks:
-        print(remark, file=sys.stderr)
+        model, problems, remarks = world.exact_model(), world.problems(), []
+    policy = None
+    if arguments.policy is not None:
+        is_random = arguments.policy.strip().lower() == "random"
+        policy = model.all_actions() if is_random else read_policy(Path(arguments.policy), world, model)
+
+    if sweeps is not None:
+        plan = Plan.begin(model, "value_iteration" if policy is None else "policy_evaluation", policy).after(sweeps)
+        values, best = plan.values, plan.greedy
+    elif policy is not None:
+        values = policy_values(model, policy)
+        best = best_actions(model, values)
+    else:
+        solution = solve(model)
+        values, best, remarks = solution.values, solution.best, solution.remarks
+        problems = problems or world.policy_problems(solution)
+    sys.stdout.writelines(value_lines(world, values, best))
+    for message in (*(f"Warning: {problem.message}" for problem in problems), *remarks):
+        print(message, file=sys.stderr)
+
+
+def _load(source: str) -> "Domain":
+    from reloclab.domains.registry import FORMAT, built_in_worlds, load_world
+    from reloclab_resources import built_in
+
+    name = source.lower()
+    is_experiment = name in built_in("experiments") and name not in built_in_worlds()
+    if Path(source).is_file() and name not in built_in_worlds():
+        with naming(source):
+            is_experiment |= "domain" in read_toml(Path(source), FORMAT)
+    if not is_experiment:
+        return load_world(source)
+    from reloclab.experiments.experimentfile import load_experiment
+
+    experiment = load_experiment(source)
+    if len(experiment.worlds) > 1 or experiment.changes:
+        print("The experiment has several worlds or versions, and this is the first.", file=sys.stderr)
+    return experiment.domain

@@ -1,4 +1,4 @@
-"""What is wrong with a domain, for its author. It plays random episodes in plain Python, where every index is checked."""
+"""What is wrong with a domain, for its author. It plays random episodes in Python, which checks every index."""
 
 import math
 import random
@@ -76,7 +76,9 @@ def _check_episodes(domain: Domain, cancelled: Callable[[], bool]) -> Iterator[P
         # The last state of an episode may well lie outside.
         if np.mean((values < variable.low) | (values > variable.high)) > 0.25:
             span = f"{format_number(values.min())} to {format_number(values.max())}"
-            yield Problem(f'"{variable.name}" is often outside its range, where a learner cannot tell it apart: {span}.')
+            yield Problem(
+                f'"{variable.name}" is often outside its range, where a learner cannot tell it apart: {span}.'
+            )
 
 
 def _check_state(domain: Domain, dynamics: Dynamics, state: Any, snapshot: Array, where: str) -> None:
@@ -111,7 +113,9 @@ def _check_files(domain: Domain) -> Iterator[Problem]:
     if DOMAINS.get(domain.kind) is not type(domain):
         yield Problem(f"{type(domain).__name__} is not registered, so its files cannot reopen. Use @DOMAINS.register.")
     elif not domain.companions() and parse_domain(domain.to_table()) != domain:
-        yield Problem("Reading the domain's own table gives a different domain, so its files would not reopen as saved.")
+        yield Problem(
+            "Reading the domain's own table gives a different domain, so its files would not reopen as saved."
+        )
 
 
 def _written(state: Any) -> str:

@@ -74,7 +74,9 @@ class Simulator(Settings, Domain):
 
     def dynamics(self) -> "SimulatorDynamics":
         self.check_ready()
-        members = {name: value for cls in type(self).__mro__[::-1] if is_users(cls) for name, value in vars(cls).items()}
+        members = {
+            name: value for cls in type(self).__mro__[::-1] if is_users(cls) for name, value in vars(cls).items()
+        }
         numbers = {name: _as_number(value) for name, value in (members | dict(self)).items() if name[0] != "_"}
         numbers = {name: value for name, value in numbers.items() if value is not None}
         methods = tuple((name, value) for name, value in members.items() if _is_own_method(name, value))
@@ -98,7 +100,11 @@ class Simulator(Settings, Domain):
         for variable in variables:
             if not -math.inf < variable.low < variable.high < math.inf:
                 raise CodeError(f'{name}: the range of "{variable.name}" must be finite, with its low end first')
-        if not isinstance(self.bins, tuple | list) or len(self.bin_counts) != len(variables) or min(self.bin_counts) < 1:
+        if (
+            not isinstance(self.bins, tuple | list)
+            or len(self.bin_counts) != len(variables)
+            or min(self.bin_counts) < 1
+        ):
             raise CodeError(f"{name}: bins must be a tuple with a positive number for each variable")
         if self.state_count > MOST_STATES:
             raise CodeError(f"{name}: its bins make {self.state_count:,} states, and the limit is {MOST_STATES:,}")

@@ -60,8 +60,8 @@ class Solution:
         ending = len(self.graph.routes_to(self.model.ends).order)
         counts = {
             "the episode can never end": np.count_nonzero(self.model.acts) - ending,
-            "the value is inf: the agent can collect reward without end": np.isposinf(self.values).sum(),
-            "the value is -inf: the agent may have to pay without end": np.isneginf(self.values).sum(),
+            "the value is ∞: the agent can collect reward without end": np.isposinf(self.values).sum(),
+            "the value is −∞: the agent may have to pay without end": np.isneginf(self.values).sum(),
         }
         return [f"In {count:,} state{'' if count == 1 else 's'} {fact}." for fact, count in counts.items() if count]
 

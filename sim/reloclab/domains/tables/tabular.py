@@ -91,16 +91,18 @@ def _suggest(table: Table, discount: float) -> Suggestion:
     model, possible = table.model, table.possible
     pairs = np.count_nonzero(table.reachable) * table.actions
     is_random = np.count_nonzero(possible) > pairs
-    steps = round_up(min(max(100_000, pairs * (20_000 if is_random else 200)), _LONGEST_BUDGET))
-    going_on = table.rewards[possible & ~table.ends]
+    going_on, horizon = table.rewards[possible & ~table.ends], 1 / max(1 - discount, 1e-3)
     # Costly steps make untried actions look best, and with no reward on the way all actions tie. Otherwise the first
     # small gain, or the fear of a small loss, would keep a greedy learner from ever seeing the rest of the world.
-    explores_unaided = (going_on < 0).all() or not (going_on.any() or (table.rewards[possible] < 0).any())
+    is_optimistic = bool((going_on < 0).all())
+    is_level = not going_on.any() and not (table.rewards[possible] < 0).any()
+    needed = 1_000_000 + 3000 * pairs if is_random else max(100_000, (100 if is_optimistic else 2000) * pairs)
+    steps = round_up(min(needed, _LONGEST_BUDGET))
     can_be_trapped = (Graph(model).routes_to(model.ends).policy[table.reachable] < 0).any()
-    limit = round_up(max(100, min(5 / (1 - discount + 1e-9), 1000) * 0.999)) if can_be_trapped else None
+    limit = round_up(min(max(100, round(5 * horizon)), 1000)) if can_be_trapped else None
     return Suggestion(
-        alpha={"visits": 50} if is_random else 1.0,
-        epsilon=(0.1 if (going_on < 0).all() else 0.3) if explores_unaided else 1.0,
+        alpha={"visits": min(max(round(horizon), 10), 50)} if is_random else 1.0,
+        epsilon=0.1 if is_optimistic else 0.3 if is_level else 1.0,
         steps=steps,
         test_every=steps // 200,
         max_steps=limit or 2000,

@@ -165,11 +165,11 @@ def test_the_papers_maze_has_the_value_that_quantecon_gives():
 @pytest.mark.parametrize(
     ("tiles", "rules", "values", "remark"),
     [
-        ("SA#.", {}, [0, -INF], "In 1 state the value is -inf"),
+        ("SA#.", {}, [0, -INF], "In 1 state the value is −∞"),
         ("SA#.", {"gamma": 0.5}, [0, -2], "In 1 state the episode can never end"),
         ("SA#.", {"step_reward": 0, "goal_a_reward": -1}, [0, 0], "never end"),
-        ("S.A", {"step_reward": 1e-6, "goal_a_reward": 1e12}, [INF, INF], "In 2 states the value is inf"),
-        ("S" + "." * 30 + "A", {"step_reward": 1, "slip_probability": 0.1}, [INF] * 31, "value is inf"),
+        ("S.A", {"step_reward": 1e-6, "goal_a_reward": 1e12}, [INF, INF], "In 2 states the value is ∞"),
+        ("S" + "." * 30 + "A", {"step_reward": 1, "slip_probability": 0.1}, [INF] * 31, "value is ∞"),
     ],
 )
 def test_endless_episodes(tiles, rules, values, remark):

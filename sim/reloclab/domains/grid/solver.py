@@ -8,12 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reloclab.domains.domain import Domain, Measure
-from reloclab.domains.grid.model import model_of
-from reloclab.domains.grid.solver import graph, model
 from reloclab.domains.grid.world import GridWorld
 from reloclab.domains.solver import solution
-from reloclab.domains.solver.model import Flags, Floats, Policy, only
-from reloclab.domains.solver.score import score as policy_score
+from reloclab.domains.solver.model import Flags, Floats, Policy
 from reloclab.errors import InputError, never
 
 
@@ -40,10 +37,6 @@ class Solution:
         return self.world.on_map(self.by_state.policy, -1)
 
     @property
-    def graph(self) -> graph.Graph:
-        return graph.Graph(model.model_of(self.world))
-
-    @property
     def start_value(self) -> float:
         return self.by_state.start_value
 
@@ -54,15 +47,11 @@ class Solution:
 
 def solve(world: GridWorld, cancelled: Callable[[], bool] = never) -> Solution:
     """The optimal values and actions, ignoring the reward floor. Raises `Cancelled` once `cancelled()` is true."""
-    world.explore(cancelled)
-    return Solution(solution.solve(model_of(world.outcomes, world.states, world.rules), cancelled), world)
+    return Solution(world.solve(cancelled), world)
 
 
 def optimal_score(world: Domain, measure: Measure, max_steps: int, cancelled: Callable[[], bool] = never) -> float:
     """The mean score of the optimal policy's test episodes, which stop at `max_steps` and at the reward floor."""
-    if isinstance(world, GridWorld):
-        found = solve(world, cancelled).by_state
-        return policy_score(found.model, only(found.policy, 4), measure, max_steps, cancelled)
     if (score := world.optimal_score(measure, max_steps, cancelled)) is None:
         raise InputError(f"a {world.kind} domain has no table of outcomes")
     return score
