@@ -182,5 +182,7 @@ def settle(dynamics: TrackDynamics, bicycle: BicycleState, row: float) -> tuple[
     """The whole state of a bicycle that has been put down within a few metres of this row."""
     state = TrackState(*bicycle, 0.0, 0.0, 1.0, 2.0, row, row, 0.0)
     for _ in range(12):
-        state = dynamics.placed(bicycle, state)
+        before, state = state, dynamics.placed(bicycle, state)
+        if state == before:
+            break
     return tuple(map(float, state))

@@ -181,6 +181,13 @@ class Bicycle(Settings, Domain):
     def built_in(cls) -> Mapping[str, Path]:
         return built_in("tracks")
 
+    @classmethod
+    def generators(cls) -> dict[str, dict[str, Any]]:
+        return {
+            title: {"generate": cls.file_kind, "closed": closed, "radius": Recipe().radius}
+            for title, closed in (("Circuit", True), ("Winding road", False))
+        }
+
     @property
     def file_format(self) -> int:
         return 2 if self.points else 1

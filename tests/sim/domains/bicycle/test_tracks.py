@@ -42,9 +42,10 @@ def ride(world, steps, weave=0.0, seed=0):
     dynamics, snapshots, observed = world.dynamics(), [], []
     while len(snapshots) < steps and not episode.ending:
         theta, theta_dot, omega, omega_dot, heading, offset = dynamics.variables(dynamics.restore(episode.snapshot))
-        aim = weave * half * math.sin(len(snapshots) / 190 + seed)
-        lean = np.clip(0.12 * (offset - aim) - 0.87 * heading, -0.15, 0.15)
-        episode.step(7 if 7.8 * omega - 5.6 * lean + 6.7 * omega_dot - theta - 0.04 * theta_dot > 0 else 1)
+        aim = weave * half * math.sin(len(snapshots) / 300 + seed)
+        lean = np.clip(0.05 * (offset - aim) - 0.63 * heading, -0.16, 0.16)
+        steer = np.clip(5.4 * omega - 4.6 * lean + 4.7 * omega_dot, -0.7, 0.7)
+        episode.step(7 if steer > theta + 0.26 * theta_dot else 1)
         snapshots.append(episode.snapshot.copy())
         observed.append(episode.observation)
     return np.array(snapshots), np.array(observed), episode.ending
@@ -58,7 +59,7 @@ def test_the_offset_and_what_the_learner_sees_agree_with_plain_geometry(seed):
     moved = np.array(world.points) @ (1, 1j) * turn + 100 * seed
     world = world.changed(points=np.column_stack([moved.real, moved.imag]))
     geometry, half = Geometry(world), world.lane_width / 2
-    rides = [ride(world, 1200, weave, 3 * seed + each) for each, weave in enumerate((1.5, 2.2, -4.0))]
+    rides = [ride(world, 1200, weave, 3 * seed + each) for each, weave in enumerate((0.7, 2.5, -4.0))]
     for snapshots, _, ending in rides:
         state = bicycles(snapshots)
         outside = abs(geometry.locate(np.column_stack([state.x_front, state.y_front]))[0]) - half

@@ -3,15 +3,19 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from reloclab.domains.bicycle.physics import TYRE_RADIUS
+from reloclab.numbers import format_number
 from reloclab_app.worlds.bicycle.scene import pose as body
 from reloclab_app.worlds.bicycle.scene.figure import PAINT, RUBBER, SHORTS, SKIN, STEEL, WHITE
+from reloclab_app.worlds.bicycle.scene.land import ASPHALT, GRASS, KERB_WIDTH, LINE, half_width
+from reloclab_app.worlds.bicycle.scene.plan import looking_at, paint_lane, pen, polygon
 from reloclab_app.worlds.bicycle.scene.pose import Bone, Pose, place_bones
-from reloclab_app.worlds.bicycle.scene.scene import ALARM, BACK_TRACK, FRONT_TRACK, GHOST, Scene
-from reloclab_app.worlds.bicycle.scene.scenery import ASPHALT, GRASS, KERB_WIDTH, LINE, MARK_EVERY, NOON
+from reloclab_app.worlds.bicycle.scene.scene import ALARM, BACK_TRAIL, FRONT_TRAIL, GHOST, Scene
+from reloclab_app.worlds.bicycle.scene.scenery import MARK_EVERY
+from reloclab_app.worlds.bicycle.scene.sky import NOON
 from reloclab_app.worlds.bicycle.scene.space import AHEAD, UP, Floats, apply, moved, turned
 
 _MIRROR = np.array([-1, 1, 1])
@@ -30,35 +34,32 @@ def paint_flat(painter: QPainter, area: QRectF, scene: Scene) -> None:
         painter.restore()
 
 
-def _pen(colour: str, width: float) -> QPen:
-    return QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
-
-
 def _paint_from_above(painter: QPainter, area: QRectF, scene: Scene) -> None:
-    (x, y, _), edge = scene.pose.centre, scene.half_lane
-    scale = min(area.width() / 5.2, area.height() / 5)
-    painter.fillRect(area, QColor(GRASS))
-    painter.translate(area.center())
-    painter.scale(scale, -scale)
+    """The lane runs up the picture."""
+    line, edge, scale = scene.world.centre_line, half_width(scene.world), min(area.width() / 5.6, area.height() / 5)
     # A narrow lane stays still, and the view of a wide one follows the bicycle.
-    painter.translate(-(x - min(max(x, -2), 2) if edge > 2 else 0), -y)
-    reach = area.height() / scale
-    painter.fillRect(QRectF(-edge, y - reach, 2 * edge, 2 * reach), QColor(ASPHALT))
-    for side in (-1, 1):
-        painter.setPen(_pen(ALARM if scene.left_lane and side * x > 0 else LINE, KERB_WIDTH))
-        painter.drawLine(QLineF(side * (edge + KERB_WIDTH / 2), y - reach, side * (edge + KERB_WIDTH / 2), y + reach))
-    marks = range(max(math.ceil((y - reach) / MARK_EVERY), 0) * MARK_EVERY, int(y + reach), MARK_EVERY)
-    painter.setPen(_pen(LINE, 0.04))
-    painter.drawLines([QLineF(-edge, metres, edge, metres) for metres in marks])
-    for tyre, colour in ((1, BACK_TRACK), (0, FRONT_TRACK)):
+    offset = line.seen_from(np.array(scene.along), *scene.pose.centre[:2]).real
+    centre = line.at(scene.along, offset - np.clip(offset, -2, 2) if edge > 2 else 0)
+    painter.fillRect(area, QColor(GRASS))
+    painter.setTransform(looking_at(area, QPointF(), scale).rotateRadians(-scene.lane_heading).translate(*-centre))
+    paint_lane(painter, scene.world, area)
+    if scene.crossed:
+        painter.setPen(pen(ALARM, KERB_WIDTH))
+        painter.drawPolyline(polygon(scene.crossed_kerb(edge + KERB_WIDTH / 2)))
+    in_lap = scene.along % line.length if line.closed else scene.along
+    marks = (in_lap // MARK_EVERY + np.arange(-1, 3)) * MARK_EVERY
+    marks = marks[(marks > 0) & (marks < (line.length if line.closed else math.inf))]
+    painter.setPen(pen(LINE, 0.04))
+    painter.drawLines([QLineF(*ends) for ends in line.at(marks[:, None], (-edge, edge)).reshape(-1, 4).tolist()])
+    for tyre, colour in ((1, BACK_TRAIL), (0, FRONT_TRAIL)):
         painter.setPen(QPen(QColor(colour), 0))
-        painter.drawLines([QLineF(*line) for line in scene.tracks[-200:, :, tyre].reshape(-1, 4).tolist()])
+        painter.drawLines([QLineF(*ends) for ends in scene.trails[-200:, :, tyre].reshape(-1, 4).tolist()])
     _paint_riders(painter, scene, np.eye(4))
-    places = {metres: painter.transform().map(QPointF(0.6, metres + 0.1)) for metres in marks}
+    places = painter.transform().map(polygon(line.at(marks + 0.1, 0.6)))
     painter.resetTransform()
     painter.setPen(QColor(LINE))
-    for metres, place in places.items():
-        painter.drawText(place, f"{metres} m")
+    for metres, place in zip(marks.tolist(), places.toList(), strict=True):
+        painter.drawText(place, f"{format_number(metres)} m")
 
 
 def _paint_from_behind(painter: QPainter, area: QRectF, scene: Scene) -> None:
@@ -80,8 +81,8 @@ def _paint_riders(painter: QPainter, scene: Scene, view: Floats) -> None:
                 (apply(view, points), colour, width) for points, colour, width in _stick_figure(pose, scene.jersey)
             ]
             for points, colour, width in sorted(lines, key=lambda line: line[0][:, 2].mean()):
-                painter.setPen(_pen(colour if pose is scene.pose else GHOST, width))
-                painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y, _ in points.tolist()]))
+                painter.setPen(pen(colour if pose is scene.pose else GHOST, width))
+                painter.drawPolyline(polygon(points[:, :2]))
 
 
 def _stick_figure(pose: Pose, jersey: str) -> list[tuple[Floats, str, float]]:

@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QGuiApplication, QOffscreenSurface
 
+from reloclab.domains.bicycle.dynamics import UPRIGHT
 from reloclab.domains.bicycle.world import Bicycle
 from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.worlds.bicycle.scene.camera import Camera
 from reloclab_app.worlds.bicycle.scene.pose import Pose
 from reloclab_app.worlds.bicycle.scene.scene import Scene
-from reloclab_app.worlds.bicycle.scene.scenery import NOON
+from reloclab_app.worlds.bicycle.scene.sky import NOON
 
 if TYPE_CHECKING:
     from reloclab_app.worlds.bicycle.scene.renderer import Renderer
@@ -41,8 +41,8 @@ class Graphics(QObject):
         from reloclab_app.worlds.bicycle.scene.renderer import Renderer
 
         # A software driver takes some tenths of a second to compile its shaders, at their first use.
-        renderer, pose = Renderer(self._surface), Pose(Bicycle().dynamics().start(0))
-        renderer.render(Scene(pose, 2, "#000000", np.zeros((0, 2, 2, 2)), pose), Camera(), NOON, QSize(64, 64))
+        renderer, pose = Renderer(self._surface), Pose(UPRIGHT)
+        renderer.render(Scene(pose, Bicycle(), 0, "#000000", ghost=pose), Camera(), NOON, QSize(64, 64))
         renderer.hand_over(self.thread())
         return renderer
 

@@ -25,6 +25,11 @@ class Mesh(NamedTuple):
         vertices[:, NORMAL] = vertices[:, NORMAL] @ np.linalg.inv(matrix[:3, :3])
         return Mesh(vertices, self.faces)
 
+    def shifted(self, offset: Point) -> "Mesh":
+        vertices = self.vertices.copy()
+        vertices[:, POSITION] += offset
+        return Mesh(vertices, self.faces)
+
     def on_bone(self, bone: int) -> "Mesh":
         vertices = self.vertices.copy()
         vertices[:, BONE] = bone
@@ -39,6 +44,15 @@ def merge(meshes: Iterable[Mesh]) -> Mesh:
     vertices, faces = zip(*meshes, strict=True)
     starts = np.cumsum([0, *map(len, vertices[:-1])])
     return Mesh(np.concatenate(vertices), np.concatenate([f + start for f, start in zip(faces, starts, strict=True)]))
+
+
+def copies(mesh: Mesh, places: Floats, sizes: Floats) -> Mesh:
+    """One standing on each (x, y), scaled by its size."""
+    vertices = np.tile(mesh.vertices, (len(places), 1, 1))
+    vertices[..., POSITION] *= sizes[:, None, None]
+    vertices[..., :2] += places[:, None]
+    faces = mesh.faces + len(mesh.vertices) * np.arange(len(places))[:, None, None]
+    return Mesh(vertices.reshape(-1, BONE.stop), faces.reshape(-1, 3))
 
 
 def sheet(points: Floats, colours: str | Floats, normals: Floats | float = 0.0) -> Mesh:

@@ -19,12 +19,14 @@ from PySide6.QtOpenGL import (
     QOpenGLShaderProgram,
 )
 
-from reloclab_app.worlds.bicycle.scene import scenery
+from reloclab.domains.bicycle.world import Bicycle
+from reloclab_app.worlds.bicycle.scene import scenery, sky
 from reloclab_app.worlds.bicycle.scene.camera import Camera
 from reloclab_app.worlds.bicycle.scene.figure import figure
+from reloclab_app.worlds.bicycle.scene.land import KERB_WIDTH, half_width
 from reloclab_app.worlds.bicycle.scene.meshes import BONE, COLOUR, NORMAL, POSITION, Mesh, merge, rgba, strokes
 from reloclab_app.worlds.bicycle.scene.pose import BONE_COUNT, place_bones
-from reloclab_app.worlds.bicycle.scene.scene import ALARM, BACK_TRACK, FRONT_TRACK, GHOST, Scene
+from reloclab_app.worlds.bicycle.scene.scene import ALARM, BACK_TRAIL, FRONT_TRAIL, GHOST, Scene
 from reloclab_app.worlds.bicycle.scene.space import Floats, moved
 
 _ATTRIBUTES = {"position": POSITION, "normal": NORMAL, "colour": COLOUR, "bone": BONE}
@@ -92,7 +94,7 @@ class Renderer:
         self.in_software = any(
             word in driver for word in (b"llvmpipe", b"softpipe", b"software", b"basic render", b"swrast")
         )
-        self._set("sun", np.append(scenery.SUN, 0))
+        self._set("sun", np.append(sky.SUN, 0))
         GL.glEnable(GL.GL_CULL_FACE)
         GL.glDepthFunc(GL.GL_LEQUAL)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
@@ -104,44 +106,47 @@ class Renderer:
         self._context.moveToThread(thread)
         self._program.moveToThread(thread)
 
-    def render(self, scene: Scene, camera: Camera, daylight: scenery.Daylight, size: QSize) -> QImage:
+    def render(self, scene: Scene, camera: Camera, daylight: sky.Daylight, size: QSize) -> QImage:
         self._context.makeCurrent(self._surface)
         smooth, plain = self._targets_of(size)
         smooth.bind()
         GL.glViewport(0, 0, size.width(), size.height())
         GL.glClearColor(*rgba(daylight.haze).tolist())
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT | GL.GL_STENCIL_BUFFER_BIT)
-        self._eye, projection = camera.frame(scene.pose.centre, size.width() / size.height())
+        self._eye, projection = camera.frame(scene, size.width() / size.height())
         GL.glUniformMatrix4fv(self._uniforms["camera"], 1, True, np.float32(projection @ moved(self._eye)))
-        stretch = moved((0, scene.pose.centre[1] // scenery.PERIOD * scenery.PERIOD, 0))
-        self._draw_ground(scene, daylight, stretch)
-        self._draw_solids(scene, stretch)
+        square = np.round(scene.pose.centre / scenery.SQUARE) * scenery.SQUARE
+        self._draw_ground(scene, daylight, square)
+        self._draw_solids(scene, square)
         # Waiting here lets go of the interpreter, which Qt's calls would keep from the training thread as they wait.
         GL.glFinish()
         QOpenGLFramebufferObject.blitFramebuffer(plain, smooth)
         GL.glFinish()
         return plain.toImage()
 
-    def _draw_ground(self, scene: Scene, daylight: scenery.Daylight, stretch: Floats) -> None:
+    def _draw_ground(self, scene: Scene, daylight: sky.Daylight, square: Floats) -> None:
         """Flat things need no depth: each is painted over the last."""
         GL.glDisable(GL.GL_DEPTH_TEST)
         self._set("light", np.ones(4))
         self._set("haze", np.zeros(4))
-        self._use("sky", daylight, lambda: scenery.sky(daylight))
+        self._use("sky", daylight, lambda: sky.sky(daylight))
         self._draw("sky", moved(self._eye * (1, 1, 0)))
         self._set("light", rgba(daylight.light))
-        self._set("haze", np.append(rgba(daylight.haze)[:3], (scenery.REACH - 10) ** -2.0))
-        self._use("road", scene.half_lane, lambda: scenery.road(scene.half_lane))
-        self._draw("road", stretch)
-        nearest = max(int(scene.pose.centre[1] // scenery.MARK_EVERY), 0)
-        self._use("marks", (scene.half_lane, nearest), lambda: scenery.distance_marks(scene.half_lane, nearest))
-        self._draw("marks", np.eye(4))
-        self._use("traces", object(), lambda: _traces(scene))
-        self._draw("traces", np.eye(4))
+        self._set("haze", np.append(rgba(daylight.haze)[:3], scenery.SIGHT**-2))
+        # Inside a bend that is tighter than the lane is wide, the road folds over.
+        GL.glDisable(GL.GL_CULL_FACE)
+        self._draw_scenery("ground", scenery.ground, scene, square)
+        GL.glEnable(GL.GL_CULL_FACE)
+        self._use("trails", object(), lambda: _trails(scene).shifted(-square))
+        self._draw("trails", moved(square))
 
-    def _draw_solids(self, scene: Scene, stretch: Floats) -> None:
+    def _draw_scenery(self, name: str, build: Callable[[Bicycle, Floats], Mesh], scene: Scene, square: Floats) -> None:
+        self._use(name, (scene.world, *square.tolist()), lambda: build(scene.world, square).shifted(-square))
+        self._draw(name, moved(square))
+
+    def _draw_solids(self, scene: Scene, square: Floats) -> None:
         bones, flatten = place_bones(scene.pose), np.eye(4)
-        flatten[:3, 2] -= scenery.SUN / scenery.SUN[2]
+        flatten[:3, 2] -= sky.SUN / sky.SUN[2]
         self._use("figure", scene.jersey, lambda: figure(scene.jersey))
         # The stencil lets the shadow darken each pixel once, however many parts cover it.
         GL.glEnable(GL.GL_STENCIL_TEST)
@@ -149,8 +154,7 @@ class Renderer:
         GL.glDisable(GL.GL_STENCIL_TEST)
         GL.glEnable(GL.GL_DEPTH_TEST)
         self._draw("figure", bones)
-        self._use("roadside", scene.half_lane, lambda: scenery.roadside(scene.half_lane))
-        self._draw("roadside", stretch)
+        self._draw_scenery("roadside", scenery.roadside, scene, square)
         if scene.ghost:
             bones = place_bones(scene.ghost)
             # A clear first pass leaves only the nearest surface for the second.
@@ -197,11 +201,11 @@ class Renderer:
         GL.glUniform4f(self._uniforms[uniform], *vector.tolist())
 
 
-def _traces(scene: Scene) -> Mesh:
-    """The tyre tracks, and the stretch of kerb that was crossed."""
-    tyres = ((1, BACK_TRACK), (0, FRONT_TRACK))
-    meshes = [strokes(scene.tracks[:, 0, tyre], scene.tracks[:, 1, tyre], 0.03, colour) for tyre, colour in tyres]
-    if scene.left_lane:
-        x, y = np.sign(scene.pose.state.x_front) * (scene.half_lane + scenery.KERB_WIDTH / 2), scene.pose.state.y_front
-        meshes.append(strokes((x, y - 2), (x, y + 2), 1.6 * scenery.KERB_WIDTH, ALARM))
+def _trails(scene: Scene) -> Mesh:
+    """The tyres' trails, and the stretch of kerb that was crossed."""
+    tyres = ((1, BACK_TRAIL), (0, FRONT_TRAIL))
+    meshes = [strokes(scene.trails[:, 0, tyre], scene.trails[:, 1, tyre], 0.03, colour) for tyre, colour in tyres]
+    if scene.crossed:
+        kerb = scene.crossed_kerb(half_width(scene.world) + KERB_WIDTH / 2)
+        meshes.append(strokes(kerb[:-1], kerb[1:], 1.6 * KERB_WIDTH, ALARM))
     return merge(meshes)

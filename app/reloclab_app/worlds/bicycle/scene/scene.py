@@ -2,18 +2,32 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
+from reloclab.domains.bicycle.world import Bicycle
 from reloclab_app.worlds.bicycle.scene.pose import Pose
 from reloclab_app.worlds.bicycle.scene.space import Floats
 
-FRONT_TRACK, BACK_TRACK, GHOST, ALARM = "#ffd24a", "#23262d", "#8ff0ff", "#ff2e2e"
+FRONT_TRAIL, BACK_TRAIL, GHOST, ALARM = "#ffd24a", "#23262d", "#8ff0ff", "#ff2e2e"
 
 
 class Scene(NamedTuple):
     pose: Pose
-    half_lane: float
+    world: Bicycle
+    along: float
+    """How far along the lane the front tyre is."""
     jersey: str
-    tracks: Floats
+    trails: Floats = np.zeros((0, 2, 2, 2))
     """Short lines, indexed [line, start or end, front or back tyre, x or y]."""
     ghost: Pose | None = None
     """Where the agent was when it last relocated."""
-    left_lane: bool = False
+    crossed: int = 0
+    """The side on which the rider has left the lane: 1 for the right, −1 for the left."""
+
+    @property
+    def lane_heading(self) -> float:
+        return float(self.world.centre_line.heading(self.along))
+
+    def crossed_kerb(self, offset: float) -> Floats:
+        """Points along the stretch of it by the rider, so far from the lane's centre."""
+        return self.world.centre_line.at(self.along + np.linspace(-2, 2, 9), self.crossed * offset)

@@ -1,23 +1,38 @@
-"""The road and the land around it."""
+"""Meshes of the road and the land within sight. They are built afresh for each square of land that the rider enters."""
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from reloclab_app.worlds.bicycle.scene.meshes import Mesh, blob, capsule, lathe, merge, rgba, sheet, strokes, tube
-from reloclab_app.worlds.bicycle.scene.space import Floats, moved, scaled, unit
+from reloclab.domains.bicycle.world import Bicycle
+from reloclab_app.worlds.bicycle.scene import land
+from reloclab_app.worlds.bicycle.scene.figure import RUBBER, STEEL
+from reloclab_app.worlds.bicycle.scene.land import ASPHALT, FAINT_LINE, KERB, KERB_WIDTH, LINE, VERGE, VERGE_WIDTH
+from reloclab_app.worlds.bicycle.scene.meshes import (
+    Mesh,
+    blob,
+    capsule,
+    copies,
+    lathe,
+    merge,
+    rgba,
+    sheet,
+    strokes,
+    tube,
+)
+from reloclab_app.worlds.bicycle.scene.sky import SUN
+from reloclab_app.worlds.bicycle.scene.space import Floats, Point
 
-PERIOD = 40
-"""The road and the trees repeat after this many metres, so one mesh serves an endless lane."""
-REACH = 3 * PERIOD
+SQUARE = 16
+SIGHT = 110.0
+"""At this distance everything has faded into the haze."""
 MARK_EVERY = 5
-HORIZON = 400.0
-SUN = unit((0.55, -0.3, 0.8))
-GRASS, ASPHALT, LINE, KERB = "#79ab58", "#666c78", "#f4f4ee", "#d8493f"
-KERB_WIDTH = 0.2
+_REACH = SIGHT + SQUARE
+_DETAIL_REACH = 45.0
+_FLOWERS = ("#fdfdf4", "#ffd84d", "#5f9a45", "#5f9a45")
 
 # Figures as road paint: strokes through the points of a keypad, with 1 at the bottom left.
 _FIGURES = dict(
@@ -29,108 +44,116 @@ _FIGURES = dict(
 )
 
 
-class Daylight(NamedTuple):
-    zenith: str
-    haze: str
-    hills: str
-    light: str
+def ground(world: Bicycle, centre: Point) -> Mesh:
+    """Everything flat, in the order of painting."""
+    line, half = world.centre_line, land.half_width(world)
+    step = land.fitted_step(line, 1)
+    pieces = land.pieces_near(line, centre, _REACH + half, step)
+    along = (pieces[:, None] + np.linspace(0, 1, 3 if world.points else 2)) * step
+    stripes = np.array([rgba(KERB), rgba(LINE)])[pieces % 2][:, None, None]
+    meshes = [_field(centre)]
+    for plants, spread in zip(land.trees_and_bushes(world, centre, _REACH), (0.33, 1.0), strict=True):
+        shaded = plants.places - 0.45 * plants.heights[:, None] * SUN[:2] / SUN[2]
+        meshes.append(copies(lathe([(spread, 0), (0, 0)], "#548446", 10), shaded, plants.heights))
+    # A software driver pays for every pixel each time that it is covered, so the edges are not laid under the asphalt.
+    for breadth, colour in ((VERGE_WIDTH, VERGE), (KERB_WIDTH, stripes)):
+        meshes += [_ribbon(world, along, *ends, colour) for ends in ((-half - breadth, -half), (half, half + breadth))]
+    meshes.append(_ribbon(world, along, -half, half, ASPHALT))
+    dashes = land.pieces_near(line, centre, _DETAIL_REACH, step)[:, None] * step + (0, 0.35)
+    meshes.append(_ribbon(world, dashes, -0.018, 0.018, FAINT_LINE))
+    marks = _marks_near(world, centre, _DETAIL_REACH + half)
+    meshes.append(_ribbon(world, marks[:, None] + (0, 0.05), -half, half, FAINT_LINE))
+    meshes += [_distance_sign(world, round(metres)) for metres in marks[marks > 0][:60].tolist()]
+    return merge([*meshes, _start_line(world)])
 
 
-NOON = Daylight(zenith="#4f97e3", haze="#dcebf5", hills="#6f9fa6", light="#ffffff")
-DUSK = Daylight(zenith="#27376e", haze="#e3a98a", hills="#544d78", light="#d9c3c0")
+def roadside(world: Bicycle, centre: Point) -> Mesh:
+    """Everything that stands: plants, a post at each distance mark, and flags at the start."""
+    line, half = world.centre_line, land.half_width(world)
+    trees, bushes = land.trees_and_bushes(world, centre, _REACH)
+    small, beyond = land.scattered(world, centre, 1.6 * SQUARE, 1.5)
+    small = small._replace(heights=0.7 + 0.6 * small.heights).where((beyond > VERGE_WIDTH + 0.1) & (beyond < 7))
+    plants = [("fir", trees.where(trees.kinds <= 0.6)), ("oak", trees.where(trees.kinds > 0.6)), ("bush", bushes)]
+    plants += [(colour, small.where(small.kinds * len(_FLOWERS) // 1 == n)) for n, colour in enumerate(_FLOWERS)]
+    meshes = [copies(_shapes()[name], each.places, each.heights) for name, each in plants]
+    marks = _marks_near(world, centre, _DETAIL_REACH + half)
+    posts = line.at(marks[marks != 0, None], np.array([-1, 1]) * (half + 0.75)).reshape(-1, 2)
+    return merge([*meshes, copies(_shapes()["post"], posts, np.ones(len(posts))), *_flags(world)])
 
 
-def sky(daylight: Daylight) -> Mesh:
-    """A dome with two ranges of hills, to be centred on the camera. Below it all is haze."""
-    haze, angle = rgba(daylight.haze), np.linspace(math.tau, 0, 121)
-
-    def band(heights: list[Floats], radii: list[float], colours: list[Floats]) -> Mesh:
-        outwards = np.array(radii)[:, None]
-        points = np.stack([outwards * np.cos(angle), outwards * np.sin(angle), np.array(heights)], -1)
-        return sheet(points * HORIZON, np.array(colours)[:, None])
-
-    def hazy(colour: str, share: float) -> Floats:
-        return haze + share * (rgba(colour) - haze)
-
-    level = np.ones_like(angle)
-    shades = [hazy(daylight.zenith, share) for share in (0, 0.55, 1, 1)]
-    meshes = [band([height * level for height in (0.01, 0.12, 0.35, 1)], [1, 1, 1, 0], shades)]
-    for height, share, phase in ((0.055, 0.3, 1.0), (0.03, 0.5, 4.0)):
-        waves = sum(np.sin(count * (angle + phase) + count**2) / count**0.8 for count in (3, 7, 11, 19))
-        meshes.append(band([0 * level, height * (1.1 * level + waves)], [1, 1], [haze, hazy(daylight.hills, share)]))
-    return merge(meshes)
+def _field(centre: Point) -> Mesh:
+    """Mown in stripes, which show the rider's speed."""
+    y = np.arange((centre[1] - _REACH) // 10 * 10, centre[1] + _REACH, 5)
+    ends = np.stack([np.full_like(y, centre[0]), y], -1)
+    shades = enumerate((land.GRASS, "#72a453"))
+    return merge(strokes(ends[n::2], np.add(ends[n::2], (0, 5)), 2 * _REACH, colour) for n, colour in shades)
 
 
-def road(half_lane: float) -> Mesh:
-    """Everything flat that repeats, in the order of painting."""
-    edge, far = min(half_lane, 10 * HORIZON), (REACH + PERIOD, -REACH)
+def _ribbon(world: Bicycle, along: Floats, left: float | Floats, right: float | Floats, colours: str | Floats) -> Mesh:
+    """Between two offsets. `along` is indexed [piece, row]."""
+    places = world.centre_line.at(along[..., None], np.stack(np.broadcast_arrays(left, right), -1))
+    return sheet(np.pad(places, [(0, 0)] * 3 + [(0, 1)]), colours)
 
-    def lengthwise(x: float, width: float, colour: str) -> Mesh:
-        return strokes((x, far[1]), (x, far[0]), width, colour)
 
-    def dashes(x: float, every: float, length: float, width: float, colour: str, reach: float = REACH) -> Mesh:
-        y = np.arange(-reach, reach + PERIOD, every)
-        starts = np.stack([np.full_like(y, x, float), y], -1)
-        return strokes(starts, np.add(starts, (0, length)), width, colour)
+def _marks_near(world: Bicycle, centre: Point, reach: float) -> Floats:
+    return land.pieces_near(world.centre_line, centre, reach, MARK_EVERY) * float(MARK_EVERY)
 
-    # A software driver pays for every pixel each time that it is covered, so the large areas do not overlap.
-    meshes = []
-    for field in (-edge - REACH / 2, edge + REACH / 2):
-        stripes = dashes(field, 10, 5, REACH, GRASS), dashes(field, 10, 5, REACH, "#72a453")
-        meshes += [stripes[0], stripes[1].under(moved((0, 5, 0)))]
-    meshes += [_shade(x, y, size) for x, y, size, _ in _trees(edge)]
-    meshes += [lengthwise(side * (edge + 0.3), 0.5, "#b9b08e") for side in (-1, 1)] + [lengthwise(0, 2 * edge, ASPHALT)]
-    meshes += [dashes(0, MARK_EVERY, 0.05, 2 * edge, "#969ba5"), dashes(0, 1, 0.35, 0.035, "#969ba5", PERIOD)]
+
+def _start_line(world: Bicycle) -> Mesh:
+    half = land.half_width(world)
+    count = min(math.ceil(2 * half / 0.25), 200)
+    row, column = np.divmod(np.arange(2 * count), count)
+    left = (2 * column[:, None] / count - 1) * half
+    colours = np.array([rgba(LINE), rgba(RUBBER)])[(row + column) % 2][:, None, None]
+    return _ribbon(world, 0.25 * (row[:, None] + (-1, 0)), left, left + 2 * half / count, colours)
+
+
+def _flags(world: Bicycle) -> Iterator[Mesh]:
+    line, half = world.centre_line, land.half_width(world)
+    row, column = np.divmod(np.arange(12), 4)
+    colours = np.array([rgba(LINE), rgba(RUBBER)])[(row + column) % 2][:, None, None]
+    heights = np.broadcast_to(1.75 + 0.14 * (row[:, None, None] + np.array([[0], [1]])), (12, 2, 2))
     for side in (-1, 1):
-        kerb = side * (edge + KERB_WIDTH / 2)
-        meshes += [lengthwise(kerb, KERB_WIDTH, LINE), dashes(kerb, 2, 1, KERB_WIDTH, KERB)]
-    return merge(meshes)
+        foot = line.at(0.0, side * (half + 0.75))
+        yield tube((*foot, 0), (*foot, 2.2), 0.022, STEEL, 6)
+        outwards = np.broadcast_to(0.14 * (column[:, None, None] + np.array([0, 1])), (12, 2, 2))
+        cloth = np.concatenate(
+            [line.at(0.06 * np.sin(9 * outwards), side * (half + 0.75 + outwards)), heights[..., None]], -1
+        )
+        yield from (sheet(cloth, colours), sheet(cloth[:, ::-1], colours))
 
 
-def roadside(half_lane: float) -> Mesh:
-    """The trees, and a post at each distance mark."""
+def _distance_sign(world: Bicycle, metres: int) -> Mesh:
+    """Painted on the right of the lane, just past its mark."""
+    half, text, lines = land.half_width(world), f"{metres}m", list[tuple[tuple[float, float], ...]]()
+    pitch = min(0.13, half / 10)
+    for place, figure in enumerate(text):
+        left = min(half, 2) - (len(text) - place) * 2.2 * pitch - pitch
+        for stroke in _FIGURES[figure].split():
+            keys = [divmod(int(key) - 1, 3) for key in stroke]
+            lines += pairwise((metres + 0.25 + 2.6 * pitch * y, left + 0.7 * pitch * x) for y, x in keys)
+    starts, ends = np.array(lines).transpose(1, 0, 2)
+    overlap = np.sign(ends - starts) * pitch * 0.22
+    return strokes(
+        *world.centre_line.at(*np.transpose([starts - overlap, ends + overlap], (2, 0, 1))), pitch * 0.44, LINE
+    )
+
+
+@cache
+def _shapes() -> dict[str, Mesh]:
+    """Plants are about 1 m high, and flowers are named by their colour."""
     trunk = tube((0, 0, 0), (0, 0, 0.4), 0.035, "#6b4a34", 5)
     tiers = [(0.3, 0.2, "#2f6f45"), (0.23, 0.42, "#387d4b"), (0.16, 0.64, "#448b52")]
-    fir = merge([trunk, *(lathe([(radius, base), (0, base + 0.42)], green, 7) for radius, base, green in tiers)])
-    oak = merge([trunk, blob((0, 0, 0.6), (0.32, 0.32, 0.3), "#5a9c45", 8)])
-    meshes = [
-        (fir if is_fir else oak).under(moved((x, y, 0)) @ scaled(size, size, size))
-        for x, y, size, is_fir in _trees(half_lane)
-    ]
-    post = merge(
-        [tube((0, 0, 0), (0, 0, 0.4), 0.03, LINE, 5), capsule((0, 0, 0.41), (0, 0, 0.47), (0.033, 0.033), KERB, 5)]
-    )
-    for y in range(-PERIOD // 2, 2 * PERIOD, MARK_EVERY):
-        meshes += [post.under(moved((side * (half_lane + 0.75), y, 0))) for side in (-1, 1)]
-    return merge(meshes)
-
-
-def distance_marks(half_lane: float, nearest: int) -> Mesh:
-    """The start line, and the distances painted beside the marks around the one with this number."""
-    meshes, pitch = [strokes((-half_lane, 0), (half_lane, 0), 0.16, LINE)], min(0.13, half_lane / 10)
-    for metres in range(max(nearest - 3, 1) * MARK_EVERY, (nearest + 6) * MARK_EVERY, MARK_EVERY):
-        text, lines = f"{metres}m", list[tuple[tuple[float, float], ...]]()
-        for place, figure in enumerate(text):
-            left = min(half_lane, 2) - (len(text) - place) * 2.2 * pitch - pitch
-            for stroke in _FIGURES[figure].split():
-                keys = [divmod(int(key) - 1, 3) for key in stroke]
-                lines += pairwise((left + 0.7 * pitch * x, metres + 0.25 + 2.6 * pitch * y) for y, x in keys)
-        starts, ends = np.array(lines).transpose(1, 0, 2)
-        overlap = np.sign(ends - starts) * pitch * 0.22
-        meshes.append(strokes(starts - overlap, ends + overlap, pitch * 0.44, LINE))
-    return merge(meshes)
-
-
-def _trees(edge: float) -> Iterator[tuple[float, float, float, bool]]:
-    """Each one's x, y and height, and whether it is a fir. They stand clear of the side camera."""
-    random = np.random.default_rng(4)
-    for number in range(14):
-        x, height = (-1) ** number * (edge + 7 + 26 * random.random() ** 2), random.uniform(3, 5.5)
-        first = (number + random.random()) * PERIOD / 14 - REACH
-        for y in np.arange(first, REACH + PERIOD, PERIOD):
-            yield x, float(y), height, number % 3 > 0
-
-
-def _shade(x: float, y: float, height: float) -> Mesh:
-    centre = np.array([x, y, 0]) - 0.45 * height * SUN * (1, 1, 0) / SUN[2]
-    return lathe([(0.33 * height, 0), (0, 0)], "#4f7f43", 10).under(moved(centre))
+    stalk = lathe([(0.03, 0), (0, 0.13)], "#5f9a45", 3)
+    shapes = {
+        "fir": [trunk, *(lathe([(radius, base), (0, base + 0.42)], green, 7) for radius, base, green in tiers)],
+        "oak": [trunk, blob((0, 0, 0.6), (0.32, 0.32, 0.3), "#5a9c45", 8)],
+        "bush": [blob((x, y, 0.1), (r, r, r), "#4f9147", 8, -10) for x, y, r in ((0, 0, 0.9), (0.8, 0.3, 0.6))],
+        "post": [
+            tube((0, 0, 0), (0, 0, 0.4), 0.03, LINE, 5),
+            capsule((0, 0, 0.41), (0, 0, 0.47), (0.033,) * 2, KERB, 5),
+        ],
+        **{colour: [stalk, lathe([(0, 0.1), (0.028, 0.125), (0, 0.14)], colour, 4)] for colour in _FLOWERS[:2]},
+        _FLOWERS[2]: [stalk],
+    }
+    return {name: merge(parts) for name, parts in shapes.items()}

@@ -1,4 +1,4 @@
-"""Points and 4×4 transforms. x is to the right of the lane, y along it and z up, in metres."""
+"""Points and 4×4 transforms. x and y are on the ground and z is up, in metres."""
 
 import math
 from collections.abc import Sequence

@@ -20,8 +20,11 @@ class Controls(QWidget):
         self.replay = make_action(self, "Replay the episode", tip="Play or pause the episode on the timeline")
         self.real_time = self._switch("Real time", "timer-outline", "6")
         self.slow_motion = self._switch("Slow motion", "snail", "7")
-        self.policy = self._switch("Policy slice", "view-grid-outline", "8")
-        self.before_after = self._switch("Before and after", "compare", "B")
+        self.values = self._switch("What it has learnt", "brain", "8")
+        self.small_map = self._switch("Small map", "map-outline", "9")
+        self.readings = self._switch("What the learner sees and does", "gauge", "0")
+        self.layers = {"values": self.values, "map": self.small_map, "readings": self.readings}
+        self.small_map.setChecked(True)
         names = [*ORBITS, FLAT]
         self.cameras = {name: self._switch(f"{name} view", "", str(key)) for key, name in enumerate(names, 1)}
         for actions in ((self.real_time, self.slow_motion), self.cameras.values()):
@@ -43,7 +46,7 @@ class Controls(QWidget):
         row.addWidget(self.timeline, 1)
         for widget in (*map(_button, (self.real_time, self.slow_motion)), self.camera):
             row.addWidget(widget)
-        for action in (self.policy, self.before_after):
+        for action in self.layers.values():
             row.addWidget(_button(action))
         self._playing: bool | None = None
         self.show_playing(False)
@@ -58,7 +61,7 @@ class Controls(QWidget):
         self.camera.set_value(name)
 
     def menu(self) -> list[QAction | None]:
-        return [*self.cameras.values(), None, self.real_time, self.slow_motion, None, self.policy, self.before_after]
+        return [*self.cameras.values(), None, self.real_time, self.slow_motion, None, *self.layers.values()]
 
     def _switch(self, text: str, icon: str, key: str) -> QAction:
         action = make_action(self, text, icon=icon, shortcut=key, checkable=True)

@@ -2,13 +2,12 @@
 
 import math
 
-import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from reloclab.domains.bicycle.dynamics import controls
-from reloclab.domains.bicycle.physics import FALLEN_TILT, HANDLEBAR_LIMIT
-from reloclab.domains.bicycle.world import BINS
+from reloclab.domains.bicycle.physics import FALLEN_TILT, HANDLEBAR_LIMIT, BicycleState
+from reloclab.numbers import format_fixed, format_number
 from reloclab_app.worlds.bicycle.view.ride import Ride
 
 GLASS, INK, FAINT = QColor(16, 20, 30, 185), QColor("#ffffff"), QColor("#b9c2d3")
@@ -22,8 +21,8 @@ Reading = tuple[str, str, QColor]
 
 def progress_readings(ride: Ride, moment: int) -> list[Reading]:
     seconds, counted = ride.time(moment)
-    distance = f"{ride.state(moment).y_back:,.1f} m".replace("-", "−")
-    return [("Time", f"{'' if counted else '≈ '}{seconds:,.2f} s", INK), ("Distance", distance, INK)]
+    time, distance = f"{'' if counted else '≈ '}{format_fixed(seconds, 2)} s", format_fixed(ride.distance(moment), 1)
+    return [("Time", time, INK), ("Distance", f"{distance} m", INK)]
 
 
 def action_readings(ride: Ride, moment: int) -> list[Reading]:
@@ -34,33 +33,56 @@ def action_readings(ride: Ride, moment: int) -> list[Reading]:
 
 def wall_readings(ride: Ride, moment: int) -> list[Reading]:
     """D and W as the learner sees them."""
-    *_, distance, wall = np.unravel_index(ride.world.dynamics().observe(ride.state(moment)), tuple(BINS.values()))
-    word, colour = (("near", DANGER), ("nearing", WARNING), ("far", CALM))[distance]
-    return [("Edge D", word, colour), ("Side W", "right" if wall else "left", INK)]
+    bins = ride.world.observed_columns(ride.observed(moment))
+    word, colour = (("near", DANGER), ("nearing", WARNING), ("far", CALM))[bins["distance_bin"]]
+    return [("Edge D", word, colour), ("Side W", "right" if bins["wall_bin"] else "left", INK)]
 
 
 def _sided(amount: float, unit: str) -> str:
-    size = f"{abs(amount):g} {unit}"
+    size = f"{format_number(abs(amount))} {unit}"
     return f"← {size}" if amount > 0 else f"{size} →" if amount < 0 else size
 
 
-def paint_gauges(painter: QPainter, area: QRectF, ride: Ride, moment: int, in_full: bool) -> None:
-    """Dials down the left and readings down the right; only the time and distance unless `in_full`."""
+def paint_readings(painter: QPainter, area: QRectF, ride: Ride, moment: int, in_full: bool) -> QRectF:
+    """Down the right, and only the time and distance unless `in_full`. Returns the room that is left below."""
     metrics = painter.fontMetrics()
-    line, width = metrics.height(), metrics.horizontalAdvance("Torque T  ← 2 N·m") + 2 * MARGIN
+    line, width = metrics.height(), metrics.horizontalAdvance("Torque T ← 2 N·m") + 2 * MARGIN
     top = area.top()
     for readings in (progress_readings, action_readings, wall_readings)[: 3 if in_full else 1]:
         box = QRectF(area.right() - width, top, width, 2 * line + MARGIN)
-        _glass(painter, box)
+        paint_glass(painter, box)
         for index, (title, text, colour) in enumerate(readings(ride, moment)):
             row = QRectF(box.left() + MARGIN, top + MARGIN / 2 + index * line, width - 2 * MARGIN, line)
             _write(painter, row, _LEFT, title, FAINT)
             _write(painter, row, _RIGHT, text, colour)
         top = box.bottom() + MARGIN / 2
-    if in_full:
-        state, box = ride.state(moment), QRectF(area.left(), area.top(), 8.2 * line, 4.3 * line)
-        _dial(painter, box, "Steer θ", state.theta, HANDLEBAR_LIMIT)
-        _dial(painter, box.translated(0, box.height() + MARGIN / 2), "Lean ω", state.omega, FALLEN_TILT)
+    return QRectF(QPointF(area.right() - width, top), area.bottomRight())
+
+
+def paint_dials(painter: QPainter, area: QRectF, state: BicycleState, with_symbols: bool) -> None:
+    """Down the left."""
+    line = painter.fontMetrics().height()
+    box = QRectF(area.left(), area.top(), (7.4 if with_symbols else 6.6) * line, 3.9 * line)
+    for title, symbol, angle, limit in (
+        ("Steer", " θ", state.theta, HANDLEBAR_LIMIT),
+        ("Lean", " ω", state.omega, FALLEN_TILT),
+    ):
+        _dial(painter, box, title + symbol * with_symbols, angle, limit)
+        box.translate(0, box.height() + MARGIN / 2)
+
+
+def paint_name(painter: QPainter, area: QRectF, name: str, jersey: str) -> float:
+    """At the top left. Returns the height taken."""
+    metrics = painter.fontMetrics()
+    line = metrics.height()
+    text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(area.width() - line - 2.5 * MARGIN))
+    box = QRectF(area.left(), area.top(), metrics.horizontalAdvance(text) + line + 2 * MARGIN + 2, line + MARGIN)
+    paint_glass(painter, box)
+    painter.setBrush(QColor(jersey))
+    painter.setPen(QPen(INK, 1))
+    painter.drawEllipse(QPointF(box.left() + MARGIN + 0.3 * line, box.center().y()), 0.3 * line, 0.3 * line)
+    _write(painter, box.adjusted(MARGIN + line, 0, 0, 0), _LEFT, text, INK)
+    return box.height() + MARGIN / 2
 
 
 def paint_caption(painter: QPainter, area: QRectF, text: str, colour: QColor = INK, bold: bool = False) -> float:
@@ -73,7 +95,7 @@ def paint_caption(painter: QPainter, area: QRectF, text: str, colour: QColor = I
     painter.setFont(font)
     flags = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
     box = painter.boundingRect(area.adjusted(MARGIN, 0, -MARGIN, -MARGIN / 2), flags, text)
-    _glass(painter, box.adjusted(-MARGIN, -MARGIN / 2, MARGIN, MARGIN / 2))
+    paint_glass(painter, box.adjusted(-MARGIN, -MARGIN / 2, MARGIN, MARGIN / 2))
     _write(painter, box.adjusted(-1, 0, 1, 0), flags, text, colour)
     painter.restore()
     return box.height() + 1.5 * MARGIN
@@ -81,8 +103,8 @@ def paint_caption(painter: QPainter, area: QRectF, text: str, colour: QColor = I
 
 def _dial(painter: QPainter, box: QRectF, title: str, angle: float, limit: float) -> None:
     line, sweep, share = painter.fontMetrics().height(), 80, min(max(angle / limit, -1), 1)
-    _glass(painter, box)
-    radius, hub = 2.2 * line, QPointF(box.center().x(), box.top() + 2.8 * line)
+    paint_glass(painter, box)
+    radius, hub = 1.9 * line, QPointF(box.center().x(), box.top() + 2.45 * line)
     face = QRectF(hub.x() - radius, hub.y() - radius, 2 * radius, 2 * radius)
     colour = DANGER if abs(share) > 0.75 else WARNING if abs(share) > 0.4 else CALM
     for ink, start, span in ((QColor(255, 255, 255, 70), 90 - sweep, 2 * sweep), (colour, 90, share * sweep)):
@@ -93,10 +115,10 @@ def _dial(painter: QPainter, box: QRectF, title: str, angle: float, limit: float
     painter.drawLine(QLineF(hub, hub - QPointF(math.sin(needle), math.cos(needle)) * (radius + line / 6)))
     row = QRectF(box.left() + MARGIN, hub.y() + line / 4, box.width() - 2 * MARGIN, line)
     _write(painter, row, _LEFT, title, FAINT)
-    _write(painter, row, _RIGHT, f"{math.degrees(angle):+z.{0 if limit > 1 else 1}f}°".replace("-", "−"), INK)
+    _write(painter, row, _RIGHT, f"{format_fixed(math.degrees(angle), 0 if limit > 1 else 1, signed=True)}°", INK)
 
 
-def _glass(painter: QPainter, box: QRectF) -> None:
+def paint_glass(painter: QPainter, box: QRectF) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(GLASS)
     painter.drawRoundedRect(box, 7, 7)

@@ -7,18 +7,20 @@ import numpy as np
 
 from reloclab.compiling import Array
 from reloclab.domains.bicycle.dynamics import FAILURE_REWARD, FELL, LEFT_LANE
-from reloclab.domains.bicycle.physics import STRIDE, TIME_STEP, BicycleState
-from reloclab.domains.bicycle.world import Bicycle
+from reloclab.domains.bicycle.physics import STRIDE, TIME_STEP, WHEELBASE, BicycleState
+from reloclab.domains.bicycle.world import Bicycle, LanePlace, bicycles
 from reloclab.domains.domain import CONTINUES
 from reloclab.engine.episode import Trajectory
 from reloclab.experiments.watching.narration import jump_caption
+from reloclab.numbers import format_fixed
 from reloclab_app.worlds.bicycle.scene.pose import Pose
 from reloclab_app.worlds.bicycle.scene.scene import Scene
 
-TRACK_STEPS = 700
+TRAIL_STEPS = 700
 GHOST_STEPS = 60
 TOPPLING_SECONDS, ENDING_SECONDS = 0.55, 1.1
 SWAY_STEPS = 16
+CHEERING_STEPS = 250
 _TYRES = [BicycleState._fields.index(name) for name in ("x_front", "y_front", "x_back", "y_back")]
 
 
@@ -41,6 +43,14 @@ class Ride:
         return cls(world, snapshots, actions, snapshots[1:], np.zeros(len(actions), int), ending)
 
     @classmethod
+    def still(cls, world: Bicycle, snapshot: Array | None = None) -> "Ride":
+        """One moment: the start, unless another is given."""
+        snapshots = world.new_snapshots(1)
+        state = world.dynamics().start(0) if snapshot is None else snapshot
+        snapshots[0, : len(state)] = state
+        return cls.unbroken(world, snapshots, np.zeros(0, int))
+
+    @classmethod
     def of(cls, world: Bicycle, episode: Trajectory) -> "Ride":
         return cls.unbroken(world, episode.snapshots, episode.actions, episode.ending)
 
@@ -57,13 +67,29 @@ class Ride:
         return len(self.actions)
 
     def state(self, moment: int) -> BicycleState:
-        return BicycleState(*self.snapshots[moment][:14].tolist())
+        return _state(self.snapshots[moment])
+
+    @cached_property
+    def places(self) -> LanePlace:
+        return self.world.lane_places(self.snapshots)
+
+    def distance(self, moment: int) -> float:
+        """Along the lane since the start."""
+        return float(self.places.along[moment]) - WHEELBASE
+
+    def laps(self, moment: int) -> int:
+        line = self.world.centre_line
+        return max(int(self.distance(moment) // line.length), 0) if line.closed else 0
+
+    def observed(self, moment: int) -> int:
+        dynamics = self.world.dynamics()
+        return int(dynamics.observe(dynamics.restore(self.snapshots[moment])))
 
     @cached_property
     def _steps_ridden(self) -> list[tuple[int, bool]]:
         def from_distance(moment: int) -> tuple[int, bool]:
-            distance = self.state(moment).y_back
-            return round(abs(distance) / STRIDE), distance == 0
+            steps = round(abs(self.distance(moment)) / STRIDE)
+            return steps, not steps and not self.state(moment).omega_ddot
 
         ridden = [from_distance(0)]
         for moment, back in enumerate(self.steps_back.tolist(), 1):
@@ -84,8 +110,8 @@ class Ride:
         jumps = np.flatnonzero(self.steps_back[first:moment])
         return first + int(jumps[-1]) if len(jumps) else None
 
-    def tracks(self, moment: int) -> Array:
-        steps = slice(max(moment - TRACK_STEPS, 0), moment)
+    def trails(self, moment: int) -> Array:
+        steps = slice(max(moment - TRAIL_STEPS, 0), moment)
         return np.stack([self.snapshots[steps][:, _TYRES], self.landed[steps][:, _TYRES]], 1).reshape(-1, 2, 2, 2)
 
     def event(self, moment: int) -> str:
@@ -96,9 +122,13 @@ class Ride:
                 FELL: f"Fell to the {'left' if state.omega > 0 else 'right'} after",
                 LEFT_LANE: "Left the lane after",
             }.get(self.ending, "Still upright after")
-            return f"{what} {'' if counted else 'about '}{seconds:.2f} s"
+            if laps := self.laps(moment):
+                what += f" {laps} lap{'s' * (laps > 1)} and"
+            return f"{what} {'' if counted else 'about '}{format_fixed(seconds, 2)} s"
         if (jump := self.last_jump(moment)) is not None:
             return f"Relocated: {jump_caption(self.steps_back[jump])}"
+        if (laps := self.laps(moment)) > 0 and laps > self.laps(max(moment - CHEERING_STEPS, 0)):
+            return f"Lap {laps} complete"
         return ""
 
     @property
@@ -106,9 +136,9 @@ class Ride:
         return self.ending in (FELL, LEFT_LANE)
 
     def trajectory(self) -> Trajectory:
-        dynamics, rewards = self.world.dynamics(), np.zeros(len(self))
+        rewards = np.zeros(len(self))
         rewards[-1:] = FAILURE_REWARD if self.failed else 0
-        observations = np.array([dynamics.observe(self.state(moment)) for moment in range(len(self) + 1)])
+        observations = np.array([self.observed(moment) for moment in range(len(self) + 1)])
         return Trajectory(self.snapshots, observations, self.actions, rewards, self.ending)
 
 
@@ -126,6 +156,10 @@ class Playhead:
     @property
     def moment(self) -> int:
         return int(self.position)
+
+    @property
+    def snapshot(self) -> Array:
+        return np.asarray(self.ride.snapshots[self.moment])
 
     @property
     def arrived(self) -> bool:
@@ -146,14 +180,23 @@ class Playhead:
     def scene(self, jersey: str, moving: bool = False) -> Scene:
         """d is drawn afresh 100 times a second, so a moving rider shows its recent mean in place of a flicker."""
         ride, moment = self.ride, self.moment
-        state, seconds = ride.state(moment), ride.time(moment)[0]
+        snapshot, seconds, along = ride.snapshots[moment], ride.time(moment)[0], float(ride.places.along[moment])
+        # In slow motion, a step lasts for several frames.
+        if (between := self.position - moment) and not ride.steps_back[moment]:
+            snapshot = snapshot + between * (ride.snapshots[moment + 1] - snapshot)
+            seconds += between * TIME_STEP
+            along += between * float(ride.places.along[moment + 1] - along)
+        state = _state(snapshot)
         if moving:
-            recent = BicycleState(*ride.snapshots[max(moment - SWAY_STEPS, 0) : moment + 1].T[:14])
+            recent = bicycles(ride.snapshots[max(moment - SWAY_STEPS, 0) : moment + 1])
             state = state._replace(shift=float(np.mean(recent.shift)))
         toppled = min(self.overtime / TOPPLING_SECONDS, 1) if ride.ending == FELL else 0
         jump, ghost = ride.last_jump(moment), None
         if jump is not None and not toppled:
-            ghost = Pose(BicycleState(*ride.landed[jump][:14].tolist()), ride.time(jump)[0] + TIME_STEP)
-        left_lane = self.arrived and ride.ending == LEFT_LANE
-        half_lane = ride.world.lane_width / 2
-        return Scene(Pose(state, seconds, toppled), half_lane, jersey, ride.tracks(moment), ghost, left_lane)
+            ghost = Pose(_state(ride.landed[jump]), ride.time(jump)[0] + TIME_STEP)
+        crossed = int(np.sign(ride.places.offset[moment])) if self.arrived and ride.ending == LEFT_LANE else 0
+        return Scene(Pose(state, seconds, toppled), ride.world, along, jersey, ride.trails(moment), ghost, crossed)
+
+
+def _state(snapshot: Array) -> BicycleState:
+    return BicycleState(*map(float, bicycles(snapshot)))

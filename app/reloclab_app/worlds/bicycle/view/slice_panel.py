@@ -8,22 +8,16 @@ from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen, QPoly
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QToolTip, QWidget
 
 from reloclab.compiling import Array
-from reloclab.domains.bicycle.physics import BicycleState
 from reloclab.domains.bicycle.world import Bicycle
-from reloclab.engine.probes import action_values
-from reloclab.engine.run import Run
+from reloclab.numbers import format_number
 from reloclab_app.widgets import theme
+from reloclab_app.widgets.colour_scale import INKS, ColourScale, as_colour
 from reloclab_app.widgets.fields import Chooser
 from reloclab_app.widgets.labels import label
+from reloclab_app.worlds.bicycle.view.ride import Playhead, Ride
 from reloclab_app.worlds.bicycle.view.slicing import VARIABLES, Axis, Slice
-from reloclab_app.worlds.grid.drawing.heat import INKS, HeatLayer, format_number
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
-
-
-def probe_slice(wanted: Slice, run: Run) -> tuple[Slice, Array]:
-    """The slice with its Q-values, indexed [up, across, action]."""
-    return wanted, action_values(run, wanted.snapshots()).reshape(len(wanted.up.samples), -1, run.q.shape[1])
 
 
 class SlicePanel(QWidget):
@@ -50,12 +44,13 @@ class SlicePanel(QWidget):
             layout.addWidget(chooser, 0, column)
         layout.addWidget(self.follows, 1, 0, 1, 2)
         layout.addWidget(self.map, 2, 0, 1, 2)
-        layout.addWidget(label("Best action: ◀ ▶ torque, ◁ ▷ shift", "muted"), 3, 0, 1, 2)
+        layout.addWidget(label("Best action: ◀ ▶ torque, ◁ ▷ shift. Grey is unlearnt.", "muted"), 3, 0, 1, 2)
         self.follows.clicked.connect(self.changed)
 
-    def wanted(self, world: Bicycle, state: BicycleState) -> Slice:
-        around = state if self.follows.isChecked() else world.dynamics().start(0)
-        return Slice(Axis.of(self.across.value(), world), Axis.of(self.up.value(), world), around)
+    def wanted(self, playhead: Playhead) -> Slice:
+        world = playhead.ride.world
+        around = playhead.snapshot if self.follows.isChecked() else Ride.still(world).snapshots[0]
+        return Slice(world, Axis.of(self.across.value(), world), Axis.of(self.up.value(), world), around)
 
     def _chosen(self, index: int, other: Chooser) -> None:
         if other.currentIndex() == index:
@@ -69,8 +64,7 @@ class SliceMap(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.shown: tuple[Slice, Array] | None = None
-        self.state: BicycleState | None = None
-        self._heat = HeatLayer("")
+        self.snapshot: Array | None = None
         self._cells: dict[tuple[int, int], QRectF] = {}
         self.setAccessibleName("Slice of the policy and values")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -97,8 +91,8 @@ class SliceMap(QWidget):
             line = painter.fontMetrics().height()
             plot = QRectF(self.rect()).adjusted(4.1 * line, 1.6 * line, -2, -2.2 * line)
             self._paint_axes(painter, plot, self.shown[0])
-            self._paint_cells(painter, plot, *self.shown)
-            self._paint_legend(painter, QRectF(0, 0, plot.right(), 1.3 * line))
+            scale = self._paint_cells(painter, plot, *self.shown)
+            scale.paint_legend(painter, QRectF(0, 0, plot.right(), 1.3 * line), "Value")
 
     def _paint_axes(self, painter: QPainter, plot: QRectF, shown: Slice) -> None:
         line = painter.fontMetrics().height()
@@ -118,36 +112,27 @@ class SliceMap(QWidget):
         painter.drawText(QRectF(-self.height(), 0, self.height(), line), _CENTRED, shown.up.label)
         painter.restore()
 
-    def _paint_cells(self, painter: QPainter, plot: QRectF, shown: Slice, q: Array) -> None:
+    def _paint_cells(self, painter: QPainter, plot: QRectF, shown: Slice, q: Array) -> ColourScale:
         best, (rows, columns, _) = q.max(-1), q.shape
         values = np.where(q.any(-1), best, np.nan)
-        self._heat.set_values(values)
-        colours, width, height = self._heat.colours_of(values), plot.width() / columns, plot.height() / rows
+        scale = ColourScale(values)
+        colours, width, height = scale.colours(values), plot.width() / columns, plot.height() / rows
+        dark = scale.is_dark(values)
         self._cells = {
             (row, column): QRectF(plot.left() + column * width, plot.bottom() - (row + 1) * height, width, height)
             for row, column in product(range(rows), range(columns))
         }
         for cell, box in self._cells.items():
             learnt = not np.isnan(values[cell])
-            colour = QColor(int(colours[cell])) if learnt else QColor(theme.colours().hover)
+            colour = as_colour(colours[cell]) if learnt else QColor(theme.colours().hover)
             painter.fillRect(box.adjusted(0.5, 0.5, -0.5, -0.5), colour)
             if learnt:
-                _paint_actions(painter, box, (q[cell] == best[cell]).reshape(3, 3), QColor(INKS[colour.value() < 175]))
-        if self.state:
+                _paint_actions(painter, box, (q[cell] == best[cell]).reshape(3, 3), QColor(INKS[int(dark[cell])]))
+        if self.snapshot is not None:
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.setPen(QPen(QColor(theme.colours().danger), 2.5))
-            painter.drawRect(self._cells[shown.up.bin_of(self.state), shown.across.bin_of(self.state)])
-
-    def _paint_legend(self, painter: QPainter, strip: QRectF) -> None:
-        low, high = f"Value {format_number(self._heat.low)} ", f" {format_number(self._heat.high)}; grey: unlearnt"
-        width = painter.fontMetrics().horizontalAdvance
-        painter.setPen(QColor(theme.colours().muted))
-        for text, side in ((low, Qt.AlignmentFlag.AlignLeft), (high, Qt.AlignmentFlag.AlignRight)):
-            painter.drawText(strip, side | Qt.AlignmentFlag.AlignVCenter, text)
-        bar = strip.adjusted(width(low), 4, -width(high), -4)
-        for index, colour in enumerate(self._heat.colours_of(np.linspace(self._heat.low, self._heat.high, 32))):
-            left = bar.left() + index * bar.width() / 32
-            painter.fillRect(QRectF(left, bar.top(), bar.width() / 32 + 1, bar.height()), QColor(int(colour)))
+            painter.drawRect(self._cells[shown.cell_of(self.snapshot)])
+        return scale
 
 
 def _paint_actions(painter: QPainter, box: QRectF, best: Array, ink: QColor) -> None:

@@ -7,25 +7,25 @@ import numpy as np
 from reloclab.compiling import Array
 from reloclab.domains.bicycle import dynamics
 from reloclab.domains.bicycle.physics import BicycleState
-from reloclab.domains.bicycle.world import Bicycle
+from reloclab.domains.bicycle.world import Bicycle, LanePlace
 
 VARIABLES = {
-    "Lean ω": "omega",
+    "Lean": "omega",
     "Lean rate": "omega_dot",
     "Lean acceleration": "omega_ddot",
-    "Steer θ": "theta",
+    "Steer": "theta",
     "Steer rate": "theta_dot",
-    "Position x": "x_front",
-    "Heading ψ": "psi",
+    "Offset to the right": "offset",
+    "Heading to the left": "heading_error",
 }
-_UNITS = {"omega_dot": "rad/s", "theta_dot": "rad/s", "omega_ddot": "rad/s²", "x_front": "m"}
+_UNITS = {"omega_dot": "rad/s", "theta_dot": "rad/s", "omega_ddot": "rad/s²", "offset": "m"}
 _EDGES = {
     "omega": dynamics.OMEGA_EDGES,
     "omega_dot": dynamics.OMEGA_DOT_EDGES,
     "omega_ddot": dynamics.OMEGA_DDOT_EDGES,
     "theta": dynamics.THETA_EDGES,
     "theta_dot": dynamics.THETA_DOT_EDGES,
-    "psi": (0.3, 0.8),
+    "heading_error": (0.3, 0.8),
 }
 
 
@@ -50,22 +50,28 @@ class Axis(NamedTuple):
         outer = 1.2 * self.edges[-1]
         return np.array([-outer, *(self.edges[:-1] + self.edges[1:]) / 2, outer])
 
-    def bin_of(self, state: BicycleState) -> int:
-        value = np.arctan2(state.sin_psi, state.cos_psi) if self.variable == "psi" else getattr(state, self.variable)
-        return int(np.searchsorted(self.edges, value, "right"))
+    def bin_of(self, world: Bicycle, snapshot: Array) -> int:
+        return int(np.searchsorted(self.edges, world.state_columns(snapshot[None])[self.variable][0], "right"))
 
-    def put(self, state: BicycleState, value: float) -> BicycleState:
-        if self.variable == "psi":
-            return state._replace(sin_psi=np.sin(value), cos_psi=np.cos(value))
-        return state._replace(**{self.variable: value})
+    def put(self, world: Bicycle, snapshot: Array, value: float) -> Array:
+        if self.variable in LanePlace._fields:
+            place = world.lane_places(snapshot)._replace(**{self.variable: np.array(value)})
+            return world.put(snapshot, *map(float, place))
+        changed = snapshot.copy()
+        changed[BicycleState._fields.index(self.variable)] = value
+        return changed
 
 
 class Slice(NamedTuple):
+    world: Bicycle
     across: Axis
     up: Axis
-    around: BicycleState
+    around: Array
 
     def snapshots(self) -> Array:
         """A row for each cell, along `across` first."""
-        rows = [self.up.put(self.around, value) for value in self.up.samples]
-        return np.array([self.across.put(row, value) for row in rows for value in self.across.samples])
+        rows = [self.up.put(self.world, self.around, value) for value in self.up.samples]
+        return np.array([self.across.put(self.world, row, value) for row in rows for value in self.across.samples])
+
+    def cell_of(self, snapshot: Array) -> tuple[int, int]:
+        return self.up.bin_of(self.world, snapshot), self.across.bin_of(self.world, snapshot)

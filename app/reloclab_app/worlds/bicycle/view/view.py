@@ -1,84 +1,45 @@
 """One rider's picture, with its gauges."""
 
-import math
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
-
-from reloclab_app.widgets import theme
-from reloclab_app.worlds.bicycle.scene.camera import Camera
-from reloclab_app.worlds.bicycle.scene.flat import paint_flat
 from reloclab_app.worlds.bicycle.scene.graphics import Graphics
-from reloclab_app.worlds.bicycle.scene.scene import GHOST, Scene
-from reloclab_app.worlds.bicycle.scene.scenery import DUSK, NOON
+from reloclab_app.worlds.bicycle.scene.scene import GHOST
+from reloclab_app.worlds.bicycle.scene.scene_view import SceneView
 from reloclab_app.worlds.bicycle.view import gauges
-from reloclab_app.worlds.bicycle.view.ride import Playhead
-
-DEGREES_PER_PIXEL = 0.4
-# A software driver's time grows with the pixels, so a larger picture is scaled up from this many.
-SOFTWARE_PIXELS = 600_000
+from reloclab_app.worlds.bicycle.view.playback import Show
+from reloclab_app.worlds.bicycle.view.small_map import paint_small_map
 
 
-class RideView(QWidget):
-    """Dragging turns the camera, and the wheel zooms."""
+class RideView(SceneView):
+    def __init__(self, graphics: Graphics, show: Show, name: str) -> None:
+        super().__init__(graphics, name)
+        self.showing = show
+        self.rider = ""
+        """The method's name, in a race."""
+        self.with_map, self.with_readings = True, False
 
-    camera_moved = Signal()
-
-    def __init__(self, graphics: Graphics, playhead: Playhead, name: str) -> None:
-        super().__init__()
-        self.playhead = playhead
-        self.camera = Camera()
-        self.jersey = theme.method_colour(0)
-        self.caption = ""
-        self.moving = False
-        self.flat = False
-        self.gauges_in_full = True
-        self._graphics = graphics
-        self._grabbed_at = QPointF()
-        self.setAccessibleName(name)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(150, 150)
-        graphics.settled.connect(self.update)
-
-    @property
-    def scene(self) -> Scene:
-        return self.playhead.scene(self.jersey, self.moving)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            area, ride, moment = QRectF(self.rect()), self.playhead.ride, self.playhead.moment
-            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-            self._paint_scene(painter, area)
-            area.adjust(gauges.MARGIN, gauges.MARGIN, -gauges.MARGIN, -gauges.MARGIN)
-            gauges.paint_gauges(painter, area, ride, moment, self.gauges_in_full)
-            area.setBottom(area.bottom() - gauges.paint_caption(painter, area, self.caption))
-            ended = self.playhead.arrived and ride.ending
-            colour = (gauges.DANGER if ride.failed else gauges.CALM) if ended else QColor(GHOST)
-            gauges.paint_caption(painter, area, ride.event(moment), colour, bold=True)
-
-    def _paint_scene(self, painter: QPainter, area: QRectF) -> None:
-        renderer, daylight = self._graphics.renderer, DUSK if theme.colours().dark else NOON
-        if self.flat or self._graphics.problem:
-            paint_flat(painter, area, self.scene)
-        elif renderer is None:
-            painter.fillRect(area, QColor(daylight.haze))
-        else:
-            detail = self.devicePixelRatioF()
-            if renderer.in_software:
-                detail = min(detail, math.sqrt(SOFTWARE_PIXELS / (area.width() * area.height())))
-            size = QSize(round(area.width() * detail), round(area.height() * detail))
-            painter.drawImage(area, renderer.render(self.scene, self.camera, daylight, size))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grabbed_at = event.position()
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        turn, self._grabbed_at = (event.position() - self._grabbed_at) * DEGREES_PER_PIXEL, event.position()
-        self.camera.turn(-turn.x(), turn.y())
-        self.camera_moved.emit()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.camera.zoom(1.15 ** (event.angleDelta().y() / 120))
-        self.camera_moved.emit()
+    def paint_over(self, painter: QPainter, area: QRectF) -> None:
+        if self.scene is None:
+            return
+        playhead, line = self.showing.playhead, painter.fontMetrics().height()
+        ride, moment = playhead.ride, playhead.moment
+        area.adjust(gauges.MARGIN, gauges.MARGIN, -gauges.MARGIN, -gauges.MARGIN)
+        if self.rider:
+            area.setTop(area.top() + gauges.paint_name(painter, area, self.rider, self.scene.jersey))
+        # In a narrow picture the instruments would hide the rider, so they shrink, and then the dials go.
+        painter.save()
+        font = painter.font()
+        font.setPointSizeF(font.pointSizeF() * min(max(area.width() / (30 * line), 0.75), 1))
+        painter.setFont(font)
+        if area.width() > 17 * line:
+            gauges.paint_dials(painter, area, self.scene.pose.state, self.with_readings)
+        below = gauges.paint_readings(painter, area, ride, moment, self.with_readings)
+        below.setHeight(min(below.width(), below.height() - 3 * line))
+        if self.with_map and below.height() > 3 * line:
+            paint_small_map(painter, below, self.scene, self.showing.spots)
+        painter.restore()
+        area.setBottom(area.bottom() - gauges.paint_caption(painter, area, self.showing.caption))
+        ended = playhead.arrived and ride.ending
+        colour = gauges.DANGER if ended and ride.failed else QColor(GHOST) if self.scene.ghost else gauges.CALM
+        gauges.paint_caption(painter, area, ride.event(moment), colour, bold=True)

@@ -1,0 +1,94 @@
+"""The lane from above, with where riders have lately fallen and relocated to."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from reloclab.compiling import Array
+from reloclab.domains.bicycle.dynamics import FELL, LEFT_LANE
+from reloclab.domains.bicycle.world import bicycles
+from reloclab_app.worlds.bicycle.scene import plan
+from reloclab_app.worlds.bicycle.scene.scene import GHOST, Scene
+from reloclab_app.worlds.bicycle.view.gauges import DANGER, FAINT, INK, MARGIN, paint_glass
+
+KEPT = 200
+LONGEST_WHOLE_TRACK = 600.0
+
+
+class Spots:
+    """The (x, y) of the latest falls and relocations' targets among the steps that the window has been shown."""
+
+    def __init__(self) -> None:
+        self.falls = self.targets = np.zeros((0, 2))
+        self._seen = 0
+
+    def take(self, steps: Array, states: Array) -> None:
+        new = steps["number"] > self._seen
+        self._seen = int(steps["number"].max(initial=self._seen))
+        failed = (steps["ending"] == FELL) | (steps["ending"] == LEFT_LANE)
+        self.falls = _added(self.falls, states[new & failed, 1])
+        self.targets = _added(self.targets, states[new & (steps["steps_back"] > 0), 2])
+
+
+def paint_small_map(painter: QPainter, box: QRectF, scene: Scene, spots: Spots) -> None:
+    paint_glass(painter, box)
+    line = painter.fontMetrics().height()
+    keys = [(text, colour) for text, colour, some in _layers(spots) if len(some)]
+    area = box.adjusted(MARGIN / 2, MARGIN / 2, -MARGIN / 2, -MARGIN / 2 - 0.9 * line * bool(keys))
+    shown = _extent(scene, spots)
+    scale = plan.scale_to_fit(shown, area)
+    view = plan.looking_at(area, shown.center(), scale)
+    painter.save()
+    painter.setClipRect(area)
+    road = plan.pen("#7b8494", min(max(scene.world.lane_width * scale, 2), box.width()), Qt.PenCapStyle.SquareCap)
+    painter.setPen(road)
+    for along in plan.lane_lines(scene.world, view, area):
+        painter.drawPolyline(view.map(plan.polygon(scene.world.centre_line.at(along))))
+    painter.setPen(QPen(INK, 1.5))
+    painter.drawPolyline(
+        view.map(plan.polygon(scene.world.centre_line.at(0.0, np.array([-0.5, 0.5]) * road.widthF() / scale)))
+    )
+    for _, colour, some in _layers(spots):
+        painter.setPen(plan.pen(QColor(*colour.getRgb()[:3], 170), line / 5))
+        painter.drawPoints(view.map(plan.polygon(some)))
+    painter.setPen(QPen(INK, 1.5))
+    painter.setBrush(QColor(scene.jersey))
+    painter.drawEllipse(view.map(QPointF(*scene.pose.centre[:2])), line / 4.5, line / 4.5)
+    painter.restore()
+    _paint_key(painter, QPointF(box.left() + MARGIN, box.bottom() - MARGIN), keys)
+
+
+def _layers(spots: Spots) -> list[tuple[str, QColor, Array]]:
+    return [("went back", QColor(GHOST), spots.targets), ("fell", DANGER, spots.falls)]
+
+
+def _paint_key(painter: QPainter, place: QPointF, keys: list[tuple[str, QColor]]) -> None:
+    painter.save()
+    font = painter.font()
+    font.setPointSizeF(0.8 * font.pointSizeF())
+    painter.setFont(font)
+    for text, colour in reversed(keys):
+        for words, ink in (("● ", colour), (f"{text}  ", FAINT)):
+            painter.setPen(ink)
+            painter.drawText(place, words)
+            place += QPointF(painter.fontMetrics().horizontalAdvance(words), 0)
+    painter.restore()
+
+
+def _extent(scene: Scene, spots: Spots) -> QRectF:
+    """A whole track with the rider on it, or enough of an endless or very long lane. It changes in doublings."""
+    world, rider = scene.world, scene.pose.centre[:2]
+    if world.points and world.centre_line.length <= LONGEST_WHOLE_TRACK:
+        return plan.extent(world, 0).united(QRectF(*(rider - 3), 6, 6))
+    start = world.centre_line.at(0.0)
+    farthest = np.hypot(*(np.vstack([spots.falls, rider]) - start).T).max()
+    metres = 2.0 ** math.ceil(math.log2(max(1.1 * farthest, 10)))
+    places = world.centre_line.at(np.linspace(0, metres, 20))
+    return plan.polygon(np.vstack([places, rider])).boundingRect().adjusted(-1.5, -1.5, 1.5, 1.5)
+
+
+def _added(spots: Array, snapshots: Array) -> Array:
+    state = bicycles(snapshots)
+    return np.vstack([spots, np.column_stack([state.x_front, state.y_front])])[-KEPT:]
