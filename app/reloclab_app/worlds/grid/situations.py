@@ -27,7 +27,7 @@ def dressed(
     looks = looks_for(world.rules, world.kinds, frozenset(situation.items), inactive)
     box = next((look.box for look in looks if look.box not in ("", GOAL_A)), BOX)
     looks = tuple(replace(look, box="") for look in looks)
-    patches = {(x, y): replace(looks[world.tiles[y, x]], faded=True, text="") for x, y in situation.spent}
+    patches = {(x, y): replace(looks[world.tiles[y, x]], form="thing", faded=True, text="") for x, y in situation.spent}
     for x, y in situation.boxes:
         number = world.tiles[y, x]
         placed = world.palette[number].box_target

@@ -35,7 +35,7 @@ class GridViews(Views):
         return thumbnail(domain, colours_for(palette), size)
 
     def makers(self) -> Sequence[Maker]:
-        return [Maker("&New map…", "grid", "A blank or generated map", _new_map, "Ctrl+N")]
+        return [Maker("&New map…", "file-plus-outline", "A blank or generated map", _new_map, "Ctrl+N")]
 
     def importer(self) -> Importer:
         return Importer(SUFFIXES, read_map, _imported)

@@ -37,7 +37,7 @@ class ArrowLayer(Layer):
         dark = self.backdrop.dark_cells(view) if self.backdrop else view.colours.dark
         # Large cells keep room for their numbers.
         crowded = self.backdrop and self.backdrop.numbers_in_a_cell(view) > 1
-        shrink = 0.26 if crowded else float(np.interp(view.scale, (10, 24, 38, 120), (1.05, 0.85, 0.56, 0.46)))
+        shrink = 0.26 if crowded else float(np.interp(view.scale, (10, 24, 34, 120), (1.05, 0.85, 0.56, 0.46)))
         keys = [(ink, actions, shrink) if actions else None for ink, actions in product(INKS, range(_ACTION_SETS))]
         stamp_cells(painter, view, _draw, keys, self.actions[view.window] + np.uint8(_ACTION_SETS) * dark)
 

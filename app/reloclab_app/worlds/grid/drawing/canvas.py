@@ -1,7 +1,7 @@
 """The widget that shows a map, with zoom and pan."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -177,7 +177,7 @@ class GridCanvas(QWidget):
 
     def _paint(self, painter: QPainter, view: View, layers: Sequence[Layer], pointed: Cell | None) -> None:
         layers = [layer for layer in layers if layer.visible]
-        drawings = [
+        drawings: list[Callable[[QPainter, View], None]] = [
             *(layer.paint_under for layer in layers),
             paint_seams,
             partial(paint_tiles, tiles=self.tiles[view.window], corner=view.corner, patches=self.patches),

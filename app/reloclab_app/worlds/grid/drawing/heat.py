@@ -13,7 +13,7 @@ from reloclab_app.worlds.grid.drawing.layer import Layer, fill_cells
 from reloclab_app.worlds.grid.drawing.view import View
 
 # Pixels a tile from which there is room for one number, and for four.
-_NUMBERED_SCALE, _FOUR_NUMBERS_SCALE = 38, 52
+_NUMBERED_SCALE, _FOUR_NUMBERS_SCALE = 34, 52
 # Where in a cell its numbers stand.
 _BELOW_THE_ARROW = ((0.5, 0.81),)
 _IN_THE_TRIANGLES = ((0.5, 0.25), (0.77, 0.5), (0.5, 0.8), (0.23, 0.5))
@@ -79,7 +79,7 @@ class HeatLayer(Layer):
         if not (count := self.numbers_in_a_cell(view)) or (values := self._visible_values(view)) is None:
             return
         values, (left, top), font = np.atleast_3d(values), view.corner, painter.font()
-        places, share, room = (_BELOW_THE_ARROW, 0.19, 0.84) if count == 1 else (_IN_THE_TRIANGLES, 0.125, 0.39)
+        places, share, room = (_BELOW_THE_ARROW, 0.19, 0.9) if count == 1 else (_IN_THE_TRIANGLES, 0.125, 0.39)
         font.setPixelSize(round(max(view.scale * share * view.text_scale, 9 if count > 1 else 10)))
         painter.setFont(font)
         metrics, colours, dark = painter.fontMetrics(), self.scale.colours(values), self.scale.is_dark(values)

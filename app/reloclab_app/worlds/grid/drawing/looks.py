@@ -18,8 +18,9 @@ BOX = "#b9824a"
 
 @dataclass(frozen=True)
 class Look:
-    form: Literal["floor", "wall", "start", "ground", "thing", "plate"]
-    """The agent stands on ground, and on a thing such as a key. It cannot act on a plate, so that may cover values."""
+    form: Literal["floor", "wall", "start", "ground", "thing", "prize", "plate"]
+    """The agent acts on ground and on things. Never on a plate, or on a prize that is still there, so those have no
+    values to leave room for."""
     colour: str = ""
     icon: str = ""
     """The name of an icon, the symbol of a built-in tile, or else a character or two to write."""
@@ -33,7 +34,11 @@ class Look:
     @property
     def is_landmark(self) -> bool:
         """Whether it should still show on a map that is too large for drawings."""
-        return bool(self.box) or self.form in ("start", "thing") or self.icon in ("A", "B", "flag-checkered", "door")
+        return (
+            bool(self.box)
+            or self.form in ("start", "thing", "prize")
+            or self.icon in ("A", "B", "flag-checkered", "door")
+        )
 
 
 Looks = tuple[Look, ...]
@@ -88,6 +93,8 @@ def look_of(kind: TileKind, symbols: str = "", items: Collection[str] = ()) -> L
         return replace(look, form="plate")
     if not kind.on_exit and (kind.ends or kind.sends_to == Tile.START.symbol):
         return replace(look, form="plate")
+    if not kind.on_exit and not look.faded and (kind.gives or kind.can_be_spent):
+        return replace(look, form="prize")
     if kind.gives or kind.once or kind.sends_to or kind.ends or kind.box_target or kind.start:
         return replace(look, form="thing")
     return look

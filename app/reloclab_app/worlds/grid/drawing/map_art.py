@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap,
 
 from reloclab.domains.grid.tiles import Tiles
 from reloclab.domains.grid.world import GridWorld
-from reloclab_app.widgets.colour_scale import PIXEL_FORMAT, as_image, pixels
+from reloclab_app.widgets.colour_scale import INKS, PIXEL_FORMAT, as_image, pixels
 from reloclab_app.worlds.grid.drawing.colours import GridColours, standing_out, translucent
 from reloclab_app.worlds.grid.drawing.layer import fill_cells, sprite, stamp_cells
 from reloclab_app.worlds.grid.drawing.looks import BARE_LOOKS, Look, looks_for
@@ -72,14 +72,7 @@ def paint_links(painter: QPainter, view: View, tiles: Tiles, pointed: Cell | Non
                 sources.add(pointed)
             for source, target in product(sorted(sources), _some_cells(tiles, look.sends_to) if sources else ()):
                 if source != target:
-                    _paint_link(
-                        painter,
-                        view,
-                        source,
-                        target,
-                        standing_out(QColor(look.colour), view.colours.dark),
-                        bold=source == pointed,
-                    )
+                    _paint_link(painter, view, source, target, look.colour, bold=source == pointed)
 
 
 def tile_pixmap(look: Look, colours: GridColours, size: int = 64) -> QPixmap:
@@ -130,7 +123,7 @@ def _some_cells(tiles: Tiles, number: int) -> set[Cell]:
     return {(index % tiles.shape[1], index // tiles.shape[1]) for index in chosen.tolist()}
 
 
-def _paint_link(painter: QPainter, view: View, source: Cell, target: Cell, colour: QColor, bold: bool) -> None:
+def _paint_link(painter: QPainter, view: View, source: Cell, target: Cell, tint: str, bold: bool) -> None:
     chord = QLineF(view.centre(*source), view.centre(*target))
     along = QPointF(chord.dx(), chord.dy()) / chord.length()
     # Bowing to its right keeps a line clear of the one that comes back.
@@ -140,15 +133,17 @@ def _paint_link(painter: QPainter, view: View, source: Cell, target: Cell, colou
         line.setLength(min(0.42 * view.scale, 0.6 * line.length()))
     path = QPainterPath(leaving.p2())
     path.quadTo(chord.center() + bow, arriving.p2())
-    width = min(max(view.scale / 24, 1.5), 4) * (1.5 if bold else 1)
+    width = min(max(view.scale / 30, 1.3), 3.5) * (1.6 if bold else 1)
+    on_dark = view.colours.dark and not view.annotated
+    colour, halo = standing_out(QColor(tint), True) if on_dark else QColor(tint), translucent(INKS[not on_dark], 0.7)
     painter.save()
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for ink, extra in ((translucent(view.colours.floor, 0.75), 2), (colour, 0)):
+    for ink, extra in ((halo, 2), (colour, 0)):
         painter.setPen(QPen(ink, width + extra, c=Qt.PenCapStyle.RoundCap))
         painter.drawPath(path)
     painter.translate(arriving.p2())
     painter.rotate(-path.angleAtPercent(1))
-    painter.setPen(QPen(translucent(view.colours.floor, 0.75), 1))
+    painter.setPen(QPen(halo, 1))
     painter.setBrush(colour)
     painter.drawPolygon(QPolygonF([QPointF(x, y) * width for x, y in ((1.6, 0), (-3.4, -2.5), (-3.4, 2.5))]))
     painter.restore()

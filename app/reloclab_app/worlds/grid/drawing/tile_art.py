@@ -3,6 +3,7 @@
 import math
 from functools import lru_cache
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF, QTransform
 
@@ -13,7 +14,7 @@ from reloclab_app.worlds.grid.drawing.looks import Look
 _UNIT = QRectF(0, 0, 1, 1)
 _MIDDLE = QPointF(0.5, 0.5)
 # Pixels a tile from which there is room for fine lines, for a number, and for a badge beside a value.
-_DETAILED, _LABELLED, _ROOMY = 20, 28, 40
+_DETAILED, _LABELLED, _ROOMY = 20, 28, 34
 
 
 def draw_tile(painter: QPainter, key: tuple[Look, GridColours, bool], size: float) -> None:
@@ -27,7 +28,7 @@ def draw_tile(painter: QPainter, key: tuple[Look, GridColours, bool], size: floa
         _draw_plate(painter, look, colour, size)
     elif look.form == "floor":
         pass
-    elif annotated and (size >= _ROOMY or look.form == "ground"):
+    elif annotated and look.form != "prize" and (size >= _ROOMY or look.form == "ground"):
         _draw_framed(painter, look, colour, size)
     elif look.form == "ground":
         painter.fillRect(_UNIT, translucent(look.colour, 0.34))
@@ -93,7 +94,7 @@ def _draw_framed(painter: QPainter, look: Look, colour: QColor, size: float) -> 
     for each, extra in ((translucent("white", 0.55), 1.4 / size), (colour, 0)):
         painter.setPen(QPen(each, width + extra))
         painter.drawRoundedRect(frame, 0.1, 0.1)
-    side = 0.5 if size < _ROOMY else 0.36 if size < 2 * _ROOMY else 0.28
+    side = float(np.interp(size, (_DETAILED, _ROOMY, 56, 80), (0.46, 0.38, 0.35, 0.28)))
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)
     badge = QRectF(width / 2, width / 2, side, side)

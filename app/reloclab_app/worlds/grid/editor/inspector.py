@@ -126,7 +126,8 @@ def _meaning(behaviour: Behaviour) -> str:
 
 
 def _small_button(icon: str, name: str) -> QToolButton:
-    button = QToolButton(icon=theme.icon(icon, "muted"))
+    button = QToolButton()
+    button.setIcon(theme.icon(icon, "muted"))
     button.setToolTip(name)
     button.setAccessibleName(name)
     return button

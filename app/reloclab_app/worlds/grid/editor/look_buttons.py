@@ -53,7 +53,9 @@ class PopupButton(QToolButton):
         grid.setContentsMargins(2, 2, 2, 2)
         grid.setSpacing(0)
         for number, (title, (value, picture)) in enumerate(self._pictures().items()):
-            button = QToolButton(icon=picture, iconSize=QSize(24, 24))
+            button = QToolButton()
+            button.setIcon(picture)
+            button.setIconSize(QSize(24, 24))
             button.setToolTip(title)
             button.setAccessibleName(title)
             button.clicked.connect(partial(self._choose, value))

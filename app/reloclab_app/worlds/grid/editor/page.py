@@ -53,8 +53,9 @@ class GridPage(EditorPage):
         column.addWidget(self.kinds.button)
         column.addWidget(self.brush)
         column.addWidget(row("Map size", "Resize the map.", self.resize_button))
-        sections = {"Tiles": painting, "Exact solution": self.solution, "Checks": self.checks}
-        splitter = QSplitter(objectName="grid_page")
+        sections = {"Tiles": painting, "Checks": self.checks, "Exact solution": self.solution}
+        splitter = QSplitter()
+        splitter.setObjectName("grid_page")
         whole = QVBoxLayout(self)
         whole.setContentsMargins(0, 0, 0, 0)
         whole.addWidget(splitter)

@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 from reloclab.domains.grid.kinds import TileKind
 from reloclab.domains.grid.world import GridWorld
 from reloclab.experiments.watching.narration import jump_caption
-from reloclab_app.watch.frames import RunFrame
 from reloclab_app.widgets.colour_scale import as_image
+from reloclab_app.worlds.frames import RunFrame
 from reloclab_app.worlds.grid.drawing.colours import translucent
 from reloclab_app.worlds.grid.drawing.heat import HeatLayer
 from reloclab_app.worlds.grid.drawing.layer import Layer, sprite

@@ -1,6 +1,7 @@
 """Which layers are on show, and the probe that copies just those."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -51,6 +52,8 @@ OVERLAYS = {
 }
 _EARLY_ACTIONS = 2000
 
+Limits = tuple[float, float]
+
 
 class Marks(NamedTuple):
     """Each is None where it is not asked for, or not to be had."""
@@ -66,23 +69,25 @@ class Probed:
     world: GridWorld
     shading: Shading
     by_state: Marks
-    limits: tuple[float, float] | None
+    margin: float
+    """How far the scale reaches past the numbers, as a share of their span."""
     situations: list[int]
     """Those worth offering."""
     hovered: str
-    _mapped: dict[int, Marks] = field(default_factory=dict)
+    _mapped: dict[int, tuple[Marks, Limits | None]] = field(default_factory=dict)
 
     @property
     def legend(self) -> str:
         return self.shading.legend.format(discounting(self.world))
 
-    def on_map(self, situation: int) -> Marks:
-        """Indexed [y, x]."""
+    def on_map(self, situation: int) -> tuple[Marks, Limits | None]:
+        """Indexed [y, x], with the ends of a scale for the numbers."""
         if situation not in self._mapped:
             blanks = zip(self.by_state, (np.nan, 0, False, False), strict=True)
-            self._mapped[situation] = Marks(
+            marks = Marks(
                 *(None if each is None else on_map(self.world, each, situation, blank) for each, blank in blanks)
             )
+            self._mapped[situation] = marks, _limits(marks.numbers, self.margin)
         return self._mapped[situation]
 
 
@@ -102,7 +107,7 @@ class Choices:
         learnt = Learnt(run)
         world = learnt.world
         optimal = self.solved[1] if self.solved and self.solved[0] == world else None
-        numbers = {
+        readers: dict[str, Callable[[], Array | None]] = {
             "values": learnt.values,
             "triangles": learnt.action_values,
             "visits": learnt.visits,
@@ -110,9 +115,9 @@ class Choices:
             "targets": learnt.arrivals,
             "error": lambda: None if optimal is None else learnt.errors(optimal),
             "none": lambda: None,
-        }[self.shading]()
+        }
         marks = Marks(
-            numbers,
+            readers[self.shading](),
             learnt.best_actions() if self.arrows else None,
             learnt.candidates() if self.candidates else None,
             learnt.loops() if self.loops else None,
@@ -123,13 +128,13 @@ class Choices:
         if self.hovered and self.hovered[0] < world.situation_count:
             hovered = learnt.describe(self.hovered[0], *self.hovered[1], optimal)
         situations = learnt.busiest_situations(MOST_OFFERED)
-        probed = Probed(world, SHADINGS[self.shading], marks, _limits(numbers, margin), situations, hovered)
+        probed = Probed(world, SHADINGS[self.shading], marks, margin, situations, hovered)
         # Done here, a large map's likeliest picture costs the interface nothing.
         probed.on_map(world.start_situation)
         return probed
 
 
-def _limits(numbers: Array | None, margin: float) -> tuple[float, float] | None:
+def _limits(numbers: Array | None, margin: float) -> Limits | None:
     """Rounded outwards to a hundredth or so of their span, so that the legend is short and steady."""
     if numbers is None or not len(finite := numbers.compress(np.isfinite(numbers).ravel())):
         return None

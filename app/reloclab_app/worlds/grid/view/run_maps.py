@@ -16,7 +16,7 @@ from reloclab_app.worlds.grid.drawing.heat import HeatLayer
 from reloclab_app.worlds.grid.painting.marks import ChangeLayer
 from reloclab_app.worlds.grid.situations import GOALS, dressed, title_of
 from reloclab_app.worlds.grid.view.agent import AgentLayer, journey_of
-from reloclab_app.worlds.grid.view.choices import Probed
+from reloclab_app.worlds.grid.view.choices import Limits, Probed
 from reloclab_app.worlds.grid.view.layers import CANDIDATE_COLOUR, LOOP_COLOUR, MarkLayer
 
 _LEAST_STAY = 0.8
@@ -27,7 +27,9 @@ _LONGEST_NAME = 30
 class SituationMap(GridCanvas):
     def __init__(self, colour: str) -> None:
         super().__init__()
+        self.probed: Probed | None = None
         self.number = 0
+        """Of the situation on show."""
         self.situation: Situation | None = None
         self.inactive: frozenset[Tile] = frozenset()
         self.caption = Elided(role="muted")
@@ -38,15 +40,17 @@ class SituationMap(GridCanvas):
         self.agent, self.arrows = AgentLayer(colour, self.shading), ArrowLayer(self.shading)
         self.candidates, self.loops = MarkLayer(CANDIDATE_COLOUR, True), MarkLayer(LOOP_COLOUR, False)
         self.layers = [self.shading, self.arrows, self.candidates, self.loops, self.changes, self.agent]
-        self._probed: object = None
+        self._shown: object = None
         self.drag_pans = True
         self.setMinimumSize(60, 60)
 
-    def show_situation(self, probed: Probed, number: int, limits: tuple[float, float] | None) -> None:
-        if (probed, number) == (self._probed, self.number):
+    def show_values(self, limits: Limits | None) -> None:
+        assert self.probed
+        if (shown := (self.probed, self.number, limits)) == self._shown:
             return
-        self._probed, self.number, self.situation = probed, number, probed.world.situation(number)
-        numbers, self.arrows.actions, self.candidates.marked, self.loops.marked = probed.on_map(number)
+        self._shown, probed = shown, self.probed
+        self.situation = probed.world.situation(self.number)
+        numbers, self.arrows.actions, self.candidates.marked, self.loops.marked = probed.on_map(self.number)[0]
         self.shading.title, self.shading.blank = probed.legend, probed.shading.blank
         self.shading.scale_name = probed.shading.scale
         self.shading.set_values(numbers, limits)
@@ -89,9 +93,7 @@ class RunMaps(QWidget):
         for canvas in self.maps:
             canvas.setAccessibleName(f"Map of {name}")
 
-    def show_run(
-        self, run: RunFrame, frame: Frame, situations: list[int], limits: tuple[float, float] | None, trail: bool
-    ) -> None:
+    def show_run(self, run: RunFrame, frame: Frame, situations: list[int], trail: bool) -> None:
         """With no `situations`, one map follows the agent."""
         probed: Probed = run.probed
         journey, followable = journey_of(run, frame.greedy_step), frame.speed <= FOLLOWABLE_SPEED
@@ -101,7 +103,7 @@ class RunMaps(QWidget):
         shown = situations or [self._followed[0]]
         self._keep_maps(len(shown))
         for number, canvas in zip(shown, self.maps, strict=True):
-            canvas.show_situation(probed, number, limits)
+            canvas.probed, canvas.number = probed, number
             canvas.inactive = _found_inactive(probed.world, run, frame)
             agent = canvas.agent
             agent.journey, agent.shows_trail, agent.followable = journey, trail or run.greedy is not None, followable

@@ -189,13 +189,15 @@ class GridStage(Stage):
     def _show_again(self) -> None:
         if not (frame := self._frame):
             return
-        # One scale for all the maps, so that their colours can be compared.
-        ranges = [run.probed.limits for run in frame.runs if run.probed.limits]
-        limits = (min(low for low, _ in ranges), max(high for _, high in ranges)) if ranges else None
         situations, count, hovered = self.footer.offer_situations(frame.runs[0].probed), len(self.maps), ""
         for maps, run in zip(self.runs, frame.runs, strict=True):
-            maps.show_run(run, frame, situations, limits, self.choices.trail)
+            maps.show_run(run, frame, situations, self.choices.trail)
             hovered = run.probed.hovered if self._hovered in maps.maps and self.choices.hovered else hovered
+        # One scale for all the maps, so that their colours can be compared.
+        ranges = [ends for canvas in self.maps if canvas.probed and (ends := canvas.probed.on_map(canvas.number)[1])]
+        limits = (min(low for low, _ in ranges), max(high for _, high in ranges)) if ranges else None
+        for canvas in self.maps:
+            canvas.show_values(limits)
         if len(self.maps) != count:
             self._arrange()
         self._show_tiles()
@@ -208,7 +210,7 @@ class GridStage(Stage):
         """Put the runs, and the maps of each, across or down: whichever gives the largest tiles."""
         if not self.runs:
             return
-        (rows, columns), runs, each = self._world.tiles.shape, len(self.runs), len(self.runs[0].maps)
+        rows, columns, runs, each = self._world.height, self._world.width, len(self.runs), len(self.runs[0].maps)
 
         def tile_size(across: tuple[bool, bool]) -> float:
             wide = (runs if across[0] else 1) * (each if across[1] else 1)
