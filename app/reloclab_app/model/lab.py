@@ -138,6 +138,12 @@ class Lab(QObject):
         self.name, self.path = name, path
         self.renamed.emit()
 
+    def keep_results(self, folder: Path | None) -> None:
+        """The study that is saved with the lesson, and that the next launch comes back to."""
+        if folder != self.results_folder:
+            self.results_folder = folder
+            self.unsaved_changed.emit()
+
     # The world and its timed versions
 
     @property

@@ -5,16 +5,16 @@ import pytest
 from reloclab_app.services import preferences
 
 
-def test_the_first_launch_welcomes_on_watch_with_the_room(launch):
+def test_the_first_launch_welcomes_on_watch_with_the_first_race(launch):
     window = launch()
-    assert (window.current, window.lab.name) == ("watch", "room-25")
+    assert (window.current, window.lab.name) == ("watch", "first-race")
     assert window.guide.isVisible()
 
 
 def test_the_world_layout_theme_and_closed_welcome_are_remembered(launch, user):
     window = launch()
     user.click(window.guide.close_button)
-    user.pick(window.header.worlds, "paper-maze")
+    user.pick(window.header.worlds, "The Maze")
     user.press("Ctrl+1")
     user.menu(window, "View", "Theme", "Dark")
     window.resize(1400, 800)
@@ -38,7 +38,7 @@ def test_the_world_layout_theme_and_closed_welcome_are_remembered(launch, user):
 def test_damaged_preferences_do_not_stop_the_launch(launch, content):
     (preferences.data_folder() / "preferences.ini").write_bytes(content)
     window = launch()
-    assert (window.current, window.lab.name) == ("watch", "room-25")
+    assert (window.current, window.lab.name) == ("watch", "first-race")
 
 
 def test_a_missing_file_is_reported_and_the_lab_still_opens(launch, dialogs, tmp_path):

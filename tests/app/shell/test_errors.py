@@ -1,6 +1,7 @@
 import faulthandler
 import sys
 import threading
+from types import FunctionType
 
 import pytest
 from PySide6.QtCore import QTimer
@@ -21,8 +22,11 @@ def guarded(window, monkeypatch):
     errors.log.handlers[0].close()
 
 
-def fail():
+def fail_in_a_plugin():
     raise RuntimeError("the <b>gears</b> slipped")
+
+
+fail = FunctionType(fail_in_a_plugin.__code__, {"__name__": "reloclab_app.gears"})
 
 
 @pytest.mark.qt_no_exception_capture
@@ -44,3 +48,11 @@ def test_an_unexpected_error_is_logged_and_shown_once_and_work_is_kept(guarded, 
     assert preferences.log_path().read_text(encoding="utf-8").count("Traceback") == 1
     (copy,) = preferences.data_folder().glob("recovery/*/unsaved *")
     assert "an answer" in copy.read_text(encoding="utf-8") and guarded.isVisible()
+
+
+@pytest.mark.qt_no_exception_capture
+def test_an_error_in_a_users_code_shows_their_line(guarded, dialogs, qtbot):
+    dialogs.press()
+    QTimer.singleShot(0, fail_in_a_plugin)
+    qtbot.waitUntil(lambda: bool(dialogs.messages))
+    assert "test_errors.py, line " in dialogs.messages[0] and "raise RuntimeError" in dialogs.messages[0]

@@ -1,11 +1,14 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from reloclab.domains.bicycle.world import Bicycle
 from reloclab_app.services import preferences
 from reloclab_app.widgets import theme
+from reloclab_resources import describe, gallery
+
+BICYCLE = describe("experiments", "paper-bicycle").title
 
 
 def test_shortcuts_and_menus_switch_workspace_and_theme(window, user):
@@ -18,15 +21,15 @@ def test_shortcuts_and_menus_switch_workspace_and_theme(window, user):
 
 
 def test_the_chooser_opens_a_built_in_world(window, user):
-    user.pick(window.header.worlds, "paper-bicycle")
+    user.pick(window.header.worlds, BICYCLE)
     assert isinstance(window.lab.experiment.domain, Bicycle)
-    assert window.windowHandle().title() == "paper-bicycle – Relocation Lab"
+    assert window.windowHandle().title() == f"{BICYCLE} – Relocation Lab"
 
 
 def test_a_refused_world_leaves_the_chooser_as_it_was(window, user):
     window.lab.guards.append(lambda: False)
-    user.pick(window.header.worlds, "paper-bicycle")
-    assert window.header.worlds.currentText() == window.lab.name == "room-25"
+    user.pick(window.header.worlds, BICYCLE)
+    assert (window.header.worlds.currentText(), window.lab.name) == ("Small room", "room-25")
 
 
 GRID = 'steps = 1000\n[domain]\ntiles = "S.A"\n'
@@ -80,3 +83,30 @@ def test_a_dropped_file_opens_in_its_workspace_and_again_at_the_next_launch(
     window = launch()
     qtbot.waitUntil(lambda: window.lab.path == path, timeout=30_000)
     assert (window.current, window.lab.experiment.domain.width) == (workspace, 3)
+
+
+@pytest.mark.parametrize("name", ["map", "watch", "study"])
+def test_full_screen_and_large_text_work_in_every_workspace(window, user, name):
+    sample = window.show_workspace(name).findChild(QLabel)
+    usual = sample.fontMetrics().height()
+    user.press("F11")
+    assert window.isFullScreen() and sample.fontMetrics().height() > usual
+    user.press("F11")
+    assert not window.isFullScreen() and sample.fontMetrics().height() == usual
+    user.menu(window, "View", "Large text")
+    assert not window.isFullScreen() and sample.fontMetrics().height() > usual
+
+
+def test_the_gallery_has_a_picture_of_every_world_and_finds_one_by_a_word(window, user, dialogs, qtbot):
+    def answer(dialog):
+        cards = [dialog.cards.item(number) for number in range(dialog.cards.count())]
+        assert len(cards) == sum(len(names) for _, names in gallery())
+        assert sum(not card.isHidden() for card in cards) == len(gallery()[0][1])
+        qtbot.waitUntil(lambda: all(card.data(Qt.ItemDataRole.DecorationRole) for card in cards), timeout=60_000)
+        user.enter(dialog.search, "no such world")
+        assert dialog.isVisible()
+        user.enter(dialog.search, "NORVIG")
+
+    dialogs.handle(answer)
+    user.press("Ctrl+G")
+    assert window.lab.name == "russell-norvig"

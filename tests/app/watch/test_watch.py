@@ -82,7 +82,7 @@ def test_a_method_that_never_relocates_has_no_rho_plot(viewer):
     assert not viewer.watch.plots.rho.isVisible() and "relocation" not in viewer.watch.status
     assert not viewer.watch.controls.next_relocation.isEnabled()
     viewer.user.pick(viewer.watch.heading.rival, "nobody")
-    assert len(viewer.settle().runs) == len(viewer.watch.stage.lanes) == 1
+    assert len(viewer.settle().runs) == len(viewer.watch.stage.runs) == 1
 
 
 def test_replay_repeats_a_run_and_another_seed_does_not(viewer):
@@ -366,7 +366,7 @@ def test_a_narrow_stage_clips_no_text(viewer):
     viewer.open(RACE.changed(methods=[BASELINE, IN_TROUBLE.changed(name="<b>A long name</b> & $a_1")]))
     viewer.window.resize(1100, 720)
     viewer.press("S", "E", "J")
-    story, tally = viewer.watch.this_step, viewer.watch.stage.lanes[0].tally
+    story, tally = viewer.watch.this_step, viewer.watch.stage.runs[0].tally
     wrapping = [line for line in story.findChildren(QLabel) if line.wordWrap()]
     viewer.wait(lambda: all(line.height() >= line.heightForWidth(line.width()) for line in wrapping))
     assert sum(line.height() for line in wrapping) >= 6 * story.fontMetrics().height()
@@ -393,7 +393,7 @@ def test_pictures_and_clips_are_written(viewer, dialogs, tmp_path):
     watch = viewer.watch
     dialogs.choose(tmp_path / "curve.png")
     viewer.user.menu(viewer.window, "File", "Export", "Picture as PNG", "Learning curve")
-    viewer.settle()
+    viewer.wait((tmp_path / "curve.png").exists)
     with Image.open(tmp_path / "curve.png") as picture:
         assert picture.width == watch.plots.curve.width() and len(picture.getcolors(10**6)) > 20
     watch.controls.speed.set_speed(1000)
@@ -402,6 +402,7 @@ def test_pictures_and_clips_are_written(viewer, dialogs, tmp_path):
     viewer.wait(lambda: watch.frame.runs[0].actions > 500)
     viewer.user.menu(viewer.window, "File", "Export", "Stop recording the clip")
     viewer.press("Space")
+    viewer.wait((tmp_path / "clip.gif").exists)
     with Image.open(tmp_path / "clip.gif") as clip:
         assert clip.n_frames > 1
 
