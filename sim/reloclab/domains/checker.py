@@ -82,9 +82,9 @@ def _check_episodes(domain: Domain, cancelled: Callable[[], bool]) -> Iterator[P
 
 
 def _check_state(domain: Domain, dynamics: Dynamics, state: Any, snapshot: Array, where: str) -> None:
-    if len(state) != len(snapshot) or not all(map(math.isfinite, state)):
-        raise InputError(f"{where} gave {_written(state)}, but a state is {len(snapshot)} finite numbers.")
-    snapshot[:] = state
+    if len(state) > len(snapshot) or not all(map(math.isfinite, state)):
+        raise InputError(f"{where} gave {_written(state)}, but a state is at most {len(snapshot)} finite numbers.")
+    snapshot[: len(state)] = state
     if tuple(dynamics.restore(snapshot)) != tuple(state):
         raise InputError(f"{where} gave {_written(state)}, which `restore` does not give back from its snapshot.")
     if not 0 <= (number := dynamics.observe(state)) < domain.state_count:
@@ -97,7 +97,7 @@ def _check_compiled(domain: Domain) -> Iterator[Problem]:
         bits = uint32(0x9E3779B9 * (action + 1))
         compiled = _first_step(dynamics, action, bits, snapshots[0])
         state, reward, ending = dynamics.step(dynamics.start(bits), action, bits)
-        if not np.allclose([*snapshots[0], *compiled], [*state, reward, ending]):
+        if not np.allclose([*snapshots[0, : len(state)], *compiled], [*state, reward, ending]):
             yield Problem(f"Compiled, a first step differs from the same step in Python. {_ADVICE}", (), True)
 
 

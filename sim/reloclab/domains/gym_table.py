@@ -39,6 +39,11 @@ class GymTable(Settings, Tabular):
         self._loaded = self._loaded or _load(self.id, self.options)
         return self
 
+    @staticmethod
+    def known_ids() -> list[str]:
+        """Those that a file may name. Not all of them have a table."""
+        return [name for name, spec in _gymnasium().registry.items() if _may_open(spec)]
+
     def __hash__(self) -> int:
         return hash((self.table, self.gamma))
 
@@ -68,12 +73,16 @@ class GymTable(Settings, Tabular):
         return isinstance(other, GymTable) and other.id == self.id and super().shares_states_with(other)
 
 
-def _load(name: str, options: dict[str, Any]) -> tuple[Table, dict[str, int]]:
+def _gymnasium() -> Any:
     try:
         import gymnasium
     except ImportError:
         raise InputError('Gymnasium is not installed. It comes with the extra "reloclab[gymnasium]".') from None
-    known = {key.lower(): key for key, spec in gymnasium.registry.items() if _may_open(spec)}
+    return gymnasium
+
+
+def _load(name: str, options: dict[str, Any]) -> tuple[Table, dict[str, int]]:
+    known = {key.lower(): key for key in GymTable.known_ids()}
     if name.lower() not in known:
         raise InputError(f'id: "{name}" is no registered environment with a table. {suggest(name, known.values())}')
     if len(json.dumps(options, default=str)) > _LONGEST_OPTIONS:
@@ -81,7 +90,7 @@ def _load(name: str, options: dict[str, Any]) -> tuple[Table, dict[str, int]]:
     try:
         with np.errstate(all="ignore"):
             _refuse_outside_the_table(options)
-            wrapped = gymnasium.make(known[name.lower()], **options)
+            wrapped = _gymnasium().make(known[name.lower()], **options)
     except InputError:
         raise
     except Exception as error:  # An environment may raise anything at options that it dislikes.
@@ -93,6 +102,8 @@ def _load(name: str, options: dict[str, Any]) -> tuple[Table, dict[str, int]]:
             raise InputError("it has no transition table (P and initial_state_distrib)")
         try:
             table = _tabulate(_wrapped_rows(wrapped), environment.initial_state_distrib)
+        except InputError:
+            raise
         except (ValueError, TypeError, LookupError) as error:
             raise InputError(f"its transition table is unusable: {error}") from None
     return table, _digits(environment, table.states)

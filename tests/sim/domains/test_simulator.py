@@ -51,7 +51,7 @@ def test_mountain_car_gives_the_same_numbers_on_a_cluster_that_has_no_file(car):
     distributed = pytest.importorskip("distributed")
     experiment = reloclab.load_experiment(EXAMPLES / "mountain-car.toml").changed(runs=2, steps=20_000)
     experiment = experiment.changed(methods=experiment.methods[:1])
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, dashboard_address=None) as cluster:
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, dashboard_address="127.0.0.1:0") as cluster:
         remote = reloclab.run_experiment(experiment, scheduler=cluster.scheduler_address)
     local = reloclab.run_experiment(experiment, workers=1)
     assert np.array_equal(remote.curves(0, "training_return"), local.curves(0, "training_return"), equal_nan=True)

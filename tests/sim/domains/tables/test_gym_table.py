@@ -52,14 +52,14 @@ def test_registered_wrappers_apply_or_are_refused(register):
     for wrapper in (noisy, wrappers.StickyAction.wrapper_spec(repeat_action_probability=0.1)):
         register(wrappers=(wrapper,), **options)
         with pytest.raises(InputError, match=wrapper.name):
-            GymTable(id="Own-v0")
+            GymTable.parse({"id": "Own-v0"})
 
 
 def test_an_entry_with_no_entry_point_harms_no_other(register):
     register(None)
     assert GymTable(id="FrozenLake-v1").solve().start_value == pytest.approx(0.542026, abs=1e-6)
     with pytest.raises(InputError, match="no registered environment"):
-        GymTable(id="Own-v0")
+        GymTable.parse({"id": "Own-v0"})
 
 
 def test_endings_that_cannot_happen_are_not_counted():

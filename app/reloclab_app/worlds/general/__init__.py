@@ -1,0 +1,1 @@
+"""The views of any world that has no picture of its own."""
