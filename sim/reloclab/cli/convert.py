@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,10 +22,18 @@ _MOST_SHOWN = 12
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", metavar="IN", type=Path, help="text, CSV, a Moving AI or Tiled file, or a PNG")
+    parser.add_argument(
+        "source", metavar="IN", type=Path, help="text, CSV, a Moving AI, Tiled or Sokoban file, or a PNG"
+    )
     parser.add_argument("out", metavar="OUT.toml", type=Path, help="the map file to write")
     parser.add_argument(
-        "--dialect", help="a text map's symbols: reloclab, rlpy, simple_rl, mushroom, frozenlake, movingai"
+        "--dialect", help="a text map's symbols: reloclab, rlpy, simple_rl, mushroom, frozenlake, cs188, movingai"
+    )
+    parser.add_argument(
+        "--rules",
+        metavar="NAME",
+        help="in place of the source's own: frozenlake, simple_rl, rlpy, cs188, sokoban, or default for the lab's "
+        "rules and only its six built-in tiles",
     )
     parser.add_argument(
         "--symbols",
@@ -36,37 +45,44 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--others", metavar="TILE", help="what all the remaining unknown symbols mean")
     parser.add_argument("--layer", metavar="NAME", help="read only this layer of a Tiled map")
     parser.add_argument("--problem", metavar="N", type=int, default=1, help="the problem of a .scen file (default: 1)")
+    parser.add_argument("--level", metavar="N", default=1, help="the number or title of a Sokoban level (default: 1)")
     parser.add_argument("--force", action="store_true", help="replace OUT.toml even if it holds something else")
 
 
 def run(arguments: Namespace) -> None:
     from reloclab.domains.grid.mapfile import format_map, save_map
-    from reloclab.domains.grid.tiles import Tile
     from reloclab.files import naming, read_bytes
-    from reloclab.formats import read_map
+    from reloclab.formats import RULE_SETS, read_map
+    from reloclab.formats.source_rules import find_rules
 
     source, out = arguments.source, arguments.out
     if out.suffix.lower() != ".toml" or os.path.realpath(out) == os.path.realpath(source):
         raise InputError(f"{out}: the map to write must be another file, whose name ends in .toml")
-    draft = read_map(source, dialect=arguments.dialect, layer=arguments.layer, problem=arguments.problem)
+    with naming("--rules"):
+        rules = arguments.rules and find_rules(arguments.rules)
+    read = partial(read_map, source, layer=arguments.layer, problem=arguments.problem, level=arguments.level)
+    draft = read(dialect=arguments.dialect)
+    if rules is RULE_SETS["cs188"] and draft.questions and not arguments.dialect:
+        draft = read(dialect="cs188")
     with naming("--others"):
         meanings = dict.fromkeys(draft.questions, _tile(arguments.others)) if arguments.others else {}
     with naming("--symbols"):
         meanings |= _parse_meanings(",".join(arguments.symbols), draft)
     try:
-        world = draft.world(meanings)
+        world = draft.world(meanings, arguments.rules)
     except InputError as error:
-        raise InputError(f"{source}: {error}. {_advice(draft, meanings)}") from None
+        advice = f". {_advice(draft, meanings)}" if set(draft.questions) - meanings.keys() else ""
+        raise InputError(f"{source}: {error}{advice}") from None
     with naming(out):
         if not arguments.force and out.is_file() and read_bytes(out) not in (b"", format_map(world).encode()):
             raise InputError("this file exists and holds something else. Give another name, or --force to replace it")
     save_map(world, out)
 
-    lacks = {"start": [Tile.START], "goal": [Tile.GOAL_A, Tile.GOAL_B]}
-    missing = [name for name, tiles in lacks.items() if not any(tile in world.tiles for tile in tiles)]
     print(f"Wrote {out}: {world.width:,} × {world.height:,} tiles ({draft.dialect}).", file=sys.stderr)
-    for note in [*draft.notes, *([f"The map has no {' and no '.join(missing)} yet."] if missing else [])]:
+    for note in [*draft.notes, draft.rules_sentence(arguments.rules)]:
         print(note, file=sys.stderr)
+    for problem in world.problems():
+        print(f"Warning: {problem.message}", file=sys.stderr)
 
 
 def _parse_meanings(text: str, draft: Draft) -> dict[str, Tile]:
@@ -103,9 +119,12 @@ def _tile(name: str) -> Tile:
 
 def _advice(draft: Draft, meanings: dict[str, Tile]) -> str:
     from reloclab.formats import DIALECTS
+    from reloclab.formats.symbol_grid import nearest_built_in
 
     unknown, guesses = [symbol for symbol in draft.questions if symbol not in meanings], draft.guesses
-    pairs = ",".join(f"{symbol:.20}={TILE_NAMES[guesses[symbol]]}" for symbol in unknown[:_MOST_SHOWN])
+    pairs = ",".join(
+        f"{symbol:.20}={TILE_NAMES[nearest_built_in(guesses[symbol])]}" for symbol in unknown[:_MOST_SHOWN]
+    )
     advice = f"Say what each symbol means, for example with --symbols={pairs!r}"
     if len(unknown) > _MOST_SHOWN:
         advice += " --others floor"

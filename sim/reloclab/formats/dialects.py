@@ -7,19 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reloclab.domains.grid.editing import free_symbol
+from reloclab.domains.grid.kinds import MAX_KINDS, TileKind
 from reloclab.domains.grid.tiles import SYMBOLS, Tile
 from reloclab.errors import InputError, suggest
-from reloclab.formats.symbol_grid import Draft
+from reloclab.formats.source_rules import DEFAULT, RULE_SETS
+from reloclab.formats.symbol_grid import Draft, Meaning
+from reloclab.numbers import format_number
 
 BLANK, SPACE = "blank", "space"
 """The symbols of an empty cell, and of a space that is a tile."""
 
-_NUMBER = re.compile(r"[-+]?\d{1,9}([.,]\d{0,30})?(E[-+]\d\d)?")
+_NUMBER = re.compile(r"[-+]?\d{1,9}([.,]\d{0,30})?(E[-+]?\d\d?)?|[-+]?\.\d{1,30}")
+_PYTHON_WORDS = ("None", "True", "False")
+_LAVA = TileKind(symbol="l", name="Lava", colour="#e2582a", icon="fire", reward=-1)
 
 
 class Dialect(NamedTuple):
     title: str
-    meanings: dict[str, Tile]
+    meanings: dict[str, Meaning]
 
 
 def _dialect(title: str, **symbols: str) -> Dialect:
@@ -31,7 +37,8 @@ DIALECTS = {
     "rlpy": _dialect("RLPy", floor="0", wall="1", start="2", goal_a="3", punishment="4"),
     "mushroom": _dialect("MushroomRL", floor=".", wall="#", start="S", goal_a="G", punishment="*"),
     "frozenlake": _dialect("FrozenLake", floor="F", start="S", goal_a="G", punishment="H"),
-    "simple_rl": _dialect("simple_rl", floor="-", wall="W", start="A", goal_a="G", punishment="L"),
+    "simple_rl": Dialect("simple_rl", {"-": Tile.FLOOR, "W": Tile.WALL, "A": Tile.START, "G": Tile.GOAL_A, "L": _LAVA}),
+    "cs188": _dialect("CS188", floor=f"{SPACE} . _", wall="#", start="S"),
     "movingai": _dialect("Moving AI", floor=". G S", wall="@ O T W"),
     "words": _dialect(
         "Tile names", floor="FLOOR", wall="WALL", start="START", goal_a="GOAL", punishment="PUNISHMENT PIT HOLE LAVA"
@@ -48,8 +55,14 @@ def symbol_of(cell: str) -> str:
     cell = unicodedata.normalize("NFKC", cell).strip()
     if cell.lower() in ("", BLANK, SPACE):
         return cell.lower() or BLANK
-    cell = cell.upper()
-    return f"{float(cell.replace(',', '.')):.10g}" if _NUMBER.fullmatch(cell) else cell
+    if cell.title() in _PYTHON_WORDS:
+        return cell.title()
+    cell = cell.upper().replace("−", "-")
+    return f"{float(cell.replace(',', '.')):z.10g}" if _NUMBER.fullmatch(cell) else cell
+
+
+def is_number(symbol: str) -> bool:
+    return bool(_NUMBER.fullmatch(symbol.upper().replace("−", "-")))
 
 
 def interpret(rows: Sequence[Sequence[str]], dialect: str | None = None, notes: Sequence[str] = ()) -> Draft:
@@ -61,28 +74,52 @@ def interpret(rows: Sequence[Sequence[str]], dialect: str | None = None, notes: 
     codes = np.array([list(map(code_of, row)) for row in rows], np.intp)
 
     readings = {
-        title: {symbol: meanings.get(symbol, Tile.FLOOR) for symbol in symbols if symbol in (*meanings, BLANK)}
-        for title, meanings in DIALECTS.values()
+        key: {symbol: meanings.get(symbol, Tile.FLOOR) for symbol in symbols if symbol in (*meanings, BLANK)}
+        for key, (_, meanings) in DIALECTS.items()
     }
-    presets = {title: meanings for title, meanings in readings.items() if len(meanings) == len(symbols)}
-    hints: dict[str, Tile] = {}
+    hints: dict[str, Meaning] = {}
     for meanings in sorted(readings.values(), key=len, reverse=True):
         hints = meanings | hints
+    named = None if dialect is None else _find(dialect)
+    exits = [symbol for symbol in symbols if is_number(symbol)]
+    if named == "cs188" or ("S" in symbols and len(exits) <= MAX_KINDS):
+        readings["cs188"] |= _exits(exits)
+    if not exits and named != "cs188":
+        del readings["cs188"]
 
-    # A Moving AI map is known by its header, and many programs write only 0 and 1, either way round.
-    fitting = [title for title in presets if title != DIALECTS["movingai"].title and set(symbols) != {"0", "1"}]
-    if dialect is not None:
-        title = _find(dialect).title
-        settled = readings[title]
-    elif fitting and all(presets[title] == presets[fitting[0]] for title in fitting):
-        title, settled = fitting[0], presets[fitting[0]]
-    else:
-        title, settled = "Text in an unknown dialect", _BEYOND_DOUBT
-    return Draft(title, symbols, codes, settled, _ALSO_LIKELY | hints, presets, tuple(notes))
+    # None belongs to no dialect, and says nothing against any.
+    telling = set(symbols) - {"None"}
+    complete = {key: meanings for key, meanings in readings.items() if meanings and meanings.keys() == telling}
+    # Moving AI's maps are known by their header and CS188's by their form. Plain 0 and 1 may be either way round.
+    fitting = [key for key in complete if key not in ("movingai", "cs188") and telling != {"0", "1"}]
+    if named is None and fitting and all(complete[key] == complete[fitting[0]] for key in fitting):
+        named = fitting[0]
+    title, settled = (
+        (DIALECTS[named].title, readings[named]) if named else ("Text in an unknown dialect", _BEYOND_DOUBT)
+    )
+    presets = {DIALECTS[key].title: meanings for key, meanings in complete.items()}
+    rule_set = RULE_SETS.get(named or DEFAULT, RULE_SETS[DEFAULT])
+    return Draft(title, symbols, codes, settled, _ALSO_LIKELY | hints, presets, tuple(notes), rule_set)
 
 
-def _find(name: str) -> Dialect:
+def _exits(numbers: Sequence[str]) -> dict[str, Meaning]:
+    """In CS188's grids, a number is a tile from which the one action leaves the world for that reward."""
+    if len(numbers) > MAX_KINDS:
+        raise InputError(f"there are {len(numbers):,} different numbers, and the limit is {MAX_KINDS}")
+    exits: dict[str, Meaning] = {}
+    taken = SYMBOLS
+    for number in numbers:
+        reward = float(number)
+        taken += free_symbol(taken, number if len(number) == 1 else "+gh" if reward > 0 else "-np")
+        looks = {"symbol": taken[-1], "name": f"Exit {format_number(reward, 10, signed=True)}"}
+        exits[number] = TileKind.parse(
+            looks | {"reward": reward, "on_exit": True, "ends": "goal" if reward > 0 else "failure"}
+        )
+    return exits
+
+
+def _find(name: str) -> str:
     for key, dialect in DIALECTS.items():
         if re.sub(r"[\W_]", "", name.lower()) in (key.replace("_", ""), dialect.title.lower().replace(" ", "")):
-            return dialect
+            return key
     raise InputError(f'unknown dialect "{name}". {suggest(name, DIALECTS)}')

@@ -23,7 +23,14 @@ def parse_map(content: str) -> Draft:
     if not body or len(sizes) < 2:
         raise InputError('a Moving AI map needs the lines "height N", "width N" and "map" above its rows')
     check_size(sizes["width"], sizes["height"])
-    rows, notes = text.split(body[0])
+    # The header says where the rows end, unless what follows them is plainly one more.
+    lines = [line for line in body[0].split("\n") if line.strip(" \t,;")]
+    footer = lines[sizes["height"] :]
+    if footer and re.fullmatch(f"(?i)[.GS@OTW]{{{sizes['width']}}}", re.sub(r"[\s,;]", "", footer[0])):
+        footer = []
+    rows, notes = text.split("\n".join(lines[: len(lines) - len(footer)]))
+    if footer:
+        notes.append(f"Left out what follows the map's rows: {len(footer):,} line{'s' * (len(footer) > 1)}.")
     if (len(rows[0]), len(rows)) != (sizes["width"], sizes["height"]):
         stated = f"{sizes['width']} × {sizes['height']}"
         raise InputError(f"the header says {stated} tiles, but there are {len(rows[0])} × {len(rows)}")

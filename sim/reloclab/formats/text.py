@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 from reloclab.domains.grid.tiles import MAX_SIDE, check_size
 from reloclab.errors import InputError
-from reloclab.formats.dialects import DIALECTS, FLOORS, SPACE, interpret, symbol_of
-from reloclab.formats.pylist import unwrap
+from reloclab.formats import sokoban
+from reloclab.formats.dialects import DIALECTS, FLOORS, SPACE, interpret, is_number, symbol_of
+from reloclab.formats.pylist import find_list, unwrap
 from reloclab.formats.remarks import without_remarks
 from reloclab.formats.symbol_grid import Draft, Format, Source
 
@@ -21,13 +22,24 @@ _NUMBERS = re.compile(r"[-+\d.eE\s]+")
 
 
 def parse(text: str, dialect: str | None = None) -> Draft:
-    rows, notes = split(text)
+    text, notes = unwrap(text), list[str]()
+    listed = find_list(text, {*_WORDS, "NONE"})
+    if listed is None:
+        rows, notes = split(text)
+    elif listed.lines and dialect is None and sokoban.looks_like_levels(drawing := "\n".join(listed.lines)):
+        return sokoban.parse(drawing)
+    else:
+        rows = _even(listed.cells or _split_strings(listed.lines))
+        cells = set().union(*rows)
+        numbers = {cell for cell in cells if is_number(cell)}
+        if listed.cells and numbers and " " in cells and {cell.upper() for cell in cells - numbers} <= {" ", "#", "S"}:
+            dialect = dialect or "cs188"
     return interpret(rows, dialect, notes)
 
 
 def split(text: str) -> tuple[Rows, list[str]]:
     """Rows of equally many cells, and notes on what was left out."""
-    lines = [line for line in unwrap(text).split("\n") if (line.strip() or "\t" in line) and not line.startswith("```")]
+    lines = [line for line in text.split("\n") if (line.strip() or "\t" in line) and not line.startswith("```")]
     if lines and re.match(r'\s*"?sep=', lines[0], re.IGNORECASE):
         del lines[0]
     if len(lines) > 2 * MAX_SIDE or max(map(len, lines), default=0) > _LONGEST_LINE:
@@ -36,14 +48,25 @@ def split(text: str) -> tuple[Rows, list[str]]:
         raise InputError("the map has no tiles")
     notes: list[str] = []
     lines = without_remarks(lines, notes)
-    rows = _split_cells(lines, notes) or _split_characters(lines)
+    return _even(_split_cells(lines, notes) or _split_characters(lines, notes)), notes
+
+
+def _split_strings(lines: list[str]) -> Rows:
+    """Within quotes, a space at either end is a tile too."""
+    spaced = all(not line[1::2].strip() for line in lines) and FLOORS & set("".join(lines).upper())
+    if len(set(map(len, lines))) == 1 and not spaced and not re.search(r"[,;\t\d]", "".join(lines)):
+        return [[SPACE if symbol.isspace() else symbol for symbol in line] for line in lines]
+    return _split_cells(lines, []) or _split_characters(lines, [])
+
+
+def _even(rows: Rows) -> Rows:
     check_size(max(map(len, rows), default=0), len(rows))
     ((usual, _),) = Counter(map(len, rows)).most_common(1)
     for number, row in enumerate(rows, 1):
         if len(row) != usual:
             model = 1 + [len(row) for row in rows].index(usual)
             raise InputError(f"row {number} has {len(row)} tiles, but row {model} has {usual}")
-    return rows, notes
+    return rows
 
 
 def _split_cells(lines: list[str], notes: list[str]) -> Rows:
@@ -62,7 +85,7 @@ def _split_cells(lines: list[str], notes: list[str]) -> Rows:
     rows = [row for row in rows if len(row) > 1 or any(row)]
     filled = [[cell for cell in row if cell] for row in rows if any(row)]
     if filled and all(len(row) == 1 and len(row[0]) > 1 for row in filled) and filled[0][0].upper() not in _WORDS:
-        return _split_characters([row[0] for row in filled])
+        return _split_characters([row[0] for row in filled], notes)
     if separator == "|" and any(len(cell) > 1 for row in filled for cell in row):
         return []
     return _without_margins(_without_labels(rows, notes), notes)
@@ -109,14 +132,18 @@ def _without_margins(rows: Rows, notes: list[str]) -> Rows:
     return rows
 
 
-def _split_characters(lines: list[str]) -> Rows:
+def _split_characters(lines: list[str], notes: list[str]) -> Rows:
     lines = [line for line in lines if line.strip()]
     words = [line.split() for line in lines]
     vocabulary = set().union(*words)
     numbers = all(_NUMBERS.fullmatch(word) and re.search(r"\d", word) for word in vocabulary)
     gaps, capitals = any(len(row) > 1 for row in words), {word.upper() for word in vocabulary}
     table = len(set(map(len, words))) == 1 and capitals & FLOORS and any(max(map(len, row)) == 1 for row in words)
-    if (gaps and (numbers or table)) or capitals <= _WORDS:
+    long = [word for word in capitals if len(word) > 1]
+    aligned = long and all(is_number(word) or word in (*_WORDS, "NONE", "TRUE", "FALSE", "NAN") for word in long)
+    if len(words) > 1 and len(words[0]) + 1 == len(words[1]) and _counts_up(words[0]):
+        return _without_labels([["", *words[0]], *words[1:]], notes)  # A printed data frame.
+    if (gaps and (numbers or table or aligned)) or capitals <= _WORDS:
         return words
     squeezed = ["".join(row) for row in words]
     spaced = all(" ".join(row) == line.strip() for row, line in zip(squeezed, lines, strict=True))

@@ -1,10 +1,12 @@
-"""Maps from the Tiled editor, as TMX or JSON. The user gives the tile numbers their meanings."""
+"""Maps from the Tiled editor, as TMX or JSON. Its tilesets, or else the user, give the tile numbers their meanings."""
 
 import base64
 import json
+import math
 import re
 import zlib
 from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
@@ -14,11 +16,9 @@ from numpy.typing import NDArray
 
 from reloclab.domains.grid.tiles import Tile, check_size
 from reloclab.errors import InputError, suggest
-from reloclab.files import MAX_FILE_BYTES, naming
-from reloclab.formats.dialects import DIALECTS
+from reloclab.files import MAX_FILE_BYTES, naming, read_text
 from reloclab.formats.symbol_grid import Draft, Format, Source
-
-Table = dict[str, Any]
+from reloclab.formats.tilesets import Table, meanings_in
 
 _TILE_NUMBER = 0x0FFFFFFF
 """The higher bits say how the tile is flipped or rotated."""
@@ -35,6 +35,7 @@ class Patch(NamedTuple):
     y: int
     width: int
     height: int
+    shifted: bool
 
 
 def _recognises(source: Source) -> bool:
@@ -43,18 +44,21 @@ def _recognises(source: Source) -> bool:
 
 def _read(source: Source) -> Draft:
     try:
-        content = source.text.strip()
-        document = _from_xml(content) if content.startswith("<") else json.loads(content)
-        return _draft(document, source.layer)
+        return _draft(_document(source.text), source.layer, source.path.parent)
     except InputError:
         raise
     except KeyError as error:
         raise InputError(f"this Tiled map is damaged: {error} is missing") from None
     except (
-        *(ValueError, TypeError, AttributeError, OverflowError, RecursionError),
+        *(ValueError, TypeError, AttributeError, ArithmeticError, RecursionError),
         *(ElementTree.ParseError, zlib.error, zstandard.ZstdError),
     ) as error:
         raise InputError(f"this Tiled map is damaged: {error}") from None
+
+
+def _document(text: str) -> Table:
+    document: Table = _from_xml(text.strip()) if text.lstrip().startswith("<") else json.loads(text)
+    return document
 
 
 def _from_xml(content: str) -> Table:
@@ -74,9 +78,10 @@ def _from_xml(content: str) -> Table:
         table: Table = {**element.attrib, "type": {"layer": "tilelayer"}.get(element.tag, element.tag)}
         table["visible"] = element.get("visible") != "0"
         table["layers"] = [convert(child) for child in element if child.tag in ("layer", "group", "objectgroup")]
-        table["tilesets"] = [
-            {**tileset.attrib, "tiles": [tile.attrib for tile in tileset.findall("tile")]}
-            for tileset in element.findall("tileset")
+        table["tilesets"] = [convert(tileset) for tileset in element.findall("tileset")]
+        table["tiles"] = [
+            {**tile.attrib, "properties": [entry.attrib for entry in tile.findall("properties/property")]}
+            for tile in element.findall("tile")
         ]
         if (data := element.find("data")) is not None:
             encoding = data.get("encoding")
@@ -87,35 +92,71 @@ def _from_xml(content: str) -> Table:
     return convert(ElementTree.fromstring(content))
 
 
-def _draft(document: Table, wanted: str | None) -> Draft:
+def _draft(document: Table, wanted: str | None, folder: Path) -> Draft:
     if document.get("type", "map") != "map":
         raise InputError(f"this is a {document['type']!r:.40}, not a Tiled map")
     if (orientation := document.get("orientation", "orthogonal")) not in ("orthogonal", "isometric", "oblique"):
         raise InputError(f"the map is {orientation!s:.40}, and only maps of square cells can be imported")
-    layers = list(_flatten(document["layers"], shown=True))
+    layers = list(_flatten(document["layers"], {"visible": True, "offsetx": 0, "offsety": 0}))
     tile_layers = [layer for layer in layers if layer["type"] == "tilelayer"]
     chosen, notes = _choose(tile_layers, wanted)
     if any(layer["type"] == "objectgroup" for layer in layers):
         notes.append("Object layers were left out.")
 
     infinite = document.get("infinite") in (True, "1")
-    patches = [
-        Patch(
-            layer, part["data"], int(part.get("x", 0)), int(part.get("y", 0)), int(part["width"]), int(part["height"])
-        )
-        for layer in chosen
-        for part in (layer.get("chunks", []) if infinite else [layer])
-    ]
-    numbers, codes = np.unique(_overlay(patches, crop=infinite), return_inverse=True)
+    patches = []
+    for layer in chosen:
+        dx, dy = _shift(layer, document, notes)
+        for part in layer.get("chunks", []) if infinite else [layer]:
+            x, y, width, height = (
+                int(part.get("x", 0)),
+                int(part.get("y", 0)),
+                int(part["width"]),
+                int(part["height"]),
+            )
+            patches.append(Patch(layer, part["data"], x + dx, y + dy, width, height, bool(dx or dy)))
+    numbers, codes = np.unique(_overlay(patches, infinite), return_inverse=True)
+    if not infinite and codes.shape != (patches[0].height, patches[0].width):
+        notes.append("The map was enlarged to hold the tiles that lie beyond its edge.")
     symbols, names = tuple(map(str, numbers.tolist())), tuple(layer["name"] for layer in tile_layers)
-    return Draft("Tiled", symbols, codes, {}, _hints(document), notes=tuple(notes), layers=names)
+    meanings = meanings_in([_whole(tileset, folder, notes) for tileset in document.get("tilesets", [])], set(symbols))
+    return Draft("Tiled", symbols, codes, meanings, {"0": Tile.FLOOR}, notes=tuple(notes), layers=names)
 
 
-def _flatten(layers: list[Table], shown: bool) -> Iterator[Table]:
+def _whole(tileset: Table, folder: Path, notes: list[str]) -> Table:
+    """With what its own file says, if it has one. That is looked for where the map says, and then beside the map."""
+    if "source" not in tileset:
+        return tileset
+    named = PureWindowsPath(tileset["source"])
+    # A path from the root could name another computer, which merely looking at would contact.
+    paths = [folder.joinpath(*named.parts)] * (not named.anchor) + [folder / named.name]
+    for path in paths if named.suffix.lower() in (".tsx", ".tsj", ".json", ".xml") else []:
+        if path.is_file():
+            with naming(named.name):
+                return _document(read_text(path)) | {"firstgid": tileset["firstgid"]}
+    notes.append(f'The tileset "{named.name:.100}" was not found, so its classes and properties are unknown.')
+    return tileset
+
+
+def _flatten(layers: list[Table], group: Table) -> Iterator[Table]:
     for layer in layers:
-        visible = shown and layer.get("visible", True)
-        yield layer | {"visible": visible, "name": str(layer.get("name", ""))}
-        yield from _flatten(layer.get("layers", []), visible)
+        inherited = {key: group[key] + float(layer.get(key, 0)) for key in ("offsetx", "offsety")}
+        inherited |= {"visible": group["visible"] and layer.get("visible", True), "name": str(layer.get("name", ""))}
+        yield layer | inherited
+        yield from _flatten(layer.get("layers", []), inherited)
+
+
+def _shift(layer: Table, document: Table, notes: list[str]) -> tuple[int, int]:
+    """The layer's offset in whole tiles. The file has it in pixels on the screen."""
+    if not layer["offsetx"] and not layer["offsety"]:
+        return 0, 0
+    x, y = layer["offsetx"] / float(document["tilewidth"]), layer["offsety"] / float(document["tileheight"])
+    if document.get("orientation") == "isometric":
+        x, y = y + x, y - x
+    dx, dy = math.floor(x + 0.5), math.floor(y + 0.5)
+    rounded = "" if (dx, dy) == (x, y) else ", rounded to whole tiles"
+    notes.append(f'The layer "{layer["name"]}" was moved by its offset{rounded}: {dx} right and {dy} down.')
+    return dx, dy
 
 
 def _choose(layers: list[Table], wanted: str | None) -> tuple[list[Table], list[str]]:
@@ -138,14 +179,15 @@ def _names(layers: list[Table]) -> str:
     return ", ".join(f'"{layer["name"]}"' for layer in layers)
 
 
-def _overlay(patches: list[Patch], crop: bool) -> NDArray[np.uint32]:
-    """The topmost tile of each cell. An infinite map is cropped to its tiles."""
+def _overlay(patches: list[Patch], infinite: bool) -> NDArray[np.uint32]:
+    """The topmost tile of each cell. An infinite map, or a shifted layer, is cropped to its tiles."""
     for patch in patches:
         check_size(patch.width, patch.height)
     if sum(4 * patch.width * patch.height for patch in patches) > MAX_FILE_BYTES:
         raise InputError(f"the layers are over the limit of {MAX_FILE_BYTES // 2**20} MB once unpacked")
-    placed = []
+    placed = [] if infinite else [(0, 0, np.zeros((patches[0].height, patches[0].width), np.uint32))]
     for patch in patches:
+        crop = infinite or patch.shifted
         with naming(f'layer "{patch.layer["name"]}"'):
             numbers, x, y = _decode(patch), patch.x, patch.y
         if crop and numbers.any():
@@ -185,16 +227,6 @@ def _unpack(packed: bytes, compression: str, most: int) -> bytes:
     if compression:
         raise InputError(f"unknown compression {compression!r:.40}")
     return packed
-
-
-def _hints(document: Table) -> dict[str, Tile]:
-    """An empty cell is probably floor, and a tile's class in an embedded tileset may name its meaning."""
-    hints, words = {"0": Tile.FLOOR}, DIALECTS["words"].meanings
-    for tileset in document.get("tilesets", []):
-        for tile in tileset["tiles"] if isinstance(tileset.get("tiles"), list) else []:
-            if (name := str(tile.get("class") or tile.get("type")).upper()) in words:
-                hints[str(int(tileset["firstgid"]) + int(tile["id"]))] = words[name]
-    return hints
 
 
 FORMAT = Format((".tmx", ".tmj", ".json"), _recognises, _read)

@@ -92,7 +92,7 @@ def test_moving_ai_letters_are_terrain_and_the_scenario_places_the_ends(read):
 def test_tiled_numbers_are_read_and_left_to_the_user(read, name):
     draft = read(name, TILED[name])
     assert numbers(draft) == [[1, 2, 0], [2, 1, 7]]
-    assert draft.questions == ("0", "1", "2", "7")
+    assert draft.questions == (("1", "2") if name != "group.json" else ("0", "1", "2", "7"))
 
 
 def test_one_tiled_layer_can_be_chosen_and_classes_suggest_meanings(read):

@@ -65,7 +65,7 @@ def read(tmp_path):
 def test_every_spelling_of_every_dialect_gives_the_same_map(read, spelling):
     for dialect, text in DIALECTS.items():
         draft = read(SPELLINGS[spelling](text))
-        assert (draft.dialect, format_tiles(draft.world().tiles)) == (dialect, OURS)
+        assert (draft.dialect, format_tiles(draft.world(rules="default").tiles)) == (dialect, OURS)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

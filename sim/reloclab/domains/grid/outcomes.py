@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from reloclab.compiling import Array
 from reloclab.domains.domain import CONTINUES
 from reloclab.domains.grid.layout import Layout
-from reloclab.domains.grid.rules import MOVES, SLIP_OFFSETS, Rules, slip_chances
+from reloclab.domains.grid.rules import MOVES, SLIP_OFFSETS, slip_chances
 from reloclab.domains.grid.tiles import Tile, Tiles
 
 # An entry of the table is next row << shift | effect, and an effect is payment << 4 | collided << 3 | ending.
 ENDING_MASK, COLLIDED, PAYMENT_SHIFT = 7, 8, 4
-SITUATION_SHIFT = PAYMENT_SHIFT
 AT_GOAL_A, AT_GOAL_B, PUNISHED, AT_OWN_GOAL, FAILED, BOXES_PLACED = range(1, 7)
 SUCCESSES = (AT_GOAL_A, AT_GOAL_B, AT_OWN_GOAL, BOXES_PLACED)
 
@@ -177,7 +176,3 @@ def _landings(tiles: Tiles, slip: str) -> tuple[NDArray[np.int32], NDArray[np.bo
         np.hstack([moved, *(np.where(blocked, moved, moved[moved, side]) for side in sides)]),
         np.hstack([blocked, *(blocked | blocked[moved, side] for side in sides)]),
     )
-
-
-def tabulate(tiles: Tiles, rules: Rules) -> Outcomes:
-    return tabulate_built_in(Layout(tiles, rules))
