@@ -56,8 +56,13 @@ def offer(box: QComboBox, titles: Mapping[str, str]) -> None:
     box.clear()
     for key, title in titles.items():
         box.addItem(title, key)
-    box.setCurrentIndex(max(box.findData(chosen), 0))
+    pick(box, chosen)
     box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 24)
+
+
+def pick(box: QComboBox, key: str | None) -> None:
+    """The entry with this key, or else the first."""
+    box.setCurrentIndex(max(box.findData(key), 0))
 
 
 def plain_table(table: QTableView, name: str) -> None:

@@ -1,6 +1,7 @@
 """Paints the curves at the screen's resolution, so the cost does not grow with the number of checkpoints."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from pyqtgraph import functions
@@ -17,31 +18,41 @@ DOT_ROW_PIXELS = 7
 _COLUMN_PIXELS = 2
 
 
+class Landmarks(NamedTuple):
+    optimum: tuple[Array, Array] | None = None
+    """The corners of the line at the optimal policy's score."""
+    changes: Sequence[float] = ()
+
+
 class CurvePainter:
     """`ranges` is the part of the data that fills a picture of this size."""
 
     def __init__(self, painter: QPainter, size: QSizeF, ranges: QRectF) -> None:
         self._painter, self._size, self._ranges = painter, size, ranges
 
-    def paint(self, curves: Sequence[Curve], chosen_run: int, optimum: float | None) -> None:
+    def paint(self, curves: Sequence[Curve], chosen_run: int, landmarks: Landmarks) -> None:
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         # Bands and raw means fade as there are more of them, and give way to single runs.
         strength = 0.3 if any(curve.singles for curve in curves) else min(1, max(0.3, 4 / max(len(curves), 1)))
         for curve in curves:
             if curve.raw is not None:
-                self._line(curve.x, curve.raw, _faint(curve.number, 70 * strength))
-            self._band(curve, _faint(curve.number, 55 * strength).color())
+                self._line(curve.x, curve.raw, _faint(curve.look, 70 * strength))
+            self._band(curve, _faint(curve.look, 55 * strength).color())
         for curve in curves:
             for run, values in curve.singles.items():
                 if run != chosen_run:
-                    self._line(curve.x, values, _faint(curve.number, 95))
+                    self._line(curve.x, values, _faint(curve.look, 95))
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if optimum is not None:
-            height = float(self._y(np.array(optimum)))
+        self._painter.setPen(change_pen())
+        for across in self._x(np.array(landmarks.changes)).tolist():
+            self._painter.drawLine(QLineF(across, 0, across, self._size.height()))
+        if landmarks.optimum:
+            x, y = landmarks.optimum
+            known = ~np.isnan(y)
             self._painter.setPen(optimum_pen())
-            self._painter.drawLine(QLineF(0, height, self._size.width(), height))
+            self._painter.drawPolyline(_polygon(self._x(x[known]).clip(-9, self._size.width() + 9), self._y(y[known])))
         for curve in curves:
-            self._line(curve.x, curve.band.mean, curve_pen(curve.number), bold=True)
+            self._line(curve.x, curve.band.mean, curve_pen(curve.look), bold=True)
             if chosen_run in curve.singles:
                 self._line(curve.x, curve.singles[chosen_run], QPen(QColor(theme.colours().text), 1))
         for row, curve in enumerate(reversed(dotted(curves))):
@@ -49,7 +60,7 @@ class CurvePainter:
             self._dots(
                 columns,
                 np.full(len(columns), self._size.height() - DOT_ROW_PIXELS * (row + 1)),
-                curve_pen(curve.number),
+                curve_pen(curve.look),
             )
 
     def _x(self, values: Array) -> Array:
@@ -101,14 +112,20 @@ def dotted(curves: Sequence[Curve]) -> list[Curve]:
     return [curve for curve in curves if curve.better is not None][:MOST_DOT_ROWS]
 
 
+def change_pen() -> QPen:
+    pen = QPen(QColor(theme.colours().warning), 1)
+    pen.setDashPattern([2, 3])
+    return pen
+
+
 def optimum_pen() -> QPen:
     pen = QPen(QColor(theme.colours().muted), 1)
     pen.setDashPattern([6, 4])
     return pen
 
 
-def _faint(number: int, alpha: float) -> QPen:
-    colour = curve_pen(number).color()
+def _faint(look: int, alpha: float) -> QPen:
+    colour = curve_pen(look).color()
     colour.setAlpha(round(alpha))
     return QPen(colour, 1)
 

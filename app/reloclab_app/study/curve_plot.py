@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPixmap
 
-from reloclab.experiments.analysis.verdicts import format_number
-from reloclab_app.study.curve_picture import DOT_ROW_PIXELS, CurvePainter, dotted, optimum_pen
+from reloclab.numbers import format_number
+from reloclab_app.study.curve_picture import DOT_ROW_PIXELS, CurvePainter, Landmarks, change_pen, dotted, optimum_pen
 from reloclab_app.study.summary import Curve
 from reloclab_app.study.swatch import curve_pen
 from reloclab_app.widgets import theme
@@ -26,9 +26,9 @@ class CurvePlot(Plot):
     run_picked = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__("Charged training steps", "Test performance")
+        super().__init__("Steps", "Test performance")
         self.curves: Sequence[Curve] = ()
-        self.optimum: float | None = None
+        self.landmarks = Landmarks()
         self.chosen_run = 0
         self._pointer: QPointF | None = None
         self._picture: tuple[object, QPixmap] | None = None
@@ -42,25 +42,28 @@ class CurvePlot(Plot):
         self.getViewBox().sigRangeChangedManually.connect(self._keep_zoom)
         self.setViewportUpdateMode(pg.GraphicsView.ViewportUpdateMode.FullViewportUpdate)
 
-    def show_curves(self, curves: Sequence[Curve], chosen_run: int, optimum: float | None) -> None:
-        self.curves, self.chosen_run, self.optimum, self._picture = curves, chosen_run, optimum, None
+    def show_curves(self, curves: Sequence[Curve], chosen_run: int, landmarks: Landmarks) -> None:
+        was_empty = not self.curves
+        self.curves, self.chosen_run, self.landmarks, self._picture = curves, chosen_run, landmarks, None
         if not self._zoomed:
             self.fit()
+        elif was_empty and curves:
+            self.limit(*self.limits)
         self.viewport().update()
 
     def fit(self) -> None:
         self._zoomed = False
         # A band of two or three runs is so wide that it would squash the means, and is left to overflow.
-        series = [np.array([self.optimum], float)]
+        series = [self.landmarks.optimum[1] if self.landmarks.optimum else np.zeros(0)]
         for curve in self.curves:
-            series += [curve.band.mean, *curve.singles.values(), *([] if curve.raw is None else [curve.raw])]
-            series += [curve.band.low, curve.band.high] if curve.band.runs >= 10 else []
+            series += [curve.band.mean, *curve.singles.values()]
+            series += [edge[curve.band.counts >= 10] for edge in (curve.band.low, curve.band.high)]
         values = np.concatenate(series)
         values = values[np.isfinite(values)]
         low, high = (values.min(), values.max()) if len(values) else (0, 1)
         margin = (high - low) * 0.05 or max(abs(high) * 0.05, 1)
         dots = 20 * margin * DOT_ROW_PIXELS * len(dotted(self.curves)) / max(self._area.height(), 100)
-        metrics, widest = self.fontMetrics(), f"−{max(-low, high, 1000):,.0f}"
+        metrics, widest = self.fontMetrics(), format_number(-max(-low, high, 1000))
         self.getAxis("left").setWidth(metrics.horizontalAdvance(widest) + metrics.height() + 14)
         right = max((curve.x[-1] for curve in self.curves), default=1)
         self.getViewBox().setRange(xRange=(0, right), yRange=(low - margin - dots, high + margin), padding=0)
@@ -72,8 +75,9 @@ class CurvePlot(Plot):
     def readout(self) -> tuple[str, list[tuple[QPen, str, str]]]:
         """The legend's heading, and a pen, name and value for each of its lines."""
         if self._pointer is None:
-            lines = [(curve_pen(curve.number, 3), curve.label, "") for curve in self.curves]
-            lines += [] if self.optimum is None else [(optimum_pen(), "Optimal policy", "")]
+            lines = [(curve_pen(curve.look, 3), curve.label, "") for curve in self.curves]
+            lines += [(optimum_pen(), "Optimal policy", "")] if self.landmarks.optimum else []
+            lines += [(change_pen(), "The world changes", "")] if self.landmarks.changes else []
             return "", lines if len(self.curves) <= MOST_IN_LEGEND else []
         point, lines = self.getViewBox().mapSceneToView(self._pointer), []
 
@@ -81,12 +85,10 @@ class CurvePlot(Plot):
             return float(np.nan_to_num(abs(curve.band.mean[_nearest(curve, point.x())] - point.y()), nan=math.inf))
 
         nearest = sorted(self.curves, key=distance)[:MOST_IN_LEGEND]
-        for curve in sorted(nearest, key=lambda curve: curve.number):
+        for curve in sorted(nearest, key=lambda curve: curve.look):
             mean, low, high = (values[_nearest(curve, point.x())] for values in curve.band[:3])
             interval = "" if math.isnan(low) else f" ({format_number(low)} to {format_number(high)})"
-            lines.append(
-                (curve_pen(curve.number, 3), curve.label, "–" if math.isnan(mean) else format_number(mean) + interval)
-            )
+            lines.append((curve_pen(curve.look, 3), curve.label, format_number(mean) + interval))
         if single := self._single_run_at(self._pointer):
             lines.append(
                 (
@@ -95,7 +97,7 @@ class CurvePlot(Plot):
                     format_number(single[1]),
                 )
             )
-        return f"At {nearest[0].x[_nearest(nearest[0], point.x())]:,.0f}" if nearest else "", lines
+        return f"At {format_number(nearest[0].x[_nearest(nearest[0], point.x())])}" if nearest else "", lines
 
     @property
     def _area(self) -> QRectF:
@@ -110,7 +112,7 @@ class CurvePlot(Plot):
             picture.setDevicePixelRatio(ratio)
             picture.fill(Qt.GlobalColor.transparent)
             with QPainter(picture) as canvas:
-                CurvePainter(canvas, area.size(), ranges).paint(self.curves, self.chosen_run, self.optimum)
+                CurvePainter(canvas, area.size(), ranges).paint(self.curves, self.chosen_run, self.landmarks)
             self._picture = (area, ranges, ratio), picture
         painter.drawPixmap(area.topLeft(), self._picture[1])
         if self._pointer is not None:
@@ -171,6 +173,17 @@ class CurvePlot(Plot):
 
     def _keep_zoom(self) -> None:
         self._zoomed = True
+
+    def limit(self, low: float, high: float) -> None:
+        """As if the user had zoomed to these heights."""
+        self.fit()
+        self.getViewBox().setYRange(low, high, padding=0)
+        self._zoomed = True
+
+    @property
+    def limits(self) -> list[float]:
+        """The heights that the user has zoomed to, if any."""
+        return [float(edge) for edge in self.getViewBox().viewRange()[1]] if self._zoomed else []
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

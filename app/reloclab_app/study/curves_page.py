@@ -1,17 +1,22 @@
 """The plot of the curves, under the controls that say what it shows."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QSlider, QVBoxLayout, QWidget
+from reloclab.experiments.analysis.lines import Plot, default_smoothing, spacing
+from reloclab.experiments.results import Results
 
-from reloclab.experiments.storage.results import Results
-from reloclab_app.study.controls import drop_down, named, offer
-from reloclab_app.study.curve_picture import dotted
+from reloclab.compiling import Array
+from reloclab_app.model.view_state import ViewState, taken
+from reloclab_app.study.controls import drop_down, named, offer, pick
+from reloclab_app.study.curve_picture import Landmarks, dotted
 from reloclab_app.study.curve_plot import CurvePlot
 from reloclab_app.study.summary import SINGLE_RUNS, Summary
-from reloclab_app.widgets.fields import Chooser
 from reloclab_app.widgets.labels import label
 
 WINDOWS = (1, 3, 5, 11, 21, 51, 101, 201, 501, 1001)
+AXES = {"steps": "by steps", "episodes": "by episodes", "cpu_seconds": "by CPU time"}
 DOTS_TIP = (
     "The paper's z-test, made at each checkpoint by itself. So many tests overstate significance: "
     "go by the verdicts below."
@@ -25,25 +30,24 @@ class CurvesPage(QWidget):
         super().__init__()
         self.plot = CurvePlot()
         self.quantity = drop_down("Quantity", "What the curves show", 12)
-        self.against = Chooser({"by steps": False, "by episodes": True})
-        self.against.setAccessibleName("Horizontal axis")
-        self.against.setToolTip("Charged steps, or the mean number of episodes started by then")
-        self.against.setMinimumContentsLength(8)
+        self.against = drop_down("Horizontal axis", "What the curves are plotted against", 9)
+        self.world = drop_down("World on show", "Which of the study's worlds to show", 9)
         self.smoothing = named(
             QSlider(Qt.Orientation.Horizontal),
             "Smoothing",
-            "Smooth each run over neighbouring checkpoints. The raw mean stays, faintly.",
+            "Smooth each run over neighbouring tests. The raw mean stays, faintly.",
         )
         self.smoothing.setPageStep(1)
         self.smoothing.setMaximumWidth(110)
         self.singles = named(QCheckBox("Single runs"), "Single runs", f"The selected method's first {SINGLE_RUNS} runs")
-        self.dots = named(QCheckBox("Significance dots"), "Significance dots", DOTS_TIP)
-        self.dots.setChecked(True)
+        self.dots = named(QCheckBox("Dots"), "Significance dots", DOTS_TIP)
+        self._studies: Sequence[Results] = ()
         self.caption = label(role="muted")
-        self._windows = [1]
+        self._widths = [0.0]
 
         controls = QHBoxLayout()
         controls.setSpacing(8)
+        controls.addWidget(self.world, 2)
         controls.addWidget(self.quantity, 3)
         for widget in (self.against, QLabel("Smoothing"), self.smoothing, self.singles, self.dots):
             controls.addWidget(widget, widget is self.smoothing)
@@ -53,43 +57,69 @@ class CurvesPage(QWidget):
         column.addLayout(controls)
         column.addWidget(self.plot, 1)
         column.addWidget(self.caption)
-        for chooser in (self.quantity, self.against):
+        self.quantity.activated.connect(self._suit_smoothing)
+        for chooser in (self.world, self.quantity, self.against):
             chooser.activated.connect(self.plot.fit)
             chooser.activated.connect(self.changed)
         for signal in (self.smoothing.valueChanged, self.singles.clicked, self.dots.clicked):
             signal.connect(self.changed)
 
     @property
-    def window_size(self) -> int:
-        return self._windows[self.smoothing.value()]
+    def chosen(self) -> Plot:
+        return Plot(self.quantity.currentData(), self.against.currentData(), self._widths[self.smoothing.value()])
 
-    def suit(self, results: Results) -> None:
-        offer(self.quantity, results.quantities)
-        # A window is centred, so it always spans an odd number of checkpoints.
-        usual = results.default_window | 1
-        self._windows = sorted({1, usual, *(window for window in WINDOWS if window <= len(results.steps) / 2)})
-        with QSignalBlocker(self.smoothing):
-            self.smoothing.setMaximum(len(self._windows) - 1)
-            self.smoothing.setValue(self._windows.index(usual))
+    def suit(self, studies: Sequence[Results]) -> None:
+        self._studies, first = studies, studies[0]
+        shared = [name for name in first.quantities if all(name in other.quantities for other in studies)]
+        offer(self.quantity, {name: first.quantities[name] for name in shared})
+        self.against.clear()
+        offer(self.against, {name: AXES[name] for name in first.axes})
+        offer(self.world, {name: name for results in studies for name in results.worlds})
+        self.world.setVisible(self.world.count() > 0)
+        self._suit_smoothing()
         self.plot.fit()
 
-    def show_summary(self, summary: Summary, optimum: float | None) -> None:
-        query, curves = summary.query, summary.curves
-        y_labels = dict.fromkeys(study.results.quantities[query.quantity] for study in query.studies)
-        x_label = "Episodes (mean over runs)" if query.against_episodes else "Charged training steps"
-        self.plot.set_labels(x_label, "; ".join(y_labels))
-        self.plot.show_curves(curves, query.run, optimum if query.quantity == "performance" else None)
-        self.dots.setEnabled(query.quantity == "performance")
+    def view_state(self) -> ViewState:
+        boxes = {"single_runs": self.singles.isChecked(), "dots": self.dots.isChecked()}
+        world = self.world.currentData() or ""
+        return self.chosen._asdict() | boxes | {"world": world, "heights": self.plot.limits}
+
+    def set_view_state(self, state: ViewState) -> None:
+        for key, box in (("quantity", self.quantity), ("against", self.against), ("world", self.world)):
+            pick(box, taken(state, key, ""))
+        self._suit_smoothing()
+        wanted = taken(state, "smoothing", self._widths[self.smoothing.value()])
+        with QSignalBlocker(self.smoothing):
+            self.smoothing.setValue(min(range(len(self._widths)), key=lambda at: abs(self._widths[at] - wanted)))
+        self.singles.setChecked(taken(state, "single_runs", False))
+        self.dots.setChecked(taken(state, "dots", False))
+        heights = dict(zip(("low", "high"), taken(state, "heights", list[object]()), strict=False))
+        if -1e15 < (low := taken(heights, "low", 0.0)) < (high := taken(heights, "high", 0.0)) < 1e15:
+            self.plot.limit(low, high)
+
+    def show_summary(self, summary: Summary, optimum: tuple[Array, Array] | None) -> None:
+        query, plot = summary.query, summary.query.plot
+        y_labels = dict.fromkeys(study.results.quantities[plot.quantity] for study in query.studies)
+        self.plot.set_labels(query.studies[0].results.axes[plot.against or ""], "; ".join(y_labels))
+        self.plot.show_curves(summary.curves, query.run, Landmarks(optimum, summary.changes))
+        self.dots.setEnabled(plot.quantity == "performance")
         self.caption.setText(_caption(summary))
+
+    def _suit_smoothing(self) -> None:
+        """The widths are in what the budget counts, so that overlaid studies are smoothed alike."""
+        first, quantity = self._studies[0], self.quantity.currentData()
+        apart, usual = spacing(first.arms[0], quantity), float(default_smoothing(self._studies, quantity))
+        fitting = [float(apart * window) for window in WINDOWS if 1 < window <= len(first.positions(0, quantity)) / 2]
+        self._widths = sorted({0.0, usual, *fitting})
+        with QSignalBlocker(self.smoothing):
+            self.smoothing.setMaximum(len(self._widths) - 1)
+            self.smoothing.setValue(self._widths.index(usual))
 
 
 def _caption(summary: Summary) -> str:
-    counts, window = sorted({curve.band.runs for curve in summary.curves}), summary.query.window
-    if not counts:
+    if not summary.curves:
         return "Tick a method below to see its curve." if summary.query.hidden else "No run has finished yet."
-    runs = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,}"
-    text = "One run each" if counts == [1] else f"Mean of {runs} runs with 95% bands"
-    text += f", smoothed over {window} checkpoints (faint: raw)." if window > 1 else ", unsmoothed."
+    text = summary.caption + (" (faint: raw)." if any(curve.raw is not None for curve in summary.curves) else ".")
     if rows := len(dotted(summary.curves)):
         text += " Dots: better than the reference, pointwise"
         compared = sum(curve.better is not None for curve in summary.curves)

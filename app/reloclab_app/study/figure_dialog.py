@@ -1,20 +1,17 @@
 """The style of an exported figure, beside a preview."""
 
-import tempfile
-from collections.abc import Callable
-from pathlib import Path
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLabel, QWidget
 
+from reloclab.errors import InputError
 from reloclab.experiments.export.style import FigureStyle
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.study.controls import named
+from reloclab_app.study.figure_page import Draw, render
 from reloclab_app.widgets.forms import SettingsForm
 from reloclab_app.widgets.labels import label
 
-Draw = Callable[[Path, FigureStyle], None]
 PREVIEW_DPI = 130
 
 
@@ -25,7 +22,12 @@ class FigureDialog(QDialog):
         self.setWindowTitle("Export figure")
         self.form = SettingsForm(style)
         self.form.edited.connect(self._preview)
-        self.preview = named(QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter), "Preview")
+        self.preview = named(
+            QLabel(
+                "Drawing…", textFormat=Qt.TextFormat.PlainText, wordWrap=True, alignment=Qt.AlignmentFlag.AlignCenter
+            ),
+            "Preview",
+        )
         self.preview.setProperty("role", "card")
         self.preview.setFixedSize(620, 400)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -47,12 +49,13 @@ class FigureDialog(QDialog):
             super().keyPressEvent(event)
 
     def _preview(self, style: FigureStyle) -> None:
-        def render(task: object) -> QImage:
-            with tempfile.TemporaryDirectory() as folder:
-                self._draw(path := Path(folder) / "preview.png", style.changed(dpi=PREVIEW_DPI))
-                return QImage(str(path))
+        small = style.changed(dpi=PREVIEW_DPI)
+        self._tasks.start(lambda _: render(self._draw, small), self._show, self._refuse, key="preview")
 
-        self._tasks.start(render, self._show, key="preview")
+    def _refuse(self, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            raise error
+        self.preview.setText(str(error))
 
     def _show(self, image: QImage) -> None:
         ratio, smoothly = self.devicePixelRatioF(), Qt.TransformationMode.SmoothTransformation

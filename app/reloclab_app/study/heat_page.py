@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from reloclab.experiments.analysis.heatmaps import HeatMap
-from reloclab.experiments.analysis.verdicts import format_number
+from reloclab.numbers import format_number
 from reloclab_app.study.controls import drop_down, offer
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.colour_scale import INKS

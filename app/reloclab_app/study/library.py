@@ -1,21 +1,19 @@
 """Opening, overlaying and deleting results folders."""
 
-import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from reloclab.errors import InputError
+from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.running.study import open_results
-from reloclab_app.services import preferences
+from reloclab.experiments.storage.folder import delete_results
 from reloclab_app.study.job import Job
 from reloclab_app.study.results_view import ResultsView
 from reloclab_app.study.study_folders import Study
 from reloclab_app.widgets.dialogs import ask, choose_folder
 from reloclab_app.widgets.workspace import Workspace
-
-UNFINISHED = "unfinished study"
-"""The preference that holds the folder of a study that was started and has not ended."""
 
 
 class Library:
@@ -32,24 +30,39 @@ class Library:
     def open(self, folder: Path) -> None:
         """Its experiment becomes the lab's, so that the settings on show are those of the results."""
 
-        def opened(study: Study) -> None:
-            if self._workspace.lab.open_experiment(study.results.experiment, study.name):
+        def read(task: object) -> tuple[Study, Experiment | InputError]:
+            study = _read(folder)
+            try:
+                return study, study.results.experiment
+            except InputError as error:
+                return study, error
+
+        def opened(found: tuple[Study, Experiment | InputError]) -> None:
+            (study, experiment), lab = found, self._workspace.lab
+            if isinstance(experiment, InputError):
+                self._show([study])
+                lab.say(f"These results can be read but not run again here: {experiment}")
+            elif lab.open_experiment(experiment, study.name):
+                lab.keep_results(study.folder)
                 self._show([study])
 
         if self._job.running:
             raise InputError("A study is running. Stop it first, or use File > Overlay.")
-        self._tasks.start(lambda task: _read(folder), opened, key="open")
+        self._tasks.start(read, opened, key="open")
 
-    def recover(self) -> None:
-        """Show the study that was left halfway, if its folder is still there."""
+    def follow_lab(self) -> None:
+        """Show the results that go with the open experiment, if their folder is still there."""
 
-        def read(task: object) -> list[Study]:
+        def read(folder: Path, task: object) -> list[Study]:
             with suppress(InputError):
-                return [_read(Path(folder))]
+                return [_read(folder)]
             return []
 
-        if folder := preferences.recall(UNFINISHED, ""):
-            self._tasks.start(read, self._show, key="open")
+        if not self._job.running:
+            self._tasks.cancel("open")
+            self._show([])
+            if folder := self._workspace.lab.results_folder:
+                self._tasks.start(partial(read, folder), self._show, key="open")
 
     def choose_overlay(self) -> None:
         if folder := choose_folder(self._workspace, "Overlay a results folder"):
@@ -71,7 +84,13 @@ class Library:
         study = self._view.studies[0]
         question = f'Delete "{study.name}" and its {study.results.stored_runs:,} runs? Exported copies stay.'
         if ask(self._workspace, question, ["Delete", "Cancel"]) == "Delete":
-            self._tasks.start(lambda task: shutil.rmtree(study.folder), lambda _: self._show([]))
+            self._tasks.start(lambda task: delete_results(study.folder), lambda _: self._forget(study))
+
+    def _forget(self, study: Study) -> None:
+        if self._workspace.lab.results_folder == study.folder:
+            self._workspace.lab.keep_results(None)
+        if self.open_folder == study.folder:
+            self._show([])
 
 
 def _read(folder: Path) -> Study:

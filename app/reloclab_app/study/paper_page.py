@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QTabWidget, QVBoxLayout, QWidget
 
 from reloclab_app.study.controls import named, plain_table
+from reloclab_app.study.figure_page import Picture
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import label
 
@@ -20,22 +21,6 @@ READINGS = (
     "independent confirmation."
 )
 QUICK = "This is the quick version: with so few runs, many verdicts are unclear or may flip. "
-
-
-class Picture(QWidget):
-    def __init__(self, path: Path, title: str) -> None:
-        super().__init__()
-        self._image = QImage(str(path))
-        self.setAccessibleName(title)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        size = self.size() * self.devicePixelRatioF()
-        image = self._image.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
-        place = QRectF(0, 0, image.width() / self.devicePixelRatioF(), image.height() / self.devicePixelRatioF())
-        place.moveCenter(QRectF(self.rect()).center())
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), Qt.GlobalColor.white)
-            painter.drawImage(place, image)
 
 
 class PaperPage(QTabWidget):
@@ -78,7 +63,7 @@ class PaperPage(QTabWidget):
             self.removeTab(1)
             page.deleteLater()
         for title, path in reproduction.figures.items():
-            self.setTabToolTip(self.addTab(Picture(path, title), title.partition(":")[0]), title)
+            self.setTabToolTip(self.addTab(Picture(title, QImage(str(path))), title.partition(":")[0]), title)
 
     def _recolour(self) -> None:
         colours = theme.colours()

@@ -1,17 +1,24 @@
 """The studies on show: the curves or the heat map, above the verdicts."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSplitter, QTabWidget, QWidget
+from reloclab.experiments.analysis.lines import Plot, optimal_line
 
+from reloclab.compiling import Array
+from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.services.tasks import Task, Tasks
-from reloclab_app.study.controls import named, offer, tool_button
+from reloclab_app.study.controls import named, offer, pick, tool_button
+from reloclab_app.study.curve_picture import Landmarks
 from reloclab_app.study.curves_page import CurvesPage
+from reloclab_app.study.figure_page import FigurePage
+from reloclab_app.study.findings import draw_aggregate, draw_tuning, tell_aggregate, tell_tuning
 from reloclab_app.study.heat_page import HeatPage
 from reloclab_app.study.study_folders import Study
-from reloclab_app.study.summary import Query, Summary, gather
+from reloclab_app.study.summary import Query, Row, Summary, gather
 from reloclab_app.study.verdicts_panel import VerdictsPanel
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import tooltip
@@ -33,7 +40,9 @@ class ResultsView(QSplitter):
         self.studies: tuple[Study, ...] = ()
         self.summary: Summary | None = None
         self._tasks = tasks
-        self._optimum: float | None = None
+        self._optimum: tuple[Array, Array] | None = None
+        self._optimum_of: tuple[object, ...] | None = None
+        self._waiting_state: ViewState | None = None
         self._gathering = self._outdated = False
         self._live = QTimer(self, singleShot=True, interval=round(1000 * LIVE_SECONDS))
         self._live.timeout.connect(self.refresh)
@@ -41,6 +50,11 @@ class ResultsView(QSplitter):
         self.tabs = named(QTabWidget(), "Views of the results")
         self.tabs.addTab(self.curves, "Curves")
         self.tabs.addTab(self.heat, "Heat map")
+        self.across = FigurePage("Across worlds", tasks, draw_aggregate, tell_aggregate)
+        self.tuning = FigurePage("Tuning", tasks, draw_tuning, tell_tuning)
+        for page in (self.across, self.tuning):
+            self.tabs.addTab(page, page.title)
+        self.tabs.currentChanged.connect(self._show_tab)
         self.title = QLabel(textFormat=Qt.TextFormat.PlainText)
         self.title.setProperty("role", "heading")
         tip = "Compute the runs that this study lacks, with the settings that it was started with"
@@ -67,30 +81,67 @@ class ResultsView(QSplitter):
         return not (self._gathering or self._live.isActive())
 
     def show_studies(self, studies: Sequence[Study]) -> None:
-        self.studies, self._optimum, self.summary = tuple(studies), None, None
+        if studies and self.studies and self.studies[0].folder == studies[0].folder:
+            self._waiting_state = self._waiting_state or self.view_state()
+        self.studies, self.summary = tuple(studies), None
+        self._optimum = self._optimum_of = None
         for key in ("summary", "optimum"):
             self._tasks.cancel(key)
         self._gathering = self._outdated = False
         self._live.stop()
         self.verdicts.show_rows(())
-        self.curves.plot.show_curves((), 0, None)
+        self.curves.plot.show_curves((), 0, Landmarks())
         self.curves.caption.setText("Reading the runs…")
         if not studies:
             return
-        first, hidden, start = studies[0].results, set[int](), 0
-        for study in studies:
-            hidden |= set(range(start + FIRST_SHOWN, start := start + len(study.results.arms)))
+        first, met, hidden = studies[0].results, Counter[object](), set[int]()
+        for number, place in enumerate((one.folder, arm.world) for one in studies for arm in one.results.arms):
+            met[place] += 1
+            hidden |= {number} if met[place] > FIRST_SHOWN else set()
         self.verdicts.model.hidden = frozenset(hidden)
-        self.curves.suit(first)
-        shared = {
-            key: title
-            for key, title in first.statistics.items()
-            if all(s.results.statistics.get(key) == title for s in studies)
-        }
-        offer(self.verdicts.statistic, shared)
+        self.curves.suit([study.results for study in studies])
         self.tabs.setTabVisible(1, any(len(arm.settings) > 1 for arm in first.arms))
+        self.tabs.setTabVisible(2, bool(first.worlds) and not first.outline.searching)
+        self.tabs.setTabVisible(3, bool(first.trials))
+        self._apply_waiting_state()
         self.refresh()
-        self._tasks.start(lambda task: _shared_optimum(studies, task), self._show_optimum, key="optimum")
+
+    def view_state(self) -> ViewState:
+        if not self.studies:
+            return self._waiting_state or {}
+        tab = self.tabs.tabText(self.tabs.currentIndex())
+        judged = {"statistic": self.verdicts.statistic.currentData(), "hidden": sorted(self.verdicts.model.hidden)}
+        return self.curves.view_state() | judged | {"tab": tab}
+
+    def set_view_state(self, state: ViewState) -> None:
+        """It applies to the next results that are shown."""
+        self._waiting_state = state
+
+    def _apply_waiting_state(self) -> None:
+        state, self._waiting_state = self._waiting_state, None
+        if state is None:
+            return
+        self.curves.set_view_state(state)
+        self._offer_statistics()
+        pick(self.verdicts.statistic, taken(state, "statistic", ""))
+        if hidden := [number for number in taken(state, "hidden", list[object]()) if type(number) is int]:
+            self.verdicts.model.hidden = frozenset(hidden)
+        tabs = {self.tabs.tabText(tab): tab for tab in range(self.tabs.count()) if self.tabs.isTabVisible(tab)}
+        self.tabs.setCurrentIndex(tabs.get(taken(state, "tab", ""), 0))
+
+    def _offer_statistics(self) -> None:
+        """Those that mean the same in every study. The threshold is of test performance alone."""
+        first, *others = (study.results.statistics for study in self.studies)
+        shared = {key: title for key, title in first.items() if all(other.get(key) == title for other in others)}
+        if self.curves.chosen.quantity != "performance":
+            shared.pop("arrival", None)
+        box = self.verdicts.statistic
+        if list(shared.values()) != [box.itemText(place) for place in range(box.count())]:
+            offer(box, shared)
+
+    def _show_tab(self) -> None:
+        """The verdicts are of one world, and would contradict a page that is of all."""
+        self.verdicts.setVisible(not isinstance(self.tabs.currentWidget(), FigurePage))
 
     def show_state(self, busy: bool) -> None:
         if self.studies:
@@ -98,9 +149,7 @@ class ResultsView(QSplitter):
             text = self.fontMetrics().elidedText(study.name, Qt.TextElideMode.ElideMiddle, 260)
             text += f" and {others} more" if others else ""
             stopped = not busy and not study.results.complete
-            text += (
-                f" · stopped at {study.results.stored_runs:,} of {study.results.total_runs:,} runs" if stopped else ""
-            )
+            text += f" · stopped at {study.results.completeness}" if stopped else ""
             self.title.setText(text)
             self.title.setToolTip(tooltip("\n".join(str(one.folder) for one in self.studies)))
             self.resume.setVisible(stopped)
@@ -122,12 +171,12 @@ class ResultsView(QSplitter):
 
     def _query(self) -> Query:
         curves, verdicts = self.curves, self.verdicts
+        self._offer_statistics()
         return Query(
             studies=self.studies,
             hidden=verdicts.model.hidden,
-            quantity=curves.quantity.currentData(),
-            against_episodes=curves.against.value(),
-            window=curves.window_size,
+            world=curves.world.currentData() or "",
+            plot=curves.chosen,
             statistic=verdicts.statistic.currentData(),
             singles_of=verdicts.selected if curves.singles.isChecked() else None,
             run=verdicts.run.value(),
@@ -138,7 +187,10 @@ class ResultsView(QSplitter):
         self.summary, seconds = outcome
         self._live.setInterval(round(1000 * min(max(LIVE_SECONDS, seconds / LIVE_SHARE), 5)))
         self.verdicts.show_rows(self.summary.rows)
+        self._find_optimum(self.summary)
         self.curves.show_summary(self.summary, self._optimum)
+        for page in (self.across, self.tuning):
+            page.show_results(self.studies[0].results)
         self.heat.show_maps(self.summary.heat_maps, self.verdicts.selected)
         self._gathering = False
         if self._outdated:
@@ -149,7 +201,17 @@ class ResultsView(QSplitter):
         self.curves.caption.setText(str(error))
         self._tasks.report_failure(error)
 
-    def _show_optimum(self, optimum: float | None) -> None:
+    def _find_optimum(self, summary: Summary) -> None:
+        """Apart from the curves, since it may have to solve the world."""
+        rows, plot = [row for row in summary.rows if not row.elsewhere], summary.query.plot._replace(smoothing=None)
+        moving = summary.changes, summary.curves[0].x[-1] if summary.curves else None
+        if (subject := (summary.query.world, plot, moving)) != self._optimum_of:
+            if not self._optimum_of or subject[:2] != self._optimum_of[:2]:
+                self._optimum = None
+            self._optimum_of = subject
+            self._tasks.start(lambda task: _shared_optimum(rows, plot, task), self._show_optimum, key="optimum")
+
+    def _show_optimum(self, optimum: tuple[Array, Array] | None) -> None:
         self._optimum = optimum
         if self.summary:
             self.curves.show_summary(self.summary, optimum)
@@ -160,6 +222,9 @@ def _timed_gather(query: Query, task: Task) -> tuple[Summary, float]:
     return gather(query, task.check), time.thread_time() - started
 
 
-def _shared_optimum(studies: Sequence[Study], task: Task) -> float | None:
-    optima = {study.results.optimal_score(task.stop.is_set) for study in studies}
-    return optima.pop() if len(optima) == 1 else None
+def _shared_optimum(rows: Sequence[Row], plot: Plot, task: Task) -> tuple[Array, Array] | None:
+    if len({row.results.arms[row.arm].task for row in rows}) != 1 or plot.quantity != "performance":
+        return None
+    longest = max(rows, key=lambda row: row.results.arms[row.arm].budget)
+    longest.results.yardstick(longest.arm, "optimal", task.stop.is_set)
+    return optimal_line(longest.results, longest.arm, plot)

@@ -1,17 +1,16 @@
 """Where studies are kept. Each has a results folder from its start, so quitting halfway loses nothing."""
 
 import re
-from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from reloclab.errors import InputError
+from reloclab.experiments.results import Results
+
 from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.storage.folder import STORE, check_folder, read_index, stored_experiment
-from reloclab.experiments.storage.results import Results
-from reloclab_app.services import preferences
+from reloclab.experiments.storage.folder import STORE, continues
+from reloclab_app.services.preferences import studies_folder
 
 RECENT_STUDIES = 15
 
@@ -30,10 +29,6 @@ class Study(NamedTuple):
         return self.folder.parent == studies_folder()
 
 
-def studies_folder() -> Path:
-    return preferences.data_folder().absolute() / "studies"
-
-
 def recent_folders() -> list[Path]:
     stores = sorted(studies_folder().glob(f"*/{STORE}"), key=lambda store: store.stat().st_mtime, reverse=True)
     return [store.parent for store in stores[:RECENT_STUDIES]]
@@ -41,12 +36,8 @@ def recent_folders() -> list[Path]:
 
 def folder_to_continue(experiment: Experiment, open_folder: Path | None) -> Path | None:
     """The open study or a recent one, if the experiment has all its methods and at least its runs."""
-    for folder in [*filter(None, [open_folder]), *recent_folders()]:
-        with suppress(InputError):
-            if (index := read_index(folder)) and stored_experiment(folder, index)[0].runs <= experiment.runs:
-                check_folder(folder, experiment)
-                return folder
-    return None
+    folders = [*filter(None, [open_folder]), *recent_folders()]
+    return next((folder for folder in folders if continues(folder, experiment)), None)
 
 
 def new_folder(name: str) -> Path:

@@ -7,14 +7,14 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 
 from reloclab.experiments.export.style import FigureStyle
 
-_DASHES = {"-": [], "--": [7.0, 5.0], ":": [2.0, 4.0], "-.": [8.0, 4.0, 2.0, 4.0]}
+PIXELS_PER_DASH_UNIT = 2
 
 
-def curve_pen(number: int, width: float = 1) -> QPen:
-    colour, dashes = FigureStyle().line(number)
+def curve_pen(look: int, width: float = 1) -> QPen:
+    colour, dashes = FigureStyle().line(look)
     pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap)
-    if _DASHES[dashes]:
-        pen.setDashPattern([length / width for length in _DASHES[dashes]])
+    if dashes:
+        pen.setDashPattern([PIXELS_PER_DASH_UNIT * length / width for length in dashes])
     return pen
 
 

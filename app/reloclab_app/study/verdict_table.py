@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 
-from reloclab.experiments.analysis.verdicts import format_number
+from reloclab.numbers import format_number
 from reloclab_app.study.summary import Row
 from reloclab_app.study.swatch import swatch
 from reloclab_app.widgets import theme
@@ -23,7 +23,7 @@ COLUMNS = {
     "Score": "The chosen statistic, as a mean over runs.",
     "Difference (95%)": "From the reference, with its 95% Welch interval.",
     "Relocations": "In a run, on average.",
-    "Planning": "Planning updates in a run, on average. The charged clock does not count them.",
+    "Planning": "Planning updates in a run, on average. The budget does not count them.",
     "CPU s": "The CPU seconds of a run, tests included, on average.",
 }
 _WORDS = 2
@@ -68,12 +68,13 @@ class VerdictModel(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return _alignment(column)
         if role == Role.DecorationRole and column == 0:
-            return swatch(index.row())
+            return swatch(row.look)
         if role == Role.CheckStateRole and column == 0:
             return Qt.CheckState.Unchecked if index.row() in self.hidden else Qt.CheckState.Checked
         if role == Role.ForegroundRole and column == 1:
             colours = theme.colours()
-            return QColor({"better": colours.good, "worse": colours.danger}.get(row.verdict.word, colours.muted))
+            inks = {"better": colours.good, "worse": colours.danger, "diverged": colours.danger}
+            return QColor(inks.get(row.verdict.word, colours.muted))
         return None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -88,15 +89,20 @@ class VerdictModel(QAbstractTableModel):
 
 def cells(row: Row) -> list[str]:
     verdict = row.verdict
-    difference = _number(verdict.difference, "+")
+    difference = _number(verdict.difference, True)
     if not math.isnan(verdict.low):
-        difference += f" ({_number(verdict.low, '+')} to {_number(verdict.high, '+')})"
-    numbers = [f"{verdict.runs:,}", _number(verdict.score), difference, *map(_number, row.costs)]
+        difference += f" ({_number(verdict.low, True)} to {_number(verdict.high, True)})"
+    numbers = [
+        f"{verdict.runs:,}",
+        "> " * bool(verdict.censored) + _number(verdict.score),
+        difference,
+        *map(_number, row.costs),
+    ]
     return [row.label, verdict.word.capitalize(), *numbers]
 
 
-def _number(number: float, sign: Literal["-", "+"] = "-") -> str:
-    return "" if math.isnan(number) else format_number(number, sign)
+def _number(number: float, signed: bool = False) -> str:
+    return "" if math.isnan(number) else format_number(number, 3, signed=signed)
 
 
 def _alignment(column: int) -> Qt.AlignmentFlag:

@@ -65,8 +65,11 @@ class VerdictsPanel(QWidget):
 
     def show_rows(self, rows: Sequence[Row]) -> None:
         self.model.show_rows(rows)
-        if rows and self.selected < 0:
-            self.select(min(1, len(rows) - 1))
+        here = [number for number, row in enumerate(rows) if not row.elsewhere]
+        for number, row in enumerate(rows):
+            self.table.setRowHidden(number, row.elsewhere)
+        if here and self.selected not in here:
+            self.select(here[:2][-1])
         self._fit_columns()
         self._show_selected()
 
@@ -88,8 +91,8 @@ class VerdictsPanel(QWidget):
         self.sentence.setText(row.verdict.sentence if row else "")
         self.watch.setEnabled(row is not None)
         with QSignalBlocker(self.run):
-            if row and self.run.maximum() != row.results.experiment.runs - 1:
-                self.run.setMaximum(row.results.experiment.runs - 1)
+            if row and self.run.maximum() != row.results.runs - 1:
+                self.run.setMaximum(row.results.runs - 1)
 
     def _replay(self) -> None:
         self.run.interpretText()

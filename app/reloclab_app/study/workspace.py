@@ -14,17 +14,18 @@ from reloclab.experiments.running.runner import Progress
 from reloclab.experiments.running.study import run_experiment
 from reloclab.version import __version__
 from reloclab_app.model.lab import Lab
+from reloclab_app.model.view_state import ViewState
 from reloclab_app.services import preferences
 from reloclab_app.study.commands import Commands, Slots
 from reloclab_app.study.controls import named
 from reloclab_app.study.job import Job
-from reloclab_app.study.library import UNFINISHED, Library
+from reloclab_app.study.library import Library
 from reloclab_app.study.paper_page import PaperPage
 from reloclab_app.study.results_view import ResultsView
 from reloclab_app.study.setup_panel import SetupPanel
-from reloclab_app.study.study_folders import Study, folder_to_continue, new_folder, studies_folder
+from reloclab_app.study.study_folders import Study, folder_to_continue, new_folder
 from reloclab_app.study.summary import Row
-from reloclab_app.widgets.dialogs import ask, choose_folder
+from reloclab_app.widgets.dialogs import ask, choose_folder, reporting
 from reloclab_app.widgets.focus import finish_typing
 from reloclab_app.widgets.placeholder import Placeholder
 from reloclab_app.widgets.workspace import Workspace
@@ -46,7 +47,7 @@ class StudyWorkspace(Workspace):
         self.job, self.view = Job(self.tasks), ResultsView(self.tasks)
         self.library, self.paper = Library(self, self.view, self.job, self.show_studies), PaperPage()
         self.setup = SetupPanel(lab, self.tasks, lambda: self.library.open_folder)
-        self._invitation = Placeholder("chart-line", "Does relocation help here?", INVITATION)
+        self._invitation = Placeholder("chart-line", "Which method learns sooner here?", INVITATION)
         self._reproducing = Placeholder("book-open-variant", "Reproducing the paper", "")
         self.pages = QStackedWidget()
         for page in (self._invitation, self.view, self._reproducing, self.paper):
@@ -69,7 +70,8 @@ class StudyWorkspace(Workspace):
         self.view.resume_requested.connect(self._resume)
         self.view.verdicts.replay_requested.connect(self._replay)
         self._show_state()
-        self.library.recover()
+        lab.opened.connect(self.library.follow_lab)
+        self.library.follow_lab()
 
     def menus(self) -> Mapping[str, Sequence[QAction | QMenu | None]]:
         return self.commands.menus()
@@ -83,6 +85,12 @@ class StudyWorkspace(Workspace):
 
     def deactivated(self) -> None:
         self.tasks.cancel("estimate")
+
+    def view_state(self) -> ViewState:
+        return self.view.view_state()
+
+    def set_view_state(self, state: ViewState) -> None:
+        self.view.set_view_state(state)
 
     def open_path(self, path: Path) -> None:
         self.library.open(path)
@@ -120,7 +128,10 @@ class StudyWorkspace(Workspace):
 
         if self.job.running or (answer := ask(self, REPRODUCE, ["Quick", "Full", "Cancel"])) == "Cancel":
             return
-        folder, quick = studies_folder().parent / "paper" / f"{answer.lower()} {__version__}", answer == "Quick"
+        folder, quick = (
+            preferences.studies_folder().parent / "paper" / f"{answer.lower()} {__version__}",
+            answer == "Quick",
+        )
 
         def ended(reproduction: Any) -> None:
             if reproduction:
@@ -135,7 +146,8 @@ class StudyWorkspace(Workspace):
 
     def _resume(self) -> None:
         study = self.view.studies[0]
-        self._start(study.results.experiment, study.folder)
+        with reporting(self):
+            self._start(study.results.experiment, study.folder)
 
     def _start(self, experiment: Experiment, given: Path | None) -> None:
         """The job keeps this experiment, which is immutable, whatever is edited later."""
@@ -149,14 +161,14 @@ class StudyWorkspace(Workspace):
             if self.view.studies and self.view.studies[0].results is progress.results:
                 self.view.refresh_soon()
                 return
-            preferences.remember(UNFINISHED, str(folders[0]))
+            if self.lab.name == name:
+                self.lab.keep_results(folders[0])
             overlays = [study for study in self.view.studies[1:] if study.folder != folders[0]]
             self.show_studies([Study(folders[0], progress.results), *overlays])
 
         def ended(results: object) -> None:
             self.view.refresh()
             if results:
-                preferences.remember(UNFINISHED, "")
                 self.lab.say("The study has finished")
 
         self.tasks.cancel("open")
@@ -164,7 +176,8 @@ class StudyWorkspace(Workspace):
         self.job.start(compute, self.setup.scheduler.text().strip(), advanced, ended)
 
     def _replay(self, row: Row, run: int) -> None:
-        self.lab.replay(row.results.arms[row.arm].condition, run, row.results.release)
+        with reporting(self):
+            self.lab.replay(row.results.condition(row.arm), run, row.results.release)
 
     @property
     def _folder_on_show(self) -> Path | None:
