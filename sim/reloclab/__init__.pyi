@@ -36,6 +36,7 @@ from .experiments.watching.lessons import load_lesson as load_lesson
 from .experiments.watching.lessons import save_lesson as save_lesson
 from .learning import LEARNERS as LEARNERS
 from .learning.count_based import CountBased as CountBased
+from .learning.cross_entropy import CrossEntropy as CrossEntropy
 from .learning.double_q import DoubleQ as DoubleQ
 from .learning.dyna_q import DynaQ as DynaQ
 from .learning.dyna_q_plus import DynaQPlus as DynaQPlus
