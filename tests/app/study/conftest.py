@@ -1,7 +1,5 @@
 import pytest
 
-from reloclab_app.model.lab import Lab
-from reloclab_app.shell.window import MainWindow
 from studies import small_experiment
 from study_driving import Researcher
 
@@ -13,6 +11,6 @@ def researcher(window, user, qtbot):
 
 
 @pytest.fixture
-def next_day(show, user, qtbot):
+def next_day(launch, user, qtbot):
     """Launches another window, with the same data folder."""
-    return lambda: Researcher(show(MainWindow(Lab(small_experiment(), "small")), (1280, 720)), user, qtbot)
+    return lambda: Researcher(launch(), user, qtbot)

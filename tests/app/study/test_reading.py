@@ -46,6 +46,8 @@ def test_opened_results_show_curves_verdicts_and_values_under_the_pointer(resear
     )
     plot = researcher.curves.plot
     assert drawn_near(plot, 1000, 21, theme.method_colour(1)) and not drawn_near(plot, 1000, 16, theme.method_colour(1))
+    user.click(researcher.curves.dots)
+    researcher.settle()
     assert [curve.better.all() for curve in plot.curves[1:]] == [True, False]
     user.move(plot.viewport(), place(plot, 1010, 16))
     heading, lines = plot.readout()
@@ -76,12 +78,11 @@ def test_the_controls_change_what_is_drawn(researcher, user, folder):
     curves, plot = researcher.curves, researcher.curves.plot
     user.press("Right", curves.smoothing)
     user.click(curves.singles)
-    user.click(curves.dots)
     researcher.click_row(researcher.verdicts.table, 2, x=10)
     researcher.click_row(researcher.verdicts.table, 1)
     researcher.settle()
-    assert "smoothed over 3 checkpoints" in curves.caption.text()
-    assert [(c.number, len(c.singles), c.better, len(c.raw)) for c in plot.curves] == [
+    assert "smoothed over 300 steps" in curves.caption.text()
+    assert [(c.look, len(c.singles), c.better, len(c.raw)) for c in plot.curves] == [
         (0, 0, None, 40),
         (1, 3, None, 40),
     ]
@@ -91,7 +92,33 @@ def test_the_controls_change_what_is_drawn(researcher, user, folder):
     user.pick(researcher.verdicts.statistic, "Final performance")
     researcher.settle()
     assert plot.getAxis("left").labelText == "Relocations per 500 charged steps" and not plot.curves[0].band.mean.any()
-    assert "Final performance: 21" in researcher.verdicts.sentence.text()
+    assert "Relocations per 500 charged steps, final" in researcher.verdicts.sentence.text()
+    assert researcher.cells("Score") == ["0", "0", "0"]
+
+
+def test_long_names_stay_readable_in_a_small_window(researcher, tmp_path):
+    names = ["Q-learning + In Trouble (ν = 0.5)", "Q-learning + Bored (φ = 10)"]
+    save_results(made_up([flat(1e6, 2e6, 4e6), flat(1.1e6, 2e6, 4e6)], methods=named(names)), tmp_path)
+    researcher.window.resize(1024, 768)
+    researcher.open(tmp_path)
+    table = researcher.verdicts.table
+    assert table.columnWidth(0) > table.fontMetrics().horizontalAdvance(names[0]) + 40
+
+
+def test_a_figure_and_a_table_are_of_what_is_on_show(researcher, user, dialogs, tmp_path):
+    researcher.run()
+    user.pick(researcher.curves.quantity, "Return of training episodes")
+    user.pick(researcher.curves.against, "by episodes")
+    researcher.settle()
+    dialogs.press("Save")
+    researcher.export(dialogs, "Figure", tmp_path / "figure.svg")
+    assert {"Return of training episodes", "Episodes"} <= set(
+        ElementTree.parse(tmp_path / "figure.svg").getroot().itertext()
+    )
+    researcher.export(dialogs, "Verdicts (CSV)", tmp_path / "verdicts.csv")
+    assert {row["measure"] for row in read_rows(tmp_path / "verdicts.csv")} == {"training_return"}
+    researcher.export(dialogs, "Verdicts as Markdown", tmp_path / "verdicts.md")
+    assert "training episodes" in (tmp_path / "verdicts.md").read_text(encoding="utf-8")
 
 
 def test_a_heat_map_cell_leads_to_its_curve(researcher, user, tmp_path):

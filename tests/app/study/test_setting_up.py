@@ -1,9 +1,8 @@
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
+from reloclab.experiments.storage.identity import key_of
 
-from reloclab import GridWorld
-from reloclab.experiments.experimentfile import load_experiment
-from reloclab.experiments.storage.store import key_of
+from reloclab import GridWorld, load_lesson
 
 
 def names(researcher):
@@ -66,7 +65,7 @@ def test_a_sweep_is_typed_checked_and_dropped_with_its_last_method(researcher, u
 
 def test_an_unfinished_map_is_named_and_blocks_no_edit(researcher, user, dialogs):
     lab = researcher.window.lab
-    lab.set_experiment(lab.experiment.changed(domain=GridWorld.from_text("..A")))
+    lab.edit_world("Paint", GridWorld.from_text("..A"))
     user.enter(researcher.setup.size_form.field("runs"), "7")
     researcher.until(lambda: "start" in researcher.setup.problem.text())
     dialogs.press("OK")
@@ -84,14 +83,15 @@ def test_the_saved_experiment_is_the_one_on_show_with_a_value_still_being_typed(
     QTest.keyClicks(runs, "9")
     dialogs.choose(tmp_path / "mine")
     user.press("Ctrl+S")
-    saved = load_experiment(tmp_path / "mine.toml")
+    researcher.until(lambda: not researcher.window.lab.unsaved)
+    saved = load_lesson(tmp_path / "mine.reloclab").experiment
     assert saved.runs == 9
     assert [key_of(arm.condition) for arm in saved.arms()] == [
         key_of(arm.condition) for arm in researcher.experiment.arms()
     ]
     assert researcher.window.open_built_in("paper-maze")
-    researcher.window.open_path(tmp_path / "mine.toml")
-    assert runs.text() == "9"
+    researcher.window.open_path(tmp_path / "mine.reloclab")
+    researcher.until(lambda: runs.text() == "9")
 
 
 def test_changed_settings_are_not_given_up_unasked(researcher, user, dialogs):
