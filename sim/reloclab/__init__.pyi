@@ -3,6 +3,7 @@ from .compiling import part as part
 from .compiling import records as records
 from .compiling import set_debugging as set_debugging
 from .domains.bicycle.world import Bicycle as Bicycle
+from .domains.checker import check_domain as check_domain
 from .domains.domain import CONTINUES as CONTINUES
 from .domains.domain import Domain as Domain
 from .domains.domain import Suggestion as Suggestion
@@ -15,6 +16,9 @@ from .domains.grid.world import GridWorld as GridWorld
 from .domains.registry import DOMAINS as DOMAINS
 from .domains.registry import load_world as load_world
 from .domains.registry import save_world as save_world
+from .domains.simulator import FAILURE as FAILURE
+from .domains.simulator import GOAL as GOAL
+from .domains.simulator import Simulator as Simulator
 from .domains.tables.hard_exploration import DeepSea as DeepSea
 from .domains.tables.hard_exploration import RiverSwim as RiverSwim
 from .domains.tables.world import TableWorld as TableWorld
@@ -24,13 +28,16 @@ from .engine.condition import Testing as Testing
 from .engine.method import Method as Method
 from .engine.run import Run as Run
 from .errors import InputError as InputError
+from .experiments.analysis.aggregate import aggregate as aggregate
 from .experiments.analysis.verdicts import judge as judge
 from .experiments.experiment import Experiment as Experiment
 from .experiments.experimentfile import load_experiment as load_experiment
 from .experiments.experimentfile import save_experiment as save_experiment
+from .experiments.export.style import FigureStyle as FigureStyle
+from .experiments.results import Results as Results
 from .experiments.running.study import open_results as open_results
 from .experiments.running.study import run_experiment as run_experiment
-from .experiments.storage.results import Results as Results
+from .experiments.running.study import save_results as save_results
 from .experiments.watching.lessons import Lesson as Lesson
 from .experiments.watching.lessons import load_lesson as load_lesson
 from .experiments.watching.lessons import save_lesson as save_lesson

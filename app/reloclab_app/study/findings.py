@@ -10,7 +10,7 @@ from reloclab.experiments.export.style import FigureStyle
 
 
 def draw_aggregate(results: Results, path: Path, style: FigureStyle) -> None:
-    from reloclab.experiments.export.figures import save_aggregate
+    from reloclab.experiments.export.comparison_figures import save_aggregate
 
     save_aggregate(results, path, style)
 
@@ -20,7 +20,7 @@ def tell_aggregate(results: Results) -> list[str]:
 
 
 def draw_tuning(results: Results, path: Path, style: FigureStyle) -> None:
-    from reloclab.experiments.export.figures import save_sensitivity
+    from reloclab.experiments.export.comparison_figures import save_sensitivity
 
     save_sensitivity(results, path, style)
 

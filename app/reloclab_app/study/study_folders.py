@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reloclab.experiments.results import Results
+from reloclab.experiments.storage.outputs import STORE
 
 from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.storage.folder import STORE, continues
+from reloclab.experiments.storage.folder import continues
 from reloclab_app.services.preferences import studies_folder
 
 RECENT_STUDIES = 15

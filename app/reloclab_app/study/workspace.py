@@ -49,8 +49,9 @@ class StudyWorkspace(Workspace):
         self.setup = SetupPanel(lab, self.tasks, lambda: self.library.open_folder)
         self._invitation = Placeholder("chart-line", "Which method learns sooner here?", INVITATION)
         self._reproducing = Placeholder("book-open-variant", "Reproducing the paper", "")
+        self._tuning = Placeholder("tune-variant", "Tuning each method", "")
         self.pages = QStackedWidget()
-        for page in (self._invitation, self.view, self._reproducing, self.paper):
+        for page in (self._invitation, self.view, self._reproducing, self._tuning, self.paper):
             self.pages.addWidget(page)
         splitter = named(QSplitter(childrenCollapsible=False), "Study")
         splitter.addWidget(self.setup)
@@ -158,6 +159,10 @@ class StudyWorkspace(Workspace):
             return run_experiment(experiment, folders[0], **options)
 
         def advanced(progress: Progress) -> None:
+            if progress.results.outline.searching:
+                # A search's curves are far too many to follow.
+                self.pages.setCurrentWidget(self._tuning)
+                return
             if self.view.studies and self.view.studies[0].results is progress.results:
                 self.view.refresh_soon()
                 return
@@ -168,6 +173,8 @@ class StudyWorkspace(Workspace):
 
         def ended(results: object) -> None:
             self.view.refresh()
+            if self.pages.currentWidget() is self._tuning:
+                self.show_studies(self.view.studies)
             if results:
                 self.lab.say("The study has finished")
 
@@ -192,5 +199,6 @@ class StudyWorkspace(Workspace):
         self.commands.refresh(job, self.pages.currentWidget() is self.view, folder is not None)
         self.setup.set_busy(job.running)
         self.view.show_state(job.running)
-        self._reproducing.text.setText(job.text)
+        for page in (self._reproducing, self._tuning):
+            page.text.setText(job.text)
         self.set_status(job.text if job.running else f"Kept in {folder}" if folder else "")
