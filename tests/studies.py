@@ -35,9 +35,9 @@ def made_up(curves, success=1.0, **changes):
     experiment = small_experiment(**{"methods": methods, "runs": runs, "steps": 100 * checkpoints} | changes)
     results = Results(experiment, RunStore.temporary())
     for key, arm in zip(results.keys, curves, strict=True):
-        for number, performance in enumerate(arm):
+        for number, performance in enumerate(np.asarray(arm, float)):
             curve = new_curve(checkpoints)
-            curve["performance"], curve["success"] = performance, success
+            curve["performance"], curve["success"], curve["training_return"] = performance, success, -performance
             results.add(key, number, pack(curve, 0.0))
     return results
 

@@ -2,7 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from reloclab_resources import built_in, describe
+from reloclab_resources import Folder, built_in, describe
+
+FOLDERS: tuple[Folder, ...] = ("maps", "tracks", "experiments")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -10,8 +12,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    width = max(map(len, [*built_in("maps"), *built_in("experiments")]))
-    for folder in ("maps", "experiments"):
+    width = max(len(name) for folder in FOLDERS for name in built_in(folder))
+    for folder in FOLDERS:
         print(f"{folder.capitalize()}:")
         for name in built_in(folder):
             print(f"  {name:<{width}}  {describe(folder, name).title}")

@@ -2,46 +2,94 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
-from reloclab.cli.terminal import add_running_arguments, showing_progress
+from reloclab.cli.terminal import add_running_arguments, showing_progress, whole_number
 from reloclab.errors import InputError
+
+if TYPE_CHECKING:
+    from reloclab.domains.domain import Domain
+    from reloclab.experiments.experiment import Experiment
+    from reloclab.experiments.results import Results
+
+T = TypeVar("T")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("experiment", metavar="EXPERIMENT", help="an experiment file, or a name from reloclab list")
+    about = "an experiment, a map or a track: a file, or a name from reloclab list"
+    parser.add_argument("experiment", metavar="EXPERIMENT", help=about)
     add_running_arguments(parser)
-    parser.add_argument("--runs", metavar="N", type=int, help="the runs of each method, in place of the file's")
-    parser.add_argument("--seed", metavar="N", type=int, help="the seed, in place of the file's")
-    parser.add_argument("--map", metavar="MAP", help="run on this map with its own rules, and the same budget")
+    parser.add_argument(
+        "--runs", metavar="N", type=whole_number, help="the runs of each method, in place of the file's"
+    )
+    parser.add_argument("--seed", metavar="N", type=whole_number, help="the seed, in place of the file's")
+    parser.add_argument("--map", metavar="MAP", help="run on this map or track, with its own rules")
 
 
 def run(arguments: Namespace) -> None:
-    from reloclab.domains.grid.mapfile import load_map
-    from reloclab.domains.grid.world import GridWorld
-    from reloclab.experiments.analysis.verdicts import judge
-    from reloclab.experiments.experimentfile import load_experiment
+    from reloclab.experiments.picks import picks_in_words
+    from reloclab.experiments.proposal import load_or_propose
     from reloclab.experiments.running.study import run_experiment
-    from reloclab.files import naming
 
-    experiment = load_experiment(arguments.experiment)
-    changes = {name: value for name in ("runs", "seed") if (value := getattr(arguments, name)) is not None}
+    experiment = _hinting(load_or_propose, arguments.experiment)
     if arguments.map is not None:
-        if not isinstance(experiment.domain, GridWorld):
-            raise InputError(f"{arguments.experiment}: --map needs an experiment on a grid")
-        try:
-            changes["domain"] = world = load_map(arguments.map)
-        except InputError as error:
-            foreign = Path(arguments.map).suffix.lower() not in ("", ".toml")
-            raise InputError(f"{error}" + foreign * ". Import another tool's map with reloclab convert") from None
-        with naming(arguments.map):
-            world.check_ready()
-    experiment = experiment.changed(**changes)
+        experiment = _on_map(experiment, arguments.map)
+    given = {name: value for name in ("runs", "seed") if (value := getattr(arguments, name)) is not None}
+    experiment = experiment.changed(**given)
+    for warning in _warnings(experiment):
+        print(f"Warning: {warning}", file=sys.stderr)
+    if picked := picks_in_words(experiment.picked):
+        print(f"Picked for {'the first' if experiment.worlds else 'this'} world: {picked}", file=sys.stderr)
     with showing_progress() as report:
         results = run_experiment(
             experiment, arguments.out, workers=arguments.workers, scheduler=arguments.scheduler, progress=report
         )
+    _print_findings(results)
+    print(f"The results are in {arguments.out}", file=sys.stderr)
+
+
+def _hinting(load: Callable[[str], T], source: str) -> T:
+    try:
+        return load(source)
+    except InputError as error:
+        foreign = Path(source).suffix.lower() not in ("", ".toml") and Path(source).is_file()
+        raise InputError(f"{error}" + foreign * ". Import another tool's map with reloclab convert") from None
+
+
+def _on_map(experiment: "Experiment", source: str) -> "Experiment":
+    from reloclab.domains.registry import load_world
+    from reloclab.files import naming
+
+    world, own = _hinting(load_world, source), experiment.domain
+    with naming(source):
+        if world.kind != own.kind:
+            raise InputError(f"--map needs an experiment on a {world.kind}, and this one's domain is {own.kind}")
+        world.check_ready()
+        return experiment.in_world(world)
+
+
+def _warnings(experiment: "Experiment") -> list[str]:
+    """The editor's checks, of every world and of every version of it."""
+    worlds: dict[str, Domain] = {f"{name}: ": world for name, world in experiment.worlds} or {"": experiment.domain}
+    worlds |= {f"from step {at:,}: ": world for at, world in experiment.changes}
+    worlds |= {f"tuning on {name}: ": world for name, world in (experiment.tune.worlds if experiment.tune else ())}
+    return [place + problem.message for place, world in worlds.items() for problem in world.problems()]
+
+
+def _print_findings(results: "Results") -> None:
+    from reloclab.experiments.analysis.aggregate import aggregate
+    from reloclab.experiments.analysis.tuning import edge_warnings
+    from reloclab.experiments.analysis.verdicts import judge
+
+    for trial in results.trials:
+        if trial.chosen and trial.settings:
+            print(f"Tuning chose {trial.words} for {trial.method}.")
+    for warning in edge_warnings(results):
+        print(f"Warning: {warning}", file=sys.stderr)
     for statistic in ("mean", "arrival"):
         if statistic in results.statistics:
             print(*(verdict.sentence for verdict in judge(results, statistic)), sep="\n")
-    print(f"The results are in {arguments.out}", file=sys.stderr)
+    for row in aggregate(results):
+        print(row.sentence)

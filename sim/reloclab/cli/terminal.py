@@ -2,11 +2,14 @@
 
 import sys
 import time
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from reloclab.errors import InputError
+from reloclab.numbers import parse_number
 
 if TYPE_CHECKING:
     from reloclab.experiments.running.runner import Progress, Report
@@ -14,9 +17,21 @@ if TYPE_CHECKING:
 LOG_SECONDS = 10
 
 
+def number(text: str, whole: bool = False) -> float:
+    """An option's value, as people type it."""
+    try:
+        return parse_number(text, whole)
+    except InputError as error:
+        raise ArgumentTypeError(error) from None
+
+
+def whole_number(text: str) -> int:
+    return int(number(text, whole=True))
+
+
 def add_running_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to write, or to resume")
-    parser.add_argument("--workers", metavar="N", type=int, help="how many cores to use (default: all)")
+    parser.add_argument("--workers", metavar="N", type=whole_number, help="how many cores to use (default: all)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
 
 

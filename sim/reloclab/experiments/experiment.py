@@ -143,6 +143,12 @@ class Experiment(Settings):
         """Charged steps, or episodes."""
         return self.episodes or self.steps or 0
 
+    @property
+    def domains(self) -> list[Domain]:
+        """All that it runs or tunes in, as they are at the start."""
+        tuned_in = self.tune.worlds if self.tune else ()
+        return [self.domain, *(world.domain for world in (*self.worlds[1:], *tuned_in))]
+
     def condition(self, method: Method) -> Condition:
         """One method in `domain`, as it stands before any sweep or tuning."""
         shared = ("steps", "episodes", "episode_limit", "learner", "cost", "test", "seed", "changes")

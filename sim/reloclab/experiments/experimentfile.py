@@ -11,7 +11,7 @@ from reloclab.errors import InputError, suggest
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.first_format import in_first_format
 from reloclab.experiments.worlds import World, change_tables, parse_changes, parse_worlds, read_domain
-from reloclab.files import fold_keys, naming, read_toml, write_text
+from reloclab.files import fold_keys, naming, read_toml, replacing, write_text
 from reloclab.version import __version__
 from reloclab_resources import built_in
 
@@ -105,9 +105,7 @@ def _world_tables(worlds: Sequence[World]) -> list[dict[str, Any]]:
 def _method_table(method: Method, experiment: Experiment) -> dict[str, object]:
     """An unset reading is written out if it is the same in all the worlds."""
     table = {key: value for key, value in method.to_table().items() if key != "reading"}
-    worlds = (*experiment.worlds, *(experiment.tune.worlds if experiment.tune else ()))
-    domains = [experiment.domain, *(world.domain for world in worlds)]
-    readings = {method.reading or method.when.reading_in(domain) for domain in domains}
+    readings = {method.reading or method.when.reading_in(domain) for domain in experiment.domains}
     if method.relocates and len(readings) == 1 and (method.reading or "when" not in experiment.sweep):
         table["reading"] = readings.pop()
     return table
@@ -125,4 +123,13 @@ def format_experiment(experiment: Experiment) -> str:
 
 
 def save_experiment(experiment: Experiment, path: str | Path) -> None:
+    for name, content in companions(experiment).items():
+        with naming(beside := Path(path).with_name(name)), replacing(beside) as scratch:
+            scratch.write_bytes(content)
     write_text(Path(path), format_experiment(experiment))
+
+
+def companions(experiment: Experiment) -> dict[str, bytes]:
+    """The files, named by their content, that its file needs beside it, since a world is too large to go inside."""
+    domains = [*experiment.domains, *(change.domain for change in experiment.changes)]
+    return {name: content for domain in domains for name, content in domain.companions().items()}

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from reloclab.learning import LEARNERS
-
 _TABLES = ("domain", "learner", "test", "sweep", "method")
 _KEYS = {"format", "version", "runs", "seed", "steps", "cost", "threshold", *_TABLES}
 _LEARNERS = {
@@ -28,20 +26,16 @@ _SWITCHES = {"clear_on_relocation", "value_before_update", "clip_rho"}
 
 
 def in_first_format(document: Mapping[str, Any]) -> dict[str, Any] | None:
-    """The document in format 1, without later settings that are at their defaults, or None if it needs a later one."""
-    fields = LEARNERS.find(document["learner"]["kind"]).model_fields
-    learner = {
-        key: value for key, value in document["learner"].items() if key in _LEARNER_KEYS or value != fields[key].default
-    }
+    """The document in format 1, or None if it needs a later one."""
     known = _METHOD_KEYS | _SWITCHES
     swept = known | _LEARNER_KEYS | document["domain"].keys() | {"reward_floor"}
     fits = (
         document.keys() <= _KEYS
-        and _fits(learner, _LEARNER_KEYS)
+        and _fits(document["learner"], _LEARNER_KEYS)
         and all(_fits(method, known) for method in document["method"])
         and all(_fits({name: value}, swept) for name, values in document.get("sweep", {}).items() for value in values)
     )
-    return {**document, "format": 1, "learner": learner} if fits else None
+    return {**document, "format": 1} if fits else None
 
 
 def _fits(table: Mapping[str, Any], keys: set[str]) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from reloclab.domains.domain import Domain
 from reloclab.errors import InputError, suggest
-from reloclab.experiments.sweeps import plain
+from reloclab.experiments.sweeps import format_value, plain
 from reloclab.files import fold_keys, naming
 from reloclab.settings import Settings
 
@@ -53,6 +53,12 @@ def without(table: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
         raise InputError(f'the lab does not pick "{unknown[0]}". {suggest(unknown[0], PICKABLE)}')
     gaps = dict.fromkeys(names)
     return _with_values(table, gaps) | {"picked": table.get("picked", {}) | gaps}
+
+
+def picks_in_words(picked: Mapping[str, Any]) -> str:
+    """As a file would state them."""
+    values = {name: value for name, value in picked.items() if value is not None}
+    return ", ".join(f"{'test.' * (PICKABLE[name] == 'test')}{name} = {format_value(values[name])}" for name in values)
 
 
 def _earlier_picks(given: object) -> dict[str, Any]:

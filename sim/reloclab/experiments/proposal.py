@@ -1,12 +1,17 @@
 """The experiment that the lab proposes for a world."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from reloclab.domains.domain import Domain
+from reloclab.domains.registry import built_in_worlds, load_world
 from reloclab.engine.method import Method
 from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.experimentfile import FORMAT, load_experiment, parse_experiment
 from reloclab.experiments.picks import PICKABLE, RATES
+from reloclab.files import naming, read_toml
+from reloclab_resources import built_in
 
 
 def propose_experiment(world: Domain, like: Experiment | None = None) -> Experiment:
@@ -21,6 +26,24 @@ def propose_experiment(world: Domain, like: Experiment | None = None) -> Experim
     kept = like.changed(domain=world, worlds=(), threshold=None, changes=like.changes if same else ())
     kept = kept.picking(*(name for name in PICKABLE if name not in RATES))
     return next(filter(_can_run, [kept, kept.changed(sweep={}, tune=None, exact=False), fresh]), kept)
+
+
+def load_or_propose(source: str) -> Experiment:
+    """An experiment, or the one that the lab proposes for a map or a track. Either may be a file or a built-in name."""
+    experiments, worlds, path = built_in("experiments"), built_in_worlds(), Path(source)
+    if source.lower() in experiments or not (source.lower() in worlds or path.is_file()):
+        return load_experiment(source)
+    with naming(source):
+        if source.lower() not in worlds and not _holds_world(document := read_toml(path, FORMAT)):
+            return parse_experiment(document, path.parent)
+    world = load_world(source)
+    with naming(source):
+        world.check_ready()
+    return propose_experiment(world)
+
+
+def _holds_world(document: Mapping[str, object]) -> bool:
+    return bool(document.keys() & {"tiles", "kind"}) and not document.keys() & {"domain", "worlds"}
 
 
 def _can_run(experiment: Experiment) -> bool:

@@ -57,10 +57,6 @@ class Arm:
         return replace(self, label=f"{world}: {self.label}", reference=reference, world=world)
 
 
-def sweepable(experiment: Any) -> dict[str, Sweepable]:
-    return dict(experiment.sweepable())
-
-
 def settings_of(condition: Condition) -> dict[str, Sweepable]:
     method, learner, rules = condition.effective_method, condition.effective_learner, condition.domain.settings
     own: dict[str, Any] = {"cost": condition.effective_cost}
@@ -72,7 +68,8 @@ def settings_of(condition: Condition) -> dict[str, Sweepable]:
         own |= {"reading": method.reading, **method.switches._asdict()}
     found |= _describe(Method, "method", own)
     found |= {"learner": Sweepable("Learner", "", "The kind of learner.", learner.kind, tuple(LEARNERS), "learner")}
-    found = _describe(type(learner), "learner", learner.model_dump()) | found
+    used = learner.model_dump(exclude=set(learner.unused_settings))
+    found = _describe(type(learner), "learner", used) | found
     return (_describe(type(rules), "domain", rules.model_dump()) if rules else {}) | found
 
 

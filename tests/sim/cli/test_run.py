@@ -48,7 +48,7 @@ def test_run_on_another_map_then_export(file, tmp_path, capsys):
     saved = load_experiment(out / "experiment.toml")
     assert (saved.runs, saved.seed, saved.steps, saved.domain.rules.slip_probability) == (2, 7, 1050, 0)
     assert main(["export", str(out), str(tmp_path / "s.csv")]) == 0
-    assert read_rows(tmp_path / "s.csv")[-1] == {"step": "1050", "Baseline": "-3", "In Trouble": "-3"}
+    assert read_rows(tmp_path / "s.csv")[-1].items() >= {"step": "1050", "Baseline": "-3", "In Trouble": "-3"}.items()
     assert main(["export", str(out), str(out / "curves.csv")]) == 2
 
 
@@ -57,7 +57,7 @@ def test_run_on_another_map_then_export(file, tmp_path, capsys):
     [
         ("runs = 4", "rusn = 4", 'unknown key "rusn". Did you mean "runs"?'),
         ("mu = 0.1", "mu = nan", "method 2: "),
-        ("format = 1", "format = 2", "Update Relocation Lab"),
+        ("format = 1", "format = 3", "Update Relocation Lab"),
         ("S....", "S...", "row 2 has 5 tiles"),
         ("S....", ".....", "no start"),
         ('"In Trouble"', '"Baseline"', "names must differ"),

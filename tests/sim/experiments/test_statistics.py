@@ -33,7 +33,11 @@ def test_welch_agrees_with_scipy(sizes):
 
 def test_welch_with_no_spread_or_one_run():
     assert welch(np.full(3, 0.1), np.full(7, 0.1)) == (0, 0, 0, 1)
-    assert welch(np.full(3, 2.0), np.full(3, 1.0)) == (1, 1, 1, 0)
+    for runs in (3, 5):
+        samples = np.full(runs, 2.0), np.full(runs, 1.0)
+        exact = stats.permutation_test(samples, lambda first, second: first.mean() - second.mean())
+        assert welch(*samples) == pytest.approx((1, np.nan, np.nan, exact.pvalue), nan_ok=True)
+    assert welch(np.full(9, 0.1 + 0.2), np.full(9, 0.3)).p == 1
     assert np.isnan(welch(np.ones(1), np.zeros(5))[1:]).all()
 
 
@@ -94,6 +98,20 @@ def test_smoothing_by_hand():
 def test_arrival():
     assert arrival([10, 20, 30], np.array([0, 5, 9]), 5) == 20
     assert np.isnan(arrival([10, 20, 30], np.array([0, 5, 9]), 10))
+
+
+def test_a_lucky_touch_is_no_arrival():
+    curve = np.array([0, 9, 0, 0, *[9] * 5, 0, *[9] * 4])
+    assert (arrival(range(14), curve, 5), arrival(range(14), curve, 5, stay=False)) == (4, 1)
+    assert np.isnan(arrival(range(4), curve[:4], 5))
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e-310, 1e200])
+def test_the_size_of_the_numbers_changes_nothing(scale):
+    first, second = np.random.default_rng(5).normal(size=(2, 6))
+    assert np.divide(welch(first * scale, second * scale), [scale] * 3 + [1]) == pytest.approx(welch(first, second))
+    curves = np.r_[0, first][:, None]
+    assert moments_of(curves * scale).band().high / scale == pytest.approx(moments_of(curves).band().high)
 
 
 def test_a_limited_reach_keeps_an_early_rise_in_its_place():

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
-from reloclab import load_experiment, open_results
+from reloclab import InputError, judge, load_experiment, open_results, run_experiment
+from reloclab.experiments.running.study import save_results
 
 FOLDER = Path(__file__).parent / "format-1-results"
 
@@ -24,3 +26,15 @@ def test_a_format_1_experiment():
     experiment = load_experiment(FOLDER / "experiment.toml")
     assert (experiment.runs, experiment.steps, experiment.sweep) == (2, 600, {"phi": (10, 25)})
     assert experiment.domain.tiles.tolist() == [[2, 0, 0], [0, 1, 3]]
+
+
+def test_an_earlier_releases_results_keep_their_version_when_exported(tmp_path):
+    old = open_results(FOLDER)
+    save_results(old, tmp_path)
+    copy = open_results(tmp_path)
+    assert (copy.release, copy.complete, judge(copy)[1].sentence) == ("0.1.0", True, judge(old)[1].sentence)
+    assert 'version = "0.1.0"' in (tmp_path / "experiment.toml").read_text()
+    with pytest.raises(InputError, match=r"release 0\.1\.0"):
+        run_experiment(copy.experiment, tmp_path)
+    with pytest.raises(InputError, match=r"release 0\.1\.0"):
+        copy.q_table(0)

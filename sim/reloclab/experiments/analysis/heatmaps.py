@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reloclab.experiments.analysis.statistics import Floats
-from reloclab.experiments.analysis.verdicts import counted_scores
-from reloclab.experiments.storage.results import Results
-from reloclab.experiments.sweeps import format_value, settings_of
+from reloclab.experiments.analysis.statistics import Floats, known_mean
+from reloclab.experiments.analysis.verdicts import counted_scores, score_title
+from reloclab.experiments.storage.outline import Outline
+from reloclab.experiments.storage.stored_results import StoredResults
+from reloclab.experiments.sweeps import format_value
 
 
 class HeatMap(NamedTuple):
@@ -23,23 +24,26 @@ class HeatMap(NamedTuple):
     value_label: str
 
 
-def heat_maps(results: Results, statistic: str = "mean") -> list[HeatMap]:
-    """One for each method that has two swept settings, and for each combination of any further ones."""
-    groups: dict[tuple[str, str, str], list[int]] = {}
-    for index, arm in enumerate(results.arms):
+def grids(outline: Outline) -> dict[tuple[str, str, str], dict[tuple[str, str], int]]:
+    """By title and two settings, the arm at each pair of their values."""
+    groups: dict[tuple[str, str, str], dict[tuple[str, str], int]] = {}
+    for index, arm in enumerate(outline.arms):
         if len(arm.settings) >= 2:
             x, y, *rest = arm.settings
-            title = ", ".join([arm.name, *(f"{name} = {format_value(arm.settings[name])}" for name in rest)])
-            groups.setdefault((title, x, y), []).append(index)
-    return [_heat_map(results, statistic, *group, indices) for group, indices in groups.items()]
+            values = {name: format_value(value) for name, value in arm.settings.items()}
+            title = ", ".join(filter(None, [arm.world, arm.name, *(f"{name} = {values[name]}" for name in rest)]))
+            groups.setdefault((title, x, y), {})[values[x], values[y]] = index
+    return groups
 
 
-def _heat_map(results: Results, statistic: str, title: str, x: str, y: str, indices: list[int]) -> HeatMap:
-    cells = {tuple(format_value(results.arms[index].settings[name]) for name in (x, y)): index for index in indices}
-    x_values, y_values = (list(dict.fromkeys(values)) for values in zip(*cells, strict=True))
-    arms = np.array([[cells[column, row] for column in x_values] for row in y_values])
-    samples = [counted_scores(results, index, statistic) for index in arms.ravel().tolist()]
-    values = np.reshape([sample.mean() if len(sample) else np.nan for sample in samples], arms.shape)
-    settings = settings_of(results.arms[indices[0]].condition)
-    x_label, y_label = (settings[name].label if name in settings else name for name in (x, y))
-    return HeatMap(title, x_label, y_label, x_values, y_values, values, arms, results.statistics[statistic])
+def heat_maps(results: StoredResults, statistic: str = "mean", quantity: str = "performance") -> list[HeatMap]:
+    """One for each world and method with two swept settings, and for each combination of any further ones."""
+    maps, labels = [], results.outline.labels
+    for (title, x, y), cells in grids(results.outline).items():
+        x_values, y_values = (list(dict.fromkeys(values)) for values in zip(*cells, strict=True))
+        arms = np.array([[cells.get((column, row), -1) for column in x_values] for row in y_values])
+        means = {index: known_mean(counted_scores(results, index, statistic, quantity)) for index in cells.values()}
+        grid = np.reshape([means.get(index, np.nan) for index in arms.ravel().tolist()], arms.shape)
+        score = score_title(results, statistic, quantity)
+        maps.append(HeatMap(title, labels[x], labels[y], x_values, y_values, grid, arms, score))
+    return maps

@@ -5,12 +5,45 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from reloclab.domains.grid.tiles import Tile
-from reloclab.domains.grid.world import GridWorld
-from reloclab.experiments.analysis.statistics import LEVEL, Difference, Floats, holm, welch
-from reloclab.experiments.storage.results import Results
+from reloclab.experiments.analysis.statistics import (
+    LEVEL,
+    Difference,
+    Floats,
+    compare_arrivals,
+    holm,
+    known_mean,
+    welch,
+)
+from reloclab.experiments.quantities import QUANTITIES
+from reloclab.experiments.storage.stored_results import StoredResults
+from reloclab.numbers import format_number
 
-Word = Literal["reference", "better", "worse", "no clear difference", "no test reached the goal", "too few runs"]
+Word = Literal[
+    "reference",
+    "better",
+    "worse",
+    "higher",
+    "lower",
+    "no clear difference",
+    "no test reached the goal",
+    "neither arrived",
+    "diverged",
+    "reference diverged",
+    "too few runs",
+]
+_OPENINGS: dict[Word, str] = {
+    "reference": "{label} is the reference",
+    "better": "{label} is better than {against}",
+    "worse": "{label} is worse than {against}",
+    "higher": "{label} is higher than {against}",
+    "lower": "{label} is lower than {against}",
+    "no clear difference": "No clear difference between {label} and {against}",
+    "no test reached the goal": "No test of {label} or of {against} reached the goal",
+    "neither arrived": "No run of {label} or of {against} arrived",
+    "diverged": "{label} diverged in {diverged} of {runs} runs: its values grew without bound, so it is not judged",
+    "reference diverged": "{label} cannot be compared with {against}, which diverged",
+    "too few runs": "Too few runs to compare {label} with {against}",
+}
 _UNKNOWN = Difference(math.nan, math.nan, math.nan, math.nan)
 
 
@@ -28,79 +61,97 @@ class Verdict(NamedTuple):
     p_holm: float
     word: Word
     sentence: str
+    censored: int = 0
+    """The runs that never arrived. With any, `score` is only a lower bound."""
 
 
-def judge(results: Results, statistic: str = "mean") -> list[Verdict]:
+def judge(results: StoredResults, statistic: str = "mean", quantity: str = "performance") -> list[Verdict]:
     """One for each arm."""
-    arms = results.arms
-    samples = [counted_scores(results, index, statistic) for index in range(len(arms))]
-    differences = [
-        _UNKNOWN if arm.reference is None else welch(sample, samples[arm.reference])
-        for arm, sample in zip(arms, samples, strict=True)
-    ]
+    samples = [results.scores(index, statistic, quantity) for index in range(len(results.arms))]
+    if statistic != "arrival":
+        samples = [sample[~np.isnan(sample)] for sample in samples]
+    differences = [_compare(results, index, samples, statistic) for index in range(len(samples))]
+    better = -1 if statistic == "arrival" else QUANTITIES[quantity].better
     verdicts = []
     for index, p_holm in enumerate(holm([difference.p for difference in differences]).tolist()):
-        arm, sample, difference = arms[index], samples[index], differences[index]
-        against = "" if arm.reference is None else arms[arm.reference].label
-        score = float(sample.mean()) if len(sample) else math.nan
-        word = _word(results, index, statistic, difference, p_holm)
-        verdict = Verdict(arm.label, against, len(sample), score, *difference, p_holm, word, "")
-        verdicts.append(verdict._replace(sentence=_sentence(results, index, statistic, verdict)))
+        arm, sample, difference = results.arms[index], samples[index], differences[index]
+        against = "" if arm.reference is None else results.arms[arm.reference].label
+        word = _obstacle(results, index, samples, quantity) or _word(difference.value, p_holm, better)
+        score, censored = known_mean(np.nan_to_num(sample, nan=arm.budget)), int(np.isnan(sample).sum())
+        verdict = Verdict(arm.label, against, len(sample), score, *difference, p_holm, word, "", censored)
+        verdicts.append(verdict._replace(sentence=_sentence(results, index, statistic, quantity, verdict)))
     return verdicts
 
 
-def counted_scores(results: Results, arm: int | str, statistic: str) -> Floats:
+def score_title(results: StoredResults, statistic: str, quantity: str = "performance") -> str:
+    title = results.statistics.get(statistic, statistic)
+    if statistic == "arrival" or statistic not in results.statistics:
+        return title
+    return f"{(results.quantities | results.axes)[quantity]}, {title.lower()}"
+
+
+def counted_scores(results: StoredResults, arm: int | str, statistic: str, quantity: str = "performance") -> Floats:
     """A run that never arrives is not dropped: it counts as arriving at the end of the budget."""
-    return np.nan_to_num(results.scores(arm, statistic), nan=results.experiment.steps)
+    scores = results.scores(arm, statistic, quantity)
+    return np.nan_to_num(scores, nan=results.arm(arm).budget) if statistic == "arrival" else scores
 
 
-def _word(results: Results, index: int, statistic: str, difference: Difference, p_holm: float) -> Word:
-    reference = results.arms[index].reference
-    if reference is None:
+def _compare(results: StoredResults, index: int, samples: list[Floats], statistic: str) -> Difference:
+    arm = results.arms[index]
+    if arm.reference is None or results.diverged(index) or results.diverged(arm.reference):
+        return _UNKNOWN
+    pair = samples[index], samples[arm.reference]
+    return compare_arrivals(*pair, arm.budget) if statistic == "arrival" else welch(*pair)
+
+
+def _obstacle(results: StoredResults, index: int, samples: list[Floats], quantity: str) -> Word | None:
+    """Why there is no ordinary verdict."""
+    if results.diverged(index):
+        return "diverged"
+    if (reference := results.arms[index].reference) is None:
         return "reference"
-    if _never_reached_goal(results, index) and _never_reached_goal(results, reference):
+    if results.diverged(reference):
+        return "reference diverged"
+    of_tests = quantity in ("performance", "normalised", "success")
+    if of_tests and _never_reached_goal(results, index) and _never_reached_goal(results, reference):
         return "no test reached the goal"
+    if all(len(samples[one]) and np.isnan(samples[one]).all() for one in (index, reference)):
+        return "neither arrived"
+    return None
+
+
+def _word(difference: float, p_holm: float, better: int) -> Word:
     if math.isnan(p_holm):
         return "too few runs"
     if p_holm >= LEVEL:
         return "no clear difference"
-    return "better" if (difference.value > 0) != (statistic == "arrival") else "worse"
+    if not better:
+        return "higher" if difference > 0 else "lower"
+    return "better" if difference * better > 0 else "worse"
 
 
-def _never_reached_goal(results: Results, index: int) -> bool:
-    world, success = results.arms[index].condition.domain, results.scores(index, "success")
-    if not isinstance(world, GridWorld) or not len(success) or success.any():
-        return False
-    return bool(np.isin(world.tiles, [Tile.GOAL_A, Tile.GOAL_B]).any())
+def _never_reached_goal(results: StoredResults, index: int) -> bool:
+    return results.arms[index].has_goal and results.count(index) > 0 and not results.scores(index, "success").any()
 
 
-def _sentence(results: Results, index: int, statistic: str, verdict: Verdict) -> str:
-    label, against = verdict.label, verdict.against
+def _sentence(results: StoredResults, index: int, statistic: str, quantity: str, verdict: Verdict) -> str:
     if not verdict.runs:
-        return f"{label} has no finished run."
-    opening = {
-        "reference": f"{label} is the reference",
-        "better": f"{label} is better than {against}",
-        "worse": f"{label} is worse than {against}",
-        "no clear difference": f"No clear difference between {label} and {against}",
-        "no test reached the goal": f"No test of {label} or of {against} reached the goal",
-        "too few runs": f"Too few runs to compare {label} with {against}",
-    }[verdict.word]
-    sentence = f"{opening}. {results.statistics[statistic]}: {format_number(verdict.score)}"
-    if not math.isnan(verdict.difference):
-        sentence += f", a difference of {format_number(verdict.difference, '+')}"
+        return f"{verdict.label} has no {'value of this in any' if results.count(index) else 'finished'} run."
+    fields = verdict._asdict() | {"diverged": results.diverged(index), "runs": results.count(index)}
+    score = "more than " * bool(verdict.censored) + format_number(verdict.score, 3)
+    sentence = f"{_OPENINGS[verdict.word].format(**fields)}. {score_title(results, statistic, quantity)}: {score}"
+    difference, low, high = (format_number(number, 3, signed=True) for number in verdict[4:7])
     if not math.isnan(verdict.low):
-        sentence += f" (95% interval {format_number(verdict.low, '+')} to {format_number(verdict.high, '+')})"
+        sentence += f", a difference of {difference} (95% interval {low} to {high})"
+    elif not math.isnan(verdict.difference) and statistic != "arrival":
+        sentence += f", a difference of {difference}"
     sentence += "."
+    if verdict.censored:
+        sentence += f" Runs that never arrived: {verdict.censored} of {verdict.runs}."
     if verdict.word == "no clear difference" and verdict.p < LEVEL:
         sentence += " With so many comparisons, that could be chance."
     if verdict.word != "no test reached the goal" and _never_reached_goal(results, index):
         sentence += " None of its tests reached the goal."
-    if statistic == "arrival" and (missing := np.isnan(results.scores(index, statistic)[: verdict.runs]).sum()):
-        sentence += f" Runs that never got there count as the whole budget: {missing} of {verdict.runs}."
+    if verdict.runs < results.runs:
+        sentence += f" This rests on {verdict.runs:,} of {results.runs:,} runs."
     return sentence
-
-
-def format_number(number: float, sign: Literal["-", "+"] = "-") -> str:
-    """Three significant digits, or the whole number, with a real minus sign."""
-    return format(number + 0.0, f"{sign},.0f" if abs(number) >= 100 else f"{sign}.3g").replace("-", "−")

@@ -1,5 +1,6 @@
 """Writing CSV: UTF-8, numbers in full, NaN as an empty cell, and text that no spreadsheet runs as a formula."""
 
+import codecs
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -55,6 +56,7 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_rows(path: Path, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    """For tables that people read. Excel takes a file for UTF-8 only after a byte-order mark, which ASCII can spare."""
+    content = b"".join(map(line, [header, *rows]))
     with writing(path) as file:
-        file.write(line(header))
-        file.writelines(map(line, rows))
+        file.write(content if content.isascii() else codecs.BOM_UTF8 + content)

@@ -1,192 +1,170 @@
-"""Exported figures. Importing this module imports matplotlib, which takes half a second."""
+"""Figures of curves, and heat maps."""
 
 import math
-import textwrap
-import threading
-import warnings
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
-from matplotlib.ticker import EngFormatter
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter
 
 from reloclab.errors import InputError
 from reloclab.experiments.analysis.heatmaps import HeatMap
-from reloclab.experiments.analysis.verdicts import format_number
+from reloclab.experiments.analysis.lines import Line, Plot, caption, change_marks, line_of, optimal_line, x_at
+from reloclab.experiments.export.canvas import (
+    Destination,
+    add_heading,
+    add_legend,
+    add_panels,
+    drawing,
+    stroke,
+    wrapped,
+)
+from reloclab.experiments.export.panels import Curve, curves_of, panels_of
 from reloclab.experiments.export.style import FigureStyle
-from reloclab.experiments.storage.results import Results
-from reloclab.files import naming, replacing
+from reloclab.experiments.quantities import QUANTITIES, title_of
+from reloclab.experiments.storage.stored_results import StoredResults
+from reloclab.numbers import format_number, format_short
 
-# Without a date, the same results give the same bytes.
-METADATA: dict[str, dict[str, Any]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
-# For names in the scripts that matplotlib's own font lacks.
-OTHER_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Arial Unicode MS")
-MOST_POINTS, MOST_DOT_ROWS, MOST_IN_LEGEND = 1000, 6, 48
+MOST_POINTS, MOST_DOT_ROWS, MOST_PANELS = 1000, 6, 36
 DOTS_NOTE = "Dots: better than the reference (pointwise z-test, 95%)"
-_CM = 1 / 2.54
-_settings_lock = threading.Lock()
-
-
-class Curve(NamedTuple):
-    results: Results
-    arm: int
-    label: str
-    look: int
-    """Which colour and dashes it has."""
-
-
-@contextmanager
-def drawing(path: Path, style: FigureStyle) -> Iterator[Figure]:
-    """A figure that is saved when the block ends, as PNG, SVG or PDF by the path's suffix."""
-    suffix = path.suffix.lower()
-    if suffix not in METADATA:
-        raise InputError(f"{path}: a figure's name must end with .png, .svg or .pdf")
-    installed = set(fontManager.get_font_names())
-    settings: dict[Any, Any] = {
-        "font.family": ["DejaVu Sans", *(name for name in OTHER_FONTS if name in installed)],
-        "font.size": style.font_size,
-        "text.parse_math": False,
-        "svg.fonttype": "none",
-        "svg.hashsalt": "reloclab",
-        "pdf.fonttype": 42,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.titlesize": "medium",
-        "grid.color": "#e8e8e8",
-        "legend.frameon": False,
-        "legend.fontsize": "small",
-    }
-    with _settings_lock, matplotlib.rc_context(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|constrained_layout")
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(settings)
-        figure = Figure((style.width * _CM, style.height * _CM), style.dpi, layout="constrained")
-        yield figure
-        with naming(path), replacing(path) as scratch:
-            figure.savefig(scratch, format=suffix[1:], metadata=METADATA[suffix])
+_OPTIMAL = {"color": "#333333", "linewidth": 0.7, "linestyle": (0, (12, 3, 1.5, 3, 1.5, 3)), "label": "Optimal policy"}
+_CHANGE = {"color": "#999999", "linewidth": 0.6, "label": "The world changes"}
 
 
 def save_curves(
-    studies: Results | Sequence[Results],
-    path: str | Path,
+    studies: StoredResults | Sequence[StoredResults],
+    path: Destination,
     style: FigureStyle | None = None,
-    quantity: str = "performance",
-    window: int | None = None,
+    plot: Plot | None = None,
     names: Sequence[str] = (),
     hidden: Collection[int] = (),
 ) -> None:
     """Mean curves with 95% bands. Several studies are overlaid, with their `names` in the legend.
 
-    `hidden` numbers the curves to leave out, counting on from one study to the next.
+    `hidden` numbers the curves to leave out, counting on from one study to the next. Worlds, and the parts of a large
+    sweep, get a panel each.
     """
-    style, studies = style or FigureStyle(), [studies] if isinstance(studies, Results) else studies
-    curves: list[Curve] = []
-    for number, results in enumerate(studies):
-        prefix = f"{names[number] if names else number + 1}: " if len(studies) > 1 else ""
-        curves += [Curve(results, i, prefix + arm.label, len(curves) + i) for i, arm in enumerate(results.arms)]
-    if not (curves := [curve for curve in curves if curve.look not in hidden]):
+    style, studies = style or FigureStyle(), [studies] if isinstance(studies, StoredResults) else studies
+    plot = (plot or Plot()).settled(studies)
+    if not (curves := [curve for curve in curves_of(studies, names) if curve.look not in hidden]):
         raise InputError(f"{path}: there is no curve to draw")
-    with drawing(Path(path), style) as figure:
-        axes = figure.add_subplot()
-        dotted = draw_curves(axes, curves, style, quantity, window)
-        optima = {results.optimal_score() for results in studies} if quantity == "performance" else set()
-        if len(optima) == 1 and (optimum := optima.pop()) is not None:
-            axes.axhline(optimum, color="#444444", linewidth=0.8, linestyle=(0, (6, 3)), label="Optimal policy")
-        note = caption(curves, window) + (f"\n{DOTS_NOTE}" if dotted else "")
-        figure.suptitle(_wrapped(note, style.width * 70 / style.font_size), size="x-small", color="#555555")
-        add_legend(figure, axes, style)
+    panels = panels_of(curves)
+    shown = list(panels.items())[:MOST_PANELS]
+    alike = plot.quantity in ("normalised", "success") or len({curve.outline.world for curve in curves}) == 1
+    with drawing(path, style) as figure:
+        lines: list[Line2D] = []
+        landmarks: list[Line2D] = []
+        for axes, (title, own) in zip(add_panels(figure, len(shown), style, sharey=alike), shown, strict=True):
+            lines += draw_curves(axes, own, style, plot)
+            landmarks += draw_landmarks(axes, own, plot)
+            if title:
+                _make_small(axes, wrapped(title, style.width * 60 / style.font_size / axes.get_gridspec().ncols))  # type: ignore[union-attr]
+        drawn = [curve for _, own in shown for curve in own]
+        notes = [caption([line_of(curve.results, curve.arm, plot) for curve in drawn], studies)]
+        notes += [DOTS_NOTE] * any(_dotted(own, style, plot) for _, own in shown)
+        notes += [f"The first {len(shown)} of {len(panels):,} panels"] * (len(panels) > len(shown))
+        add_heading(figure, style, ". ".join(notes))
+        add_legend(figure, [*sorted(lines, key=lambda line: line.get_zorder()), *landmarks], style)
 
 
-def caption(curves: Sequence[Curve], window: int | None) -> str:
-    counts = sorted({curve.results.count(curve.arm) for curve in curves})
-    runs = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,}"
-    text = "One run each" if counts == [1] else f"Mean of {runs} runs with 95% bands"
-    windows = sorted({window or curve.results.default_window for curve in curves})
-    return text + (f", smoothed over {' or '.join(map(str, windows))} checkpoints" if windows[-1] > 1 else "")
+def _make_small(axes: Axes, title: str) -> None:
+    """One label for each axis of all the panels is enough."""
+    axes.set_title(title, size="small", pad=3)
+    axes.locator_params(nbins=3)
+    figure, place = axes.get_figure(root=True), axes.get_subplotspec()
+    assert figure is not None and place is not None
+    figure.supylabel(axes.get_ylabel())
+    axes.set_ylabel("")
+    axes.set_xlabel(axes.get_xlabel() * (place.is_last_row() and place.is_first_col()), size="small")
 
 
-def draw_curves(
-    axes: Axes,
-    curves: Sequence[Curve],
-    style: FigureStyle,
-    quantity: str = "performance",
-    window: int | None = None,
-    *,
-    dots: bool = True,
-    first_step: int = 0,
-) -> bool:
-    """Returns whether it drew rows of significance dots."""
-    opacity = min(0.18, 0.6 / len(curves))
-    for results, arm, label, look in curves:
-        colour, dashes = style.line(look)
-        width = window or results.default_window
-        band = results.band(arm, quantity, width)
+def draw_curves(axes: Axes, curves: Sequence[Curve], style: FigureStyle, plot: Plot) -> list[Line2D]:
+    plot = plot.settled([curves[0].results])
+    lines, drawn = [line_of(curve.results, curve.arm, plot) for curve in curves], []
+    left = -math.inf if style.x_min is None else style.x_min
+    right = math.inf if style.x_max is None else style.x_max
+    for curve, (x, band, window, _) in zip(curves, lines, strict=True):
         # A smoothed curve loses nothing by being thinned to a few points for each window.
-        stride = max(1, min(len(results.steps) // MOST_POINTS, width // 4))
-        shown = np.flatnonzero((results.steps >= first_step) & ~np.isnan(band.mean))[::-stride]
-        steps, marker = results.steps[shown], "o" if len(shown) == 1 else ""
-        axes.fill_between(steps, band.low[shown], band.high[shown], color=colour, alpha=opacity, linewidth=0)
-        axes.plot(steps, band.mean[shown], color=colour, linestyle=dashes, linewidth=1.4, marker=marker, label=label)
-    axes.set_xlim(first_step, max(curve.results.steps[-1] for curve in curves))
-    axes.set_xlabel("Charged training steps")
-    labels = "; ".join(dict.fromkeys(curve.results.quantities[quantity] for curve in curves))
-    axes.set_ylabel(_wrapped(labels, style.height * 32 / style.font_size))
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        stride = max(1, min(len(x) // MOST_POINTS, window // 4))
+        within = (np.r_[x[1:], math.inf] > left) & (np.r_[-math.inf, x[:-1]] < right)
+        shown = np.flatnonzero(within & ~np.isnan(band.mean))[::-stride][::-1]
+        look = stroke(style, curve.look) | ({"marker": "o", "markevery": 1} if len(shown) < 2 else {})
+        opacity = min(0.18, 0.6 / len(curves))
+        axes.fill_between(x[shown], band.low[shown], band.high[shown], color=look["color"], alpha=opacity, linewidth=0)
+        drawn += axes.plot(x[shown], band.mean[shown], label=curve.label, zorder=2 + curve.look / 1e6, **look)
+    end = max(np.nanmax(line.x, initial=0) for line in lines)
+    axes.set_xlim(style.x_min or 0, max(end, style.x_min or 0) * 1.0001 or 1 if style.x_max is None else style.x_max)
+    axes.set_xlabel(wrapped(style.x_label or QUANTITIES[plot.against or ""].title, 200), parse_math=False)
+    titles = "; ".join(dict.fromkeys(title_of(plot.quantity, curve.outline.measure) for curve in curves))
+    axes.set_ylabel(wrapped(style.y_label or titles, style.height * 40 / style.font_size), parse_math=False)
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: format_short(value)))
     axes.locator_params(axis="x", nbins=5)
     axes.grid(True)
-    axes.set_axisbelow(True)
-    compared = [curve for curve in curves if curve.results.arms[curve.arm].reference is not None]
-    compared = [curve for curve in compared if curve.results.count(curve.arm) > 1]
-    if dots and quantity == "performance" and 0 < len(compared) <= MOST_DOT_ROWS:
-        _draw_dots(axes, compared, style)
-        return True
-    return False
+    _limit_bands(axes, lines)
+    _draw_dots(axes, _dotted(curves, style, plot), style, plot)
+    if (style.y_min, style.y_max) != (None, None):
+        axes.set_ylim(style.y_min, style.y_max)
+    return drawn
 
 
-def _draw_dots(axes: Axes, curves: Sequence[Curve], style: FigureStyle) -> None:
+def _limit_bands(axes: Axes, lines: Sequence[Line]) -> None:
+    """A band from two or three runs can be many times as tall as all the curves, and must not flatten them."""
+    means = np.concatenate([line.band.mean for line in lines])
+    if len(means := means[np.isfinite(means)]) and (margin := np.ptp(means) / 4):
+        low, high = axes.dataLim.intervaly
+        axes.dataLim.intervaly = max(low, means.min() - margin), min(high, means.max() + margin)
+        axes.autoscale_view(scalex=False)
+
+
+def draw_landmarks(axes: Axes, curves: Sequence[Curve], plot: Plot) -> list[Line2D]:
+    """The optimal line and the timed changes, where all the curves share them."""
+    drawn: list[Line2D] = []
+    first = max(curves, key=lambda curve: np.nanmax(x_at(*curve[:2], plot, [curve.outline.budget]), initial=0))
+    if len({curve.outline.task for curve in curves}) == 1 and (corners := optimal_line(*first[:2], plot)):
+        drawn += axes.plot(*corners, scalex=False, **_OPTIMAL)  # type: ignore[arg-type]
+    marks = {x for curve in curves for x in change_marks(curve.results, curve.arm, plot).tolist()}
+    return drawn + [axes.axvline(x, zorder=1, **_CHANGE) for x in sorted(marks)]  # type: ignore[arg-type]
+
+
+def _dotted(curves: Sequence[Curve], style: FigureStyle, plot: Plot) -> list[Curve]:
+    compared = [one for one in curves if one.outline.reference is not None and one.results.count(one.arm) > 1]
+    return compared if style.dots and plot.quantity == "performance" and len(compared) <= MOST_DOT_ROWS else []
+
+
+def _draw_dots(axes: Axes, curves: Sequence[Curve], style: FigureStyle, plot: Plot) -> None:
     """A row for each curve, in a strip below the curves, in the legend's order."""
+    if not curves:
+        return
     strip = 0.03 * (len(curves) + 0.5)
-    axes.set_autoscaley_on(True)
+    axes.autoscale_view(scalex=False)
     bottom, top = axes.get_ylim()
     axes.update_datalim([(axes.get_xlim()[0], bottom - (top - bottom) * max(0, strip - 0.03) / (1 - strip))])
     axes.autoscale_view(scalex=False)
     for row, (results, arm, _, look) in enumerate(curves):
-        steps = results.steps[results.significance(arm) > 0]
-        heights = np.full(len(steps), 0.03 * (len(curves) - row - 0.2))
-        axes.plot(steps, heights, ".", markersize=2.5, color=style.line(look)[0], transform=axes.get_xaxis_transform())
+        x = x_at(results, arm, plot, results.positions(arm)[results.significance(arm) > 0])
+        heights = np.full(len(x), 0.03 * (len(curves) - row - 0.2))
+        axes.plot(x, heights, ".", markersize=2.5, color=style.line(look)[0], transform=axes.get_xaxis_transform())
 
 
-def add_legend(figure: Figure, axes: Axes, style: FigureStyle) -> None:
-    """Below the plot, in as many columns as fit. The figure grows if a long legend would squeeze the plot."""
-    # Lines are picked here because matplotlib would leave out a name that starts with an underscore.
-    lines = [line for line in axes.get_lines() if line.get_linestyle() != "None"]
-    room = style.width * 52 / style.font_size
-    labels = [_wrapped(_printable(str(line.get_label())), room - 8) for line in lines[:MOST_IN_LEGEND]]
-    longest = max(len(part) for label in labels for part in label.split("\n"))
-    columns = max(1, min(len(labels), int(room / (longest + 7))))
-    title = f"The first {len(labels)} of {len(lines)} curves" if len(lines) > len(labels) else None
-    figure.legend(lines[: len(labels)], labels, loc="outside lower center", ncols=columns, title=title)
-    rows = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns)
-    legend_height = rows * style.font_size * 1.3 / 72
-    figure.set_figheight(max(figure.get_figheight(), legend_height + 0.85 * figure.get_figheight()))
-
-
-def save_heat_map(heat_map: HeatMap, path: str | Path, style: FigureStyle | None = None) -> None:
+def save_heat_map(heat_maps: HeatMap | Sequence[HeatMap], path: Destination, style: FigureStyle | None = None) -> None:
+    """Several get a panel each."""
     style = style or FigureStyle()
-    with drawing(Path(path), style) as figure:
-        draw_heat_map(figure, figure.add_subplot(), heat_map, style)
+    if not (maps := [heat_maps] if isinstance(heat_maps, HeatMap) else heat_maps[:MOST_PANELS]):
+        raise InputError(f"{path}: a heat map needs a method with two swept settings")
+    with drawing(path, style) as figure:
+        panels = add_panels(figure, len(maps), style.changed(font_size=min(36, 1.5 * style.font_size)))
+        for axes, heat_map in zip(panels, maps, strict=True):
+            draw_heat_map(figure, axes, heat_map, style)
+        add_heading(figure, style, "")
 
 
 def draw_heat_map(figure: Figure, axes: Axes, heat_map: HeatMap, style: FigureStyle) -> None:
     image = axes.imshow(heat_map.values, "gray" if style.greyscale else "viridis", origin="lower", aspect="auto")
-    figure.colorbar(image, ax=axes, label=heat_map.value_label)
-    axes.set(title=_printable(heat_map.title), xlabel=heat_map.x_label, ylabel=heat_map.y_label)
+    figure.colorbar(image, ax=axes).set_label(wrapped(heat_map.value_label, 32), size="small")
+    labels = {"xlabel": style.x_label or heat_map.x_label, "ylabel": style.y_label or heat_map.y_label}
+    axes.set(**{name: wrapped(text, 60) for name, text in (labels | {"title": heat_map.title}).items()})
     for axis, values in ((axes.xaxis, heat_map.x_values), (axes.yaxis, heat_map.y_values)):
         stride = math.ceil(len(values) / 12)
         axis.set_ticks(range(0, len(values), stride), values[::stride])
@@ -195,13 +173,4 @@ def draw_heat_map(figure: Figure, axes: Axes, heat_map: HeatMap, style: FigureSt
         for (y, x), value in np.ndenumerate(heat_map.values):
             if not math.isnan(value):
                 ink = "black" if shades[y, x] > 0.55 else "white"
-                axes.text(x, y, format_number(value), color=ink, ha="center", va="center", size="small")
-
-
-def _printable(text: str) -> str:
-    """Control characters would make an SVG invalid."""
-    return "".join(" " if character < " " else character for character in text)
-
-
-def _wrapped(text: str, characters: float) -> str:
-    return "\n".join(textwrap.fill(part, max(12, int(characters))) for part in text.split("\n"))
+                axes.text(x, y, format_number(value, 3), color=ink, ha="center", va="center", size="small")

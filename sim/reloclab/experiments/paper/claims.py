@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 
 from reloclab.experiments.analysis.statistics import LEVEL, Difference, Floats, contrast, holm, welch
-from reloclab.experiments.analysis.verdicts import format_number
 from reloclab.experiments.paper.design import BASELINE, BORED, EAGER_BORED, EAGER_IN_TROUBLE, IN_TROUBLE
+from reloclab.numbers import format_number
 
 Outcome = Literal["holds", "partly", "fails", "no clear difference"]
 Judgement = tuple[Outcome, str]
@@ -47,8 +47,8 @@ def judge_claims(evidence: Evidence, reading: str, budget: int) -> list[Finding]
         ours, theirs = (np.nan_to_num(sample, nan=budget) for sample in samples)
         difference = welch(ours, theirs)
         words = (
-            f"{domain}, c = {cost}, {statistic.replace('_', ' ')}: {method} {format_number(ours.mean())} "
-            f"against {against} {format_number(theirs.mean())}, {_interval(difference)}"
+            f"{domain}, c = {cost}, {statistic.replace('_', ' ')}: {method} {format_number(ours.mean(), 3)} "
+            f"against {against} {format_number(theirs.mean(), 3)}, {_interval(difference)}"
         )
         if any(missing):
             words += f", counting the {missing[0]} and {missing[1]} runs that never arrive at the budget"
@@ -83,7 +83,7 @@ def judge_claims(evidence: Evidence, reading: str, budget: int) -> list[Finding]
 
 
 def _interval(difference: Difference) -> str:
-    value, low, high = (format_number(number, "+") for number in difference[:3])
+    value, low, high = (format_number(number, 3, signed=True) for number in difference[:3])
     return f"difference {value} (95% interval {low} to {high})"
 
 
@@ -119,7 +119,7 @@ def _none_is(contrary: Callable[[int], bool], comparisons: Sequence[Comparison])
 
 def _change_of_gain(bicycle: Scores) -> Comparison:
     samples = [bicycle.scores(method, "mean", cost) for cost in (5, 0) for method in (IN_TROUBLE, BASELINE)]
-    at_5, at_0 = (format_number(samples[first].mean() - samples[first + 1].mean(), "+") for first in (0, 2))
+    at_5, at_0 = (format_number(samples[first].mean() - samples[first + 1].mean(), 3, signed=True) for first in (0, 2))
     difference = contrast(samples, [1, -1, -1, 1])
     return Comparison(difference, f"Bicycle, mean: gain {at_5} at c = 5 against {at_0} at 0, {_interval(difference)}")
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from reloclab.engine.method import Method
 from reloclab.experiments.analysis.statistics import Floats
 from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.storage.results import RATE_STEPS, Results
+from reloclab.experiments.quantities import RATE_STEPS
+from reloclab.experiments.results import Results
 from reloclab.relocation.readings import Switches
 
 BASELINE, IN_TROUBLE, BORED = "Baseline", "In Trouble", "Bored"
@@ -48,15 +49,15 @@ def _bored(name: str, switches: Switches) -> Method:
 
 
 def smoothing_window(results: Results) -> int:
-    return max(1, SMOOTHING_STEPS // results.experiment.test.every)
+    return max(1, SMOOTHING_STEPS // results.arms[0].every)
 
 
 def per_run(results: Results, arm: int, statistic: str) -> Floats:
-    """One of the study's scores, `arrival` (NaN if never), `relocation_rate` or `high_rho_share`."""
+    """One of the study's scores, `arrival` (the first touch, or NaN), `relocation_rate` or `high_rho_share`."""
     if statistic == "arrival":
-        return results.arrivals(arm, ARRIVAL_THRESHOLD, smoothing_window(results))
+        return results.arrivals(arm, ARRIVAL_THRESHOLD, smoothing_window(results), stay=False)
     if statistic == "relocation_rate":
-        return results.scores(arm, "relocations") * RATE_STEPS / results.experiment.steps
+        return results.scores(arm, "relocations") * RATE_STEPS / results.arms[arm].budget
     if statistic == "high_rho_share":
         # After a relocation or the end of an episode, ρ is reset rather than updated.
         resets = results.scores(arm, "relocations") + results.scores(arm, "episodes") - 1
@@ -76,7 +77,7 @@ class Trials(NamedTuple):
             (results, index)
             for results in self
             for index, arm in enumerate(results.arms)
-            if arm.name == method and arm.condition.effective_cost == cost
+            if arm.name == method and arm.cost == cost
         )
 
     def scores(self, method: str, statistic: str, cost: float = 0) -> Floats:

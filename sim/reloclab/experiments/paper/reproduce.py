@@ -9,21 +9,26 @@ import numpy as np
 
 from reloclab.errors import InputError, never
 from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.experimentfile import load_experiment, save_experiment
+from reloclab.experiments.experimentfile import load_experiment
 from reloclab.experiments.export.csv_files import write_rows
 from reloclab.experiments.paper import design
 from reloclab.experiments.paper.claims import Finding, judge_claims
+from reloclab.experiments.results import Results
 from reloclab.experiments.running.capacity import check_disk, disk_needed
 from reloclab.experiments.running.runner import Pace, Progress, Report, compute_missing
-from reloclab.experiments.storage.folder import STORE, check_release, locking, read_index, write_index
-from reloclab.experiments.storage.results import Results
+from reloclab.experiments.storage.folder import check_release, locking, read_index, write_index
+from reloclab.experiments.storage.outputs import STORE, Outputs
 from reloclab.experiments.storage.store import RunStore
 from reloclab.files import naming
 from reloclab.relocation.readings import READINGS
 from reloclab.relocation.when.bored import Bored
 from reloclab.relocation.when.in_trouble import InTrouble
 
-OUTPUTS = ("claims.csv", "conditions.csv", "figure-?.png", "sensitivity.png", "experiments", *READINGS)
+OUTPUTS = (
+    *("claims.csv", "conditions.csv", "sensitivity.png"),
+    *(f"{place}figure-[2-6].png" for place in ("", *(f"{reading}/" for reading in READINGS))),
+    *(f"experiments/{domain.lower()}-{reading}-*.toml" for domain, reading in product(design.DOMAINS, READINGS)),
+)
 CONDITION_SCORES = ("mean", "early", "late", "arrival", "relocation_rate", "high_rho_share")
 
 
@@ -62,12 +67,10 @@ def reproduce(
     folder, scale = Path(out), QUICK if quick else FULL
     experiments, store = plan(scale), RunStore(Path(out) / STORE)
     _check_folder(folder, scale)
-    left = _runs_left(list(experiments.values()), store)
-    needs = (
-        disk_needed(one.arms(), one.runs, count, False) for one, count in zip(experiments.values(), left, strict=True)
-    )
+    studies = {part: Results(experiment, store) for part, experiment in experiments.items()}
+    left = _runs_left(list(studies.values()))
+    needs = (disk_needed(one.outline, count, False) for one, count in zip(studies.values(), left, strict=True))
     check_disk(folder, sum(needs))
-    studies: dict[Part, Results] = {}
     done, total, pace = 0, sum(left), Pace()
     report = progress or (lambda progress: None)
 
@@ -88,7 +91,7 @@ def reproduce(
                 compute_missing(studies[part], workers, scheduler, report_overall, cancelled)
             done += count
         report(Progress("Judging the claims and drawing the figures", total, total, 1, None, studies[part]))
-        return _write(studies, folder)
+        return _write(studies, Outputs(folder))
 
 
 def plan(scale: Scale) -> dict[Part, Experiment]:
@@ -104,13 +107,12 @@ def plan(scale: Scale) -> dict[Part, Experiment]:
     return experiments
 
 
-def _runs_left(experiments: Sequence[Experiment], store: RunStore) -> list[int]:
-    """For each experiment, those that are neither stored nor part of an earlier one."""
+def _runs_left(studies: Sequence[Results]) -> list[int]:
+    """For each study, those that are neither stored nor part of an earlier one."""
     covered: set[tuple[str, int]] = set()
     counts = []
-    for experiment in experiments:
-        results = Results(experiment, store)
-        missing = {run for run in product(results.keys, range(experiment.runs)) if not results.has(*run)}
+    for results in studies:
+        missing = {run for run in product(results.keys, range(results.runs)) if not results.has(*run)}
         counts.append(len(missing - covered))
         covered |= missing
     return counts
@@ -118,17 +120,17 @@ def _runs_left(experiments: Sequence[Experiment], store: RunStore) -> list[int]:
 
 def _check_folder(folder: Path, scale: Scale) -> None:
     """A full reproduction may follow a quick one into a folder, but not the other way round."""
-    if (index := read_index(folder)) is None:
-        if in_the_way := [path.name for pattern in OUTPUTS for path in folder.glob(pattern)]:
-            raise InputError(f"{folder}: the results would overwrite its {in_the_way[0]}. Choose another folder")
-    elif index.get("reproduction") in (scale.name, QUICK.name):
+    if index := read_index(folder):
+        if index.get("reproduction") not in (scale.name, QUICK.name):
+            held = "a full reproduction" if "reproduction" in index else "another study"
+            raise InputError(f"{folder}: the folder holds {held}. Choose another folder")
         check_release(folder, index["version"])
-    else:
-        held = "a full reproduction" if "reproduction" in index else "another study"
-        raise InputError(f"{folder}: the folder holds {held}. Choose another folder")
+    with naming(folder):
+        present = [path.relative_to(folder).as_posix() for pattern in OUTPUTS for path in folder.glob(pattern)]
+    Outputs(folder).check(present)
 
 
-def _write(studies: Mapping[Part, Results], folder: Path) -> Reproduction:
+def _write(studies: Mapping[Part, Results], outputs: Outputs) -> Reproduction:
     from reloclab.experiments.paper.paper_figures import draw_figures, draw_sensitivity
 
     pairs: list[tuple[str, str]] = list(product(design.DOMAINS, READINGS))
@@ -136,24 +138,27 @@ def _write(studies: Mapping[Part, Results], folder: Path) -> Reproduction:
     findings = []
     for reading in READINGS:
         evidence = {domain: trials[domain, reading] for domain in design.DOMAINS}
-        findings += judge_claims(evidence, reading, evidence["Maze"].main.experiment.steps)
+        findings += judge_claims(evidence, reading, evidence["Maze"].main.experiment.budget)
     findings.sort()
-    rows = [(one.claim, one.reading, one.verdict, one.evidence, one.text) for one in findings]
-    write_rows(folder / "claims.csv", ["claim", "reading", "verdict", "evidence", "statement"], rows)
+    rows = [(one.claim, one.reading, one.verdict, one.evidence.replace("−", "-"), one.text) for one in findings]
+    with outputs.writing("claims.csv") as path:
+        write_rows(path, ["claim", "reading", "verdict", "evidence", "statement"], rows)
     header = [*Part._fields, "method", "cost", *design.SENSITIVITY, "runs", *CONDITION_SCORES, "never_arrive"]
-    write_rows(folder / "conditions.csv", header, _condition_rows(studies))
-    with naming(folder):
-        for name in ("experiments", *READINGS):
-            (folder / name).mkdir(exist_ok=True)
+    with outputs.writing("conditions.csv") as path:
+        write_rows(path, header, _condition_rows(studies))
     for part, results in studies.items():
-        save_experiment(results.experiment, folder / "experiments" / f"{'-'.join(part).lower()}.toml")
+        outputs.write_text(f"experiments/{'-'.join(part).lower()}.toml", results.outline.experiment)
+    triggers = {design.IN_TROUBLE: InTrouble(), design.BORED: Bored()}
     for reading in READINGS:
-        draw_figures(trials, {design.IN_TROUBLE: reading, design.BORED: reading}, folder / reading)
-    figures = draw_figures(
-        trials, {design.IN_TROUBLE: InTrouble.default_reading, design.BORED: Bored.default_reading}, folder
-    )
-    figures["Sensitivity of In Trouble to ν and μ"] = path = folder / "sensitivity.png"
-    draw_sensitivity({pair: studies[Part(*pair, "sensitivity")] for pair in pairs}, path)
+        draw_figures(trials, dict.fromkeys(design.DOMAINS, dict.fromkeys(triggers, reading)), outputs, f"{reading}/")
+    defaults = {
+        name: {method: trigger.reading_in(one.main.experiment.domain) for method, trigger in triggers.items()}
+        for (name, _), one in trials.items()
+    }
+    figures = draw_figures(trials, defaults, outputs)
+    figures["Sensitivity of In Trouble to ν and μ"] = outputs.folder / "sensitivity.png"
+    with outputs.writing("sensitivity.png") as path:
+        draw_sensitivity({pair: studies[Part(*pair, "sensitivity")] for pair in pairs}, path)
     return Reproduction(findings, figures)
 
 
@@ -163,12 +168,13 @@ def _condition_rows(studies: Mapping[Part, Results]) -> Iterator[list[object]]:
         for index, arm in enumerate(results.arms):
             scores = {name: design.per_run(results, index, name) for name in CONDITION_SCORES}
             means: dict[str, object] = {
-                name: np.nan_to_num(values, nan=results.experiment.steps).mean() for name, values in scores.items()
+                name: np.nan_to_num(values, nan=arm.budget).mean() for name, values in scores.items()
             }
             means["never_arrive"] = np.isnan(scores["arrival"]).sum()
             if part.domain != "Maze":
                 means["arrival"] = means["never_arrive"] = None
-            trigger = arm.condition.method.when
+            method = results.condition(index).method
+            trigger = method.when
             settings = [getattr(trigger, name, None) for name in design.SENSITIVITY]
-            name = trigger.title if arm.condition.method.relocates else arm.name
-            yield [*part, name, arm.condition.effective_cost, *settings, results.count(index), *means.values()]
+            name = trigger.title if method.relocates else arm.name
+            yield [*part, name, arm.cost, *settings, results.count(index), *means.values()]

@@ -1,60 +1,81 @@
 """Whether a study fits in memory and on disk. One that does not is refused before anything is allocated."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
-
-import psutil
+from typing import NamedTuple
 
 from reloclab.engine.condition import Condition
 from reloclab.engine.parts import memory_needed
 from reloclab.errors import InputError
-from reloclab.experiments.running.workers import core_count
-from reloclab.experiments.sweeps import Arm
+from reloclab.experiments.quantities import EXACT
+from reloclab.experiments.running.limits import core_count, memory_bytes
+from reloclab.experiments.storage.outline import ArmOutline, Outline
 from reloclab.files import naming
 
 # Bytes for each checkpoint, a little above the usual: of a stored run, of the numbers in a row of curves.csv or
 # summary.csv, and of the bands that results keep in memory for an arm.
-STORED_BYTES, ROW_BYTES, BAND_BYTES = 34, 75, 200
+STORED_BYTES, ROW_BYTES, BAND_BYTES = 42, 100, 200
 FILE_BYTES = 4096
 SCORES_BYTES = 500
 PROGRAM_BYTES = 400 * 2**20
 
 
-def fitting_workers(arms: Sequence[Arm], wanted: int | None = None, runs: int = 1) -> int:
+class Capacity(NamedTuple):
+    workers: int
+    runs_each: int
+    """How many runs a worker has room to train side by side."""
+
+
+def capacity(outline: Outline, conditions: Iterable[Condition], wanted: int | None = None) -> Capacity:
     """As many of the wanted workers as memory has room for. Raises `InputError` if it has none for even one."""
     if wanted is not None and wanted < 1:
         raise InputError(f"workers: must be 1 or more, not {wanted}")
-    conditions = [arm.condition for arm in arms]
-    shared = PROGRAM_BYTES + len(arms) * (BAND_BYTES * conditions[0].checkpoint_count + SCORES_BYTES * runs)
+    shared = check_readable(outline)
     # Arms of one kind differ little in size, and measuring one builds its tables.
-    each = max(map(memory_needed, {_kinds(condition): condition for condition in conditions}.values()))
-    check_memory(shared + each)
-    return min(wanted or core_count(), int(psutil.virtual_memory().total - shared) // each, len(arms) * runs)
+    each = max(map(memory_needed, {size_class(condition): condition for condition in conditions}.values()))
+    _check_memory(shared + each, threads=1)
+    workers = min(wanted or core_count(), len(outline.arms) * outline.runs, 1024)
+    while shared + workers * each > memory_bytes(workers) and workers > 1:
+        workers -= 1
+    # Half is left for the other programs on the machine, and for copies.
+    return Capacity(workers, max(1, (memory_bytes(workers) - shared) // 2 // workers // each))
 
 
-def _kinds(condition: Condition) -> object:
-    method, learner = condition.method, condition.effective_learner
-    return method.when.kind, method.where.kind, learner.kind, learner.values_layout, condition.domain.state_count
+def size_class(condition: Condition) -> object:
+    method, learner, domain = condition.method, condition.effective_learner, condition.domain
+    return method.when.kind, method.where.kind, learner.kind, learner.values_layout, domain.kind, domain.state_count
 
 
-def check_memory(needed: int) -> None:
-    if needed > (memory := psutil.virtual_memory().total):
+def check_readable(outline: Outline) -> int:
+    """Returns the bytes that the program and the study's summaries need."""
+    needed = PROGRAM_BYTES + sum(BAND_BYTES * _points(arm) + SCORES_BYTES * outline.runs for arm in outline.arms)
+    _check_memory(needed)
+    return needed
+
+
+def _points(arm: ArmOutline) -> int:
+    return arm.checkpoint_count + (arm.budget if arm.unit == "episodes" else 0)
+
+
+def _check_memory(needed: int, threads: int = 0) -> None:
+    if needed > (memory := memory_bytes(threads)):
         raise InputError(
-            f"this needs {format_bytes(needed)} of memory, and the machine has {format_bytes(memory)}. "
-            "Test less often, or shorten the budget"
+            f"this needs {format_bytes(needed)} of memory, and the machine, container or job allows "
+            f"{format_bytes(memory)}. Test less often, shorten the budget, use a smaller world or raise the limit"
         )
 
 
-def disk_needed(arms: Sequence[Arm], runs: int, runs_left: int, with_tables: bool) -> int:
-    checkpoints = arms[0].condition.checkpoint_count
-    stored = runs_left * (FILE_BYTES + STORED_BYTES * checkpoints)
-    return stored + with_tables * sum((runs + 1) * checkpoints * (ROW_BYTES + len(arm.label.encode())) for arm in arms)
+def disk_needed(outline: Outline, runs_left: int, with_tables: bool) -> int:
+    arms, exact = outline.arms, len(EXACT) * ("exact" in outline.recorded)
+    stored = runs_left * (FILE_BYTES + (STORED_BYTES + 8 * exact) * sum(map(_points, arms)) // len(arms))
+    rows = sum(_points(arm) * (ROW_BYTES + 20 * exact + len(arm.label.encode())) for arm in arms)
+    return stored + (with_tables and not outline.searching) * (outline.runs + 1) * rows
 
 
 def check_disk(folder: Path, needed: int) -> None:
-    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
     with naming(folder):
+        existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
         if needed > (free := shutil.disk_usage(existing).free):
             raise InputError(
                 f"this needs about {format_bytes(needed)} on disk, and {format_bytes(free)} is free. "

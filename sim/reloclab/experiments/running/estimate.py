@@ -1,19 +1,21 @@
 """The time and disk that a study will need, before it starts."""
 
-import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from reloclab.engine.condition import Condition
-from reloclab.engine.run import Run
-from reloclab.errors import never, stop_if
+from reloclab.errors import Cancelled, never, stop_if
 from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.running.capacity import check_disk, disk_needed, fitting_workers, format_bytes
-from reloclab.experiments.running.workers import core_count, train_in_slices
-from reloclab.experiments.storage.folder import STORE, check_folder
-from reloclab.experiments.storage.store import RunStore, key_of
+from reloclab.experiments.results import Results
+from reloclab.experiments.running.capacity import disk_needed, format_bytes
+from reloclab.experiments.running.limits import core_count
+from reloclab.experiments.running.runner import abandonable, capacity_for, grouped, missing_runs
+from reloclab.experiments.running.study import open_results, planned
+from reloclab.experiments.running.workers import Job, compute_runs
+from reloclab.experiments.storage.folder import read_outline
+from reloclab.experiments.storage.store import RunStore
 
 PILOT_SECONDS = 0.25
 STORING_SECONDS, ROW_SECONDS, FIGURE_SECONDS = 0.001, 1e-6, 1
@@ -23,10 +25,12 @@ class Estimate(NamedTuple):
     seconds: float
     disk_bytes: int
     runs_left: int
+    at_most: bool = False
+    """Tuning drops some of its runs."""
 
     @property
     def text(self) -> str:
-        runs = f"{self.runs_left:,} run{'s' * (self.runs_left != 1)} to do"
+        runs = f"{'At most ' * self.at_most}{self.runs_left:,} run{'s' * (self.runs_left != 1)} to do"
         return f"{runs}: about {format_duration(self.seconds)}, and {format_bytes(self.disk_bytes)} on disk"
 
 
@@ -36,35 +40,53 @@ def estimate(
     workers: int | None = None,
     cancelled: Callable[[], bool] = never,
 ) -> Estimate:
-    """The time is scaled up from a short pilot run of each method. Raises `InputError` if the study will not fit."""
-    arms, runs = experiment.arms(), experiment.runs
-    workers = min(fitting_workers(arms, workers, runs), core_count())
-    conditions = {key_of(arm.condition): arm.condition for arm in arms}
-    checkpoints = arms[0].condition.checkpoint_count
-    left = dict.fromkeys(conditions, runs)
-    if out is not None:
-        check_folder(Path(out), experiment)
-        left = {key: runs - len(RunStore(Path(out) / STORE).finished(key, runs, checkpoints)) for key in left}
-    disk = disk_needed(arms, runs, sum(left.values()), out is not None)
-    check_disk(Path(out or tempfile.gettempdir()), disk)
+    """The time is scaled up from a short pilot of each method. Raises `InputError` if the study will not fit."""
+    return abandonable(lambda: _estimate(experiment, out, workers, cancelled), cancelled)
+
+
+def _estimate(
+    experiment: Experiment, out: str | Path | None, workers: int | None, cancelled: Callable[[], bool]
+) -> Estimate:
+    stages = [planned(experiment, out, workers)]
+    if experiment.tune:
+        held = read_outline(Path(out)) if out else None
+        if out and held and held.tuned and held.experiment == stages[0].outline.experiment:
+            stages = [open_results(out)]
+        else:
+            stages.append(Results(experiment.changed(tune=None), RunStore.temporary()))
+    final = stages[-1]
+    rows = final.runs * sum(arm.checkpoint_count for arm in final.arms)
+    seconds, disk, runs = 0.0 if out is None else FIGURE_SECONDS + ROW_SECONDS * rows, 0, 0
     pilots: dict[object, float] = {}
-    seconds = 0.0 if out is None else FIGURE_SECONDS + ROW_SECONDS * len(arms) * runs * checkpoints
-    for key, condition in conditions.items():
-        method = condition.method
-        kind = method.name, method.when.kind, method.where.kind, condition.effective_learner.kind
-        if left[key] and kind not in pilots:
-            pilots[kind] = _pilot(condition, cancelled)
-        seconds += left[key] * (pilots.get(kind, 0) / workers + STORING_SECONDS)
-    return Estimate(seconds, disk, sum(left.values()))
+    for results in stages:
+        room, left = capacity_for(results, workers), results.total_runs - results.stored_runs
+        for _, job in grouped(results, missing_runs(results), room):
+            condition, method = job.condition, job.condition.method
+            kind = method.name, method.when.kind, method.where.kind, condition.effective_learner.kind
+            if (entry := (*kind, condition.domain.kind, job.exact)) not in pilots:
+                pilots[entry] = _pilot(job, cancelled)
+            seconds += len(job.numbers) * condition.budget * pilots[entry] / min(room.workers, core_count())
+        seconds += left * STORING_SECONDS
+        disk, runs = disk + disk_needed(results.outline, left, out is not None), runs + left
+    return Estimate(seconds, disk, runs, len(stages) > 1)
 
 
-def _pilot(condition: Condition, cancelled: Callable[[], bool]) -> float:
-    """The CPU seconds of one run."""
-    run = Run(condition)
-    deadline = time.thread_time() + PILOT_SECONDS
-    seconds = train_in_slices(run, lambda run: time.thread_time() < deadline and not cancelled())
+def _pilot(job: Job, cancelled: Callable[[], bool]) -> float:
+    """The CPU seconds of one step or episode of one run."""
+    started, done = 0.0, 1.0
+
+    def enough(share: float) -> bool:
+        nonlocal started, done
+        started = started or time.thread_time()
+        if stop := cancelled() or time.thread_time() > started + PILOT_SECONDS:
+            done = share
+        return stop
+
+    with suppress(Cancelled):
+        compute_runs(job, enough)
     stop_if(cancelled)
-    return seconds * condition.steps / max(run.clock, 1)
+    seconds = time.thread_time() - started if started else 0
+    return seconds / len(job.numbers) / max(done * job.condition.budget, 1)
 
 
 def format_duration(seconds: float) -> str:

@@ -1,50 +1,71 @@
-"""Computing runs: on threads here, or on a Dask cluster."""
+"""Computing runs, a group at a time, on threads here."""
 
-import os
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
 
 from reloclab.compiling import Array
 from reloclab.engine.condition import Condition
-from reloclab.engine.run import Run
-from reloclab.errors import Cancelled
+from reloclab.engine.group import Group
+from reloclab.errors import stop_if
+from reloclab.experiments.quantities import EXACT
+from reloclab.experiments.running.capacity import Capacity
 from reloclab.experiments.storage.store import pack
+from reloclab.plugins import blaming
 
-SLICE_SECONDS = 0.05
-
-
-def core_count() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CPU_MARKS = 12
 
 
-def train_in_slices(run: Run, carry_on: Callable[[Run], bool]) -> float:
-    """Train to the end, or until `carry_on`, asked several times a second, says no. Returns the CPU seconds."""
-    started = before = time.thread_time()
-    steps = 2000.0
-    while not run.finished and carry_on(run):
-        run.advance(steps)
-        now = time.thread_time()
-        steps *= min(8, SLICE_SECONDS / max(now - before, 1e-6))
-        steps, before = max(steps, 1), now
-    return before - started
+class Job(NamedTuple):
+    condition: Condition
+    numbers: Sequence[int]
+    exact: bool = False
 
 
-def compute_run(condition: Condition, number: int, carry_on: Callable[[Run], bool] = lambda run: True) -> Array:
-    run = Run(condition, number)
-    seconds = train_in_slices(run, carry_on)
-    if not run.finished:
-        raise Cancelled
-    return pack(run.curve, seconds)
+def compute_runs(job: Job, cancelled: Callable[[float], bool] = lambda share: False) -> list[Array]:
+    """A record for each run. `cancelled` is told the share that is done, many times a second."""
+    condition, checkpoints = job.condition, job.condition.checkpoints
+    # They lie closer together at the start, where methods differ most.
+    marks = np.unique(checkpoints[(np.linspace(0, 1, CPU_MARKS) ** 2 * (len(checkpoints) - 1)).astype(int)])
+    with blaming():
+        group = Group(condition, job.numbers)
+        runs = group.runs
+
+        def asked_to_stop() -> bool:
+            return cancelled(min(1, (runs[0].spent + runs[-1].spent) / 2 / condition.budget))
+
+        examiner = _examiner(condition, asked_to_stop) if job.exact else None
+        stops, seconds, examined = checkpoints if examiner else marks, [], []
+        for stop in stops.tolist():
+            stop_if(asked_to_stop)
+            started = time.thread_time()
+            group.advance_to(stop, asked_to_stop)
+            seconds.append((time.thread_time() - started) / len(runs))
+            if examiner:
+                examined.append([examiner(run, run.clock if condition.episodes else stop) for run in runs])
+    times = np.cumsum(seconds)[np.isin(stops, marks)]
+    records = []
+    for place, run in enumerate(runs):
+        others: dict[str, Any] = {"cpu_marks": [marks, times]}
+        others |= dict(zip(EXACT, np.array(examined)[:, place].T, strict=True)) if examiner else {}
+        if condition.episodes:
+            others |= {"episode_steps": run.episode_log["steps"], "episode_return": run.episode_log["return"]}
+        records.append(pack(run.curve, times[-1], others))
+    return records
+
+
+def _examiner(condition: Condition, cancelled: Callable[[], bool]) -> Callable[..., tuple[float, ...]]:
+    from reloclab.experiments.running.exact import Examiner
+
+    return Examiner(condition, cancelled).measure
 
 
 class Workers(Protocol):
     @property
-    def queue_length(self) -> int:
-        """How many runs to have handed out at a time."""
+    def capacity(self) -> Capacity: ...
 
     @property
     def stage(self) -> str:
@@ -54,16 +75,16 @@ class Workers(Protocol):
     def under_way(self) -> float:
         """The sum of the shares done of the unfinished runs, as far as that is known."""
 
-    def submit(self, condition: Condition, number: int) -> Future[Array]: ...
+    def submit(self, job: Job) -> Future[list[Array]]: ...
 
     def close(self) -> None:
-        """Drop the unfinished runs."""
+        """Drop the unfinished runs, without waiting for them."""
 
 
 class Threads:
-    def __init__(self, count: int) -> None:
-        self.queue_length = 4 * count
-        self._executor = ThreadPoolExecutor(count, thread_name_prefix="reloclab-run")
+    def __init__(self, capacity: Capacity) -> None:
+        self.capacity = capacity
+        self._executor = ThreadPoolExecutor(capacity.workers, thread_name_prefix="reloclab-run")
         self._shares: dict[object, float] = {}
         self._preparing_since: dict[object, float] = {}
         self._closed = False
@@ -77,24 +98,25 @@ class Threads:
     def under_way(self) -> float:
         return sum(self._shares.copy().values())
 
-    def submit(self, condition: Condition, number: int) -> Future[Array]:
-        return self._executor.submit(self._compute, condition, number)
+    def submit(self, job: Job) -> Future[list[Array]]:
+        return self._executor.submit(self._compute, job)
 
-    def _compute(self, condition: Condition, number: int) -> Array:
+    def _compute(self, job: Job) -> list[Array]:
         ticket = object()
         self._preparing_since[ticket] = time.monotonic()
 
-        def carry_on(run: Run) -> bool:
+        def cancelled(share: float) -> bool:
             self._preparing_since.pop(ticket, None)
-            self._shares[ticket] = min(1, run.clock / condition.steps)
-            return not self._closed
+            self._shares[ticket] = share * len(job.numbers)
+            return self._closed
 
         try:
-            return compute_run(condition, number, carry_on)
+            return compute_runs(job, cancelled)
         finally:
             self._shares.pop(ticket, None)
+            self._preparing_since.pop(ticket, None)
 
     def close(self) -> None:
         self._closed = True
-        # One test can take minutes, which is too long to wait after Ctrl+C.
-        self._executor.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)
+        # A worker stops within a moment, unless it is compiling, which cannot be interrupted.
+        self._executor.shutdown(wait=False, cancel_futures=True)

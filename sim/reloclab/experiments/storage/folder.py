@@ -1,24 +1,33 @@
 """Results folders: which study a folder holds, and who may write to it."""
 
 import json
-import tomllib
+import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
 
 from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.experimentfile import FORMAT, format_experiment, parse_experiment
-from reloclab.experiments.storage.store import RunStore, describe, key_of
-from reloclab.files import naming, read_text, read_toml, write_text
+from reloclab.experiments.experimentfile import FORMAT, format_experiment, load_experiment, parse_experiment
+from reloclab.experiments.storage.identity import difference
+from reloclab.experiments.storage.outline import STORE_FORMAT, Outline, outline_of
+from reloclab.experiments.storage.outputs import STORE, Outputs
+from reloclab.experiments.storage.store import RunStore
+from reloclab.files import naming, parse_toml, read_text, write_text
 from reloclab.version import __version__
 
-STORE, INDEX, EXPERIMENT = "stored-runs", "index.json", "experiment.toml"
-OUTPUTS = ("curves.csv", "runs.csv", "summary.csv", "comparison.csv", "curves.png")
-STORE_FORMAT = 1
+INDEX, LOCK, EXPERIMENT = "index.json", "lock", "experiment.toml"
+OUTPUTS = ("curves.csv", "runs.csv", "summary.csv", "comparison.csv", "timing/cpu.csv", "curves.png")
+"""What every study writes, besides its experiment."""
+MOST_INDEX_BYTES = 256 * 2**20
+_DAMAGED = (
+    "the file is damaged or empty. Delete it, and run the same experiment into this folder again: "
+    "the stored runs are kept"
+)
 
 
 def read_index(folder: Path) -> dict[str, Any] | None:
@@ -27,38 +36,44 @@ def read_index(folder: Path) -> dict[str, Any] | None:
     with naming(path):
         if not path.is_file():
             return None
+        if path.stat().st_size > MOST_INDEX_BYTES:
+            raise InputError(_DAMAGED)
         try:
-            index: dict[str, Any] = json.loads(read_text(path))
+            index: dict[str, Any] = json.loads(path.read_bytes())
             newer, _ = index["format"] > STORE_FORMAT, index["version"]
-        except (ValueError, TypeError, KeyError):
-            raise InputError("the file is damaged") from None
+        except (ValueError, TypeError, KeyError, RecursionError):
+            raise InputError(_DAMAGED) from None
         if newer:
             raise InputError("a newer release stored these runs. Update Relocation Lab to open them")
     return index
 
 
 def write_index(folder: Path, **content: object) -> None:
-    write_text(
-        folder / STORE / INDEX, json.dumps({"format": STORE_FORMAT, "version": __version__, **content}, indent=1)
-    )
+    index = {"version": __version__, **content, "format": STORE_FORMAT}
+    write_text(folder / STORE / INDEX, json.dumps(index, indent=1, default=str))
 
 
-def stored_experiment(folder: Path, index: Mapping[str, Any]) -> tuple[Experiment, list[str]]:
-    """The experiment, and the name of each arm's folder of runs."""
+def read_outline(folder: Path) -> Outline | None:
+    if (index := read_index(folder)) is None:
+        return None
     if "experiment" not in index:
         raise InputError(f"{folder}: the folder holds a reproduction of the paper, not one study")
     with naming(folder / STORE / INDEX):
-        try:
-            experiment, keys = parse_experiment(tomllib.loads(index["experiment"])), index["folders"]
-            if len(keys) == len(experiment.arms()) and all(key.isalnum() for key in keys):
-                return experiment, keys
-        except (tomllib.TOMLDecodeError, TypeError, KeyError, AttributeError):
-            pass
-        raise InputError("the file is damaged")
+        return _parse_outline(index)
 
 
-def record_experiment(folder: Path, experiment: Experiment, keys: list[str], release: str) -> None:
-    write_index(folder, version=release, experiment=format_experiment(experiment), folders=keys)
+def _parse_outline(index: Mapping[str, Any]) -> Outline:
+    try:
+        if index["format"] > 1:
+            return Outline.model_validate(index)
+        # The first format held only the experiment and the names of its folders.
+        outline = outline_of(parse_experiment(parse_toml(index["experiment"], 1)), index["folders"])
+        own = {"format": 1, "version": str(index["version"]), "experiment": index["experiment"], "recorded": ()}
+        return outline.model_copy(update=own)
+    except InputError:
+        raise
+    except (ValidationError, ValueError, TypeError, KeyError, AttributeError):
+        raise InputError(_DAMAGED) from None
 
 
 def check_release(folder: Path, held: object, release: str = __version__) -> None:
@@ -69,53 +84,51 @@ def check_release(folder: Path, held: object, release: str = __version__) -> Non
         )
 
 
-def check_folder(folder: Path, experiment: Experiment, release: str = __version__) -> None:
-    """Refuse a folder unless the experiment continues all that it holds: with other runs, or more methods."""
-    held: Experiment | None
-    if (index := read_index(folder)) is not None:
-        held = stored_experiment(folder, index)[0]
-        check_release(folder, index["version"], release)
-    elif (held := _written_experiment(folder)) is None:
-        return
-    conditions = {key_of(arm.condition): arm for arm in experiment.arms()}
-    for arm in held.arms():
-        if key_of(arm.condition) not in conditions:
-            namesake = next((one for one in conditions.values() if one.label == arm.label), None)
-            cause = f'it has "{arm.label}", and this one has not'
-            if namesake:
-                cause = f'in "{arm.label}", {_difference(describe(arm.condition), describe(namesake.condition))}'
+def check_folder(folder: Path, wanted: Outline) -> Outline | None:
+    """Refuse a folder unless the study continues all that it holds, with other runs or more methods. Returns that."""
+    if (held := read_outline(folder) or _written_outline(folder)) is None:
+        return None
+    check_release(folder, held.version, wanted.version)
+    for key, (label, description) in held.conditions.items():
+        if key not in wanted.conditions:
+            namesakes = (theirs for name, theirs in wanted.conditions.values() if name == label)
+            cause = f'it has "{label}", and this one has not'
+            if namesake := next(namesakes, None):
+                cause = f'in "{label}", {difference(description, namesake)}'
             raise InputError(f"{folder}: the folder holds a different experiment: {cause}. Choose another folder")
+    return held
 
 
-def _written_experiment(folder: Path) -> Experiment | None:
-    """Of results that were copied without their stored runs. Refuses a folder where a user's own file would be lost."""
+def continues(folder: Path, experiment: Experiment) -> bool:
+    """Whether the folder holds a study of which the experiment has all the methods, and at least the runs."""
+    with suppress(InputError):
+        held = check_folder(folder, outline_of(experiment)) if read_index(folder) else None
+        return held is not None and (held.searching or held.runs <= experiment.runs)
+    return False
+
+
+def _written_outline(folder: Path) -> Outline | None:
+    """Of results that have lost their index, as far as an untouched experiment.toml tells."""
     path = folder / EXPERIMENT
-    with naming(folder):
-        in_the_way = [name for name in (EXPERIMENT, *OUTPUTS) if (folder / name).exists()]
-    if EXPERIMENT in in_the_way:
-        with naming(path):
-            document = read_toml(path, FORMAT)
-            held = parse_experiment(document, folder)
-            if read_text(path) == format_experiment(held):
-                return held
-    if in_the_way:
-        raise InputError(f"{folder}: the results would overwrite its {in_the_way[0]}. Choose another folder")
+    with suppress(InputError), naming(path):
+        text = read_text(path)
+        if text == format_experiment(held := parse_experiment(parse_toml(text, FORMAT), folder)):
+            return outline_of(held)
     return None
 
 
-def _difference(held: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
-    name = next(name for name in {**held, **wanted} if held.get(name) != wanted.get(name))
-    was, now = held.get(name, "unset"), wanted.get(name, "unset")
-    if isinstance(was, dict) and isinstance(now, dict):
-        return f"{name}.{_difference(was, now)}"
-    return "tiles differ" if name == "tiles" else f"{name} is {was}, not {now}"
+def holds_experiment(folder: Path, wanted: Outline) -> bool:
+    """Whether the folder's experiment.toml, however it is written, says what is to be run."""
+    with suppress(InputError):
+        return format_experiment(load_experiment(folder / EXPERIMENT)) == wanted.experiment
+    return False
 
 
 @contextmanager
 def locking(folder: Path) -> Iterator[RunStore]:
     """The folder's store, for one writer at a time. The system releases the lock even if the process is killed."""
     store = RunStore(folder / STORE)
-    lock = FileLock(store.folder / "lock", blocking=False)
+    lock = FileLock(store.folder / LOCK, blocking=False)
     with naming(folder):
         if folder.is_file():
             raise InputError("this is a file, not a folder")
@@ -123,12 +136,38 @@ def locking(folder: Path) -> Iterator[RunStore]:
         try:
             lock.acquire()
         except Timeout:
-            raise InputError("the folder is in use by another study. Wait for it, or choose another folder") from None
+            # Where the file system has no locks, the file itself is the lock, and it outlives a killed process.
+            raise InputError(
+                "the folder is in use by another study. Wait for it, or choose another folder. "
+                f"If no study is running there, the lock is stale: delete {lock.lock_file}"
+            ) from None
+        except (OSError, NotImplementedError) as error:
+            if isinstance(error, PermissionError):
+                raise
+            raise InputError(f"its file system cannot lock it ({error}). Choose a folder on another disk") from None
     try:
         with naming(folder):
-            for place in ("", "timing/", f"{STORE}/", f"{STORE}/*/"):
+            for place in ("", "*/", f"{STORE}/*/"):
                 for leftover in folder.glob(f"{place}.{'[0-9a-f]' * 32}.part.*"):
                     leftover.unlink()
         yield store
     finally:
         lock.release()
+
+
+def delete_results(folder: Path) -> None:
+    """It refuses while a study runs there. The user's own files stay, and then the folder does too."""
+    if not (folder / STORE).is_dir():
+        raise InputError(f"{folder}: this is not a results folder")
+    with locking(folder) as store, naming(folder):
+        outputs = Outputs(folder)
+        if not outputs.names:  # The first format kept no note of its files.
+            outputs.adopt([EXPERIMENT, *OUTPUTS, *(path.name for path in folder.glob("heat-map-*.png"))])
+        outputs.delete()
+        for path in store.folder.iterdir():
+            if path.name != LOCK:
+                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+    with suppress(OSError):
+        (store.folder / LOCK).unlink(missing_ok=True)
+        store.folder.rmdir()
+        folder.rmdir()

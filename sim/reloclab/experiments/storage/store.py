@@ -1,62 +1,50 @@
-"""Finished runs on disk: a folder for each condition and a NumPy file for each run.
+"""Finished runs on disk: a folder for each condition, and a NumPy file for each run that ends with a checksum."""
 
-A folder is named by a hash of all that decides its runs' numbers, so equal conditions share their runs.
-"""
-
-import hashlib
-import json
+import io
 import shutil
 import tempfile
 import weakref
+import zlib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from reloclab.compiling import Array
-from reloclab.engine.condition import Condition
 from reloclab.engine.progress import TOTALS
+from reloclab.errors import InputError
 from reloclab.files import naming, replacing
 
 MEASURED = ("performance", "success", "training_return")
+_CHECKSUM_BYTES = 4
 
 
-def describe(condition: Condition) -> dict[str, Any]:
-    """All that decides a run's numbers, apart from its own number and the release."""
-    method = condition.effective_method
-    table = {key: value for key, value in method.to_table().items() if key not in ("name", "reading")}
-    return {
-        "domain": condition.domain.to_table(),
-        "steps": condition.steps,
-        "seed": condition.seed,
-        "test": condition.test.model_dump() | {"measure": condition.measure},
-        **(table | method.switches._asdict() if method.relocates else {"when": method.when.kind}),
-        "cost": condition.effective_cost,
-        "learner": condition.effective_learner.to_table(),
-    }
-
-
-def key_of(condition: Condition) -> str:
-    return hashlib.sha256(json.dumps(describe(condition), sort_keys=True).encode()).hexdigest()[:16]
-
-
-def pack(curve: Array, cpu_seconds: float) -> Array:
+def pack(curve: Array, cpu_seconds: float, others: Mapping[str, ArrayLike] | None = None) -> Array:
     """One record of whole columns. Running totals are held as their increments, which need a byte or two each."""
-    columns = {name: curve[name] for name in MEASURED}
+    fields: dict[str, ArrayLike] = {"cpu_seconds": cpu_seconds, "diverged": bool(curve["diverged"].any())}
+    fields |= {name: curve[name] for name in (*MEASURED, "total_reward")}
     for name in TOTALS:
         increments = np.diff(curve[name], prepend=0)
-        columns[name] = increments.astype(np.min_scalar_type(increments.max()))
-    fields = [(name, column.dtype, column.shape) for name, column in columns.items()]
-    return np.array((cpu_seconds, *columns.values()), [("cpu_seconds", float), *fields])
+        fields[name] = increments.astype(np.min_scalar_type(increments.max()))
+    arrays = {name: np.asarray(field) for name, field in (fields | dict(others or {})).items()}
+    return np.array(tuple(arrays.values()), [(name, array.dtype, array.shape) for name, array in arrays.items()])
 
 
 def column(record: Array, name: str) -> Array:
-    return np.cumsum(record[name], dtype=float) if name in TOTALS else np.array(record[name])
+    return np.cumsum(record[name], dtype=float) if name in TOTALS else np.array(record[name], float)
+
+
+def holds(record: Array, name: str) -> bool:
+    """Earlier releases recorded less."""
+    return name in (record.dtype.names or ())
 
 
 class RunStore:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder.absolute()
+    def __init__(self, folder: Path, checksums: bool = True) -> None:
+        """The first format had no `checksums`."""
+        self.folder, self._checksums = folder.absolute(), checksums
 
     @classmethod
     def temporary(cls) -> Self:
@@ -70,25 +58,49 @@ class RunStore:
         return self.folder / key / f"{number}.npy"
 
     def save(self, key: str, number: int, record: Array) -> None:
+        self.save_bytes(key, number, encode(key, number, record))
+
+    def save_bytes(self, key: str, number: int, content: bytes) -> None:
         path = self.path(key, number)
         with naming(path):
             path.parent.mkdir(exist_ok=True)
-            with replacing(path) as scratch, scratch.open("wb") as file:
-                np.save(file, record)
+            with replacing(path) as scratch:
+                scratch.write_bytes(content)
 
     def load(self, key: str, number: int) -> Array:
-        with self.path(key, number).open("rb") as file:
-            return np.lib.format.read_array(file, allow_pickle=False)
+        with naming(path := self.path(key, number)):
+            content = path.read_bytes()
+            body, checksum = memoryview(content)[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
+            try:
+                if not self._checksums or checksum == _checksum(key, number, body):
+                    return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+            except Exception:  # NumPy has many ways to fail on a damaged header.
+                pass
+            raise InputError("the stored run is damaged. Run the experiment into this folder again to mend it")
 
-    def finished(self, key: str, runs: int, checkpoints: int) -> set[int]:
-        """The runs that are stored whole. One cut short by a power failure is not, and so is computed again."""
+    def finished(self, key: str, runs: int, shapes: Mapping[str, tuple[int, ...]]) -> set[int]:
+        """The runs that are stored whole, with columns of these shapes. A damaged one is computed again."""
         names = (path.stem for path in (self.folder / key).glob("*.npy"))
         numbers = (int(name) for name in names if name.isdecimal())
-        return {number for number in numbers if number < runs and self._is_whole(key, number, checkpoints)}
+        return {number for number in numbers if number < runs and self._is_whole(key, number, shapes)}
 
-    def _is_whole(self, key: str, number: int, checkpoints: int) -> bool:
+    def _is_whole(self, key: str, number: int, shapes: Mapping[str, tuple[int, ...]]) -> bool:
         try:
             record = self.load(key, number)
-            return all(record[name].shape == (checkpoints,) for name in (*MEASURED, *TOTALS))
-        except Exception:  # NumPy has many ways to fail on a damaged header.
+        except InputError:
             return False
+        fields = [record[name] for name in record.dtype.names or ()]
+        numeric = all(field.dtype.kind in "biuf" for field in fields)
+        return numeric and all(holds(record, name) and record[name].shape == shape for name, shape in shapes.items())
+
+
+def encode(key: str, number: int, record: Array) -> bytes:
+    """NumPy reads it as it is, and ignores the checksum."""
+    buffer = io.BytesIO()
+    np.save(buffer, record)
+    return buffer.getvalue() + _checksum(key, number, buffer.getbuffer())
+
+
+def _checksum(key: str, number: int, body: memoryview) -> bytes:
+    """The name counts too, so that one run cannot pass for another."""
+    return zlib.crc32(body, zlib.crc32(f"{key}/{number}".encode())).to_bytes(_CHECKSUM_BYTES)
