@@ -180,7 +180,7 @@ class Lab(QObject):
         self._set_versions("Add a timed change", self._timeline | {at: in_force}, at)
 
     def move_version(self, at: int) -> None:
-        if at != (was := self.starts[self.version]):
+        if self.version and at != (was := self.starts[self.version]):
             self._check_free(at)
             moved = {at if start == was else start: world for start, world in self._timeline.items()}
             self._set_versions("Move a timed change", moved, at)

@@ -14,6 +14,7 @@ from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.watching.race import Race, can_carry_on, differences, experiment_of, extended, rival_first
 from reloclab.experiments.watching.savedrun import SavedRun
+from reloclab.learning import override_learner
 from reloclab.version import __version__
 from reloclab_app.model.lab import Lab
 from reloclab_app.model.methods import adding, with_names_following
@@ -266,6 +267,9 @@ def _names(experiment: Experiment) -> list[str]:
 def _first_race(experiment: Experiment) -> list[str]:
     """The first method that relocates, or else the second, against the first of all."""
     baseline, *others = experiment.methods
+    if override_learner(experiment.learner, baseline.learner).needs_episode_limit:
+        # A search among whole policies is no baseline for the others.
+        return [baseline.name]
     watched = next((method for method in others if method.relocates), others[0] if others else baseline)
     pair = [baseline, watched] if baseline.relocates and not watched.relocates else [watched, baseline]
     return list(dict.fromkeys(method.name for method in pair))

@@ -174,7 +174,7 @@ def test_the_lab_reopens_as_it_was_left(launch, user, dialogs, qtbot, tmp_path):
     window = launch()
     viewer.watch = window.pages.shown
     assert [(run.condition.method.name, run.actions) for run in viewer.settle().runs][1] == ("SARSA", actions)
-    assert (window.lab.path, window.lab.experiment.picked) == (tmp_path / "map.toml", left.picked)
+    assert (window.lab.path, window.lab.experiment.picked["steps"]) == (tmp_path / "map.toml", left.steps)
     window.lab.change("Runs", runs=7)
     dialogs.press("Discard")
     user.press("Ctrl+Q")

@@ -187,7 +187,10 @@ def test_a_diverged_run_says_so(viewer):
 
 def test_pause_and_quit_answer_in_the_middle_of_an_endless_test(viewer):
     trap = experiment("S..#A", slip_probability=0).changed(test={"every": 5, "episodes": 10**5, "max_steps": 10**9})
-    viewer.open(trap)
+    viewer.window.lab.open_experiment(trap, "trap")
+    viewer.watch = viewer.window.show_workspace("watch")
+    viewer.wait(lambda: viewer.watch.frame)
+    viewer.user.menu(viewer.window, "View", "Plots", "Optimal score")
     viewer.watch.controls.speed.set_speed(float("inf"))
     for end in (lambda: viewer.press("Space"), viewer.window.close):
         viewer.click("play")
@@ -301,7 +304,9 @@ def test_the_other_plots_are_one_click_away(viewer):
         viewer.user.menu(viewer.window, "View", "Plots", entry)
     episodes, alpha = plots.cards["rates"].lines[0, "alpha"].getData()
     assert episodes.tolist() == run.curve["episodes"].tolist() and set(alpha) == {0.5}
-    assert plots.cards["episode_return"].raw_lines[0].getData()[1][-1] == run.curve["training_return"][-1]
+    assert (
+        plots.cards["episode_return"].lines[0, "training_return"].getData()[1][-1] == run.curve["training_return"][-1]
+    )
 
 
 def test_a_saved_run_opens_and_carries_on(viewer, dialogs, tmp_path):

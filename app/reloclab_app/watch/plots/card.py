@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QToolButton, Q
 
 from reloclab.numbers import format_short
 from reloclab_app.widgets import theme
+from reloclab_app.widgets.labels import label
 from reloclab_app.widgets.plot import Plot
-from reloclab_app.widgets.small import Elided
 from reloclab_app.widgets.ticks import write_ticks_in_full
 from reloclab_app.worlds.frames import Frame
 
@@ -39,7 +39,8 @@ class PlotCard(QFrame):
         self._key = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self._key.setProperty("role", "muted")
         self._top = QHBoxLayout()
-        self._top.addWidget(Elided(title, "heading"), 1)
+        self.heading = label(title, "heading")
+        self._top.addWidget(self.heading, 1)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 4, 4, 4)
         layout.setSpacing(0)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from reloclab.domains.domain import Domain, Measure
 from reloclab.engine.condition import Condition
 from reloclab.errors import InputError
+from reloclab.experiments.quantities import QUANTITIES
 from reloclab.relocation.when.always import Always
 from reloclab.relocation.when.fixed_rate import FixedRate
 from reloclab.relocation.when.never import Never
@@ -20,6 +21,7 @@ from reloclab_app.worlds.frames import Frame
 
 SOLVED_UNASKED = 100_000
 """Larger worlds take seconds and much memory to solve, so they get their optimal line only on request."""
+_TRAINING = {"episode_return": "training_return", "episode_steps": "episode_steps", "cumulative_reward": "total_reward"}
 _MENU = {
     "curve": "&Learning curve",
     "episode_return": "&Return of each episode",
@@ -36,30 +38,14 @@ class PlotColumn(QWidget):
         self._tasks = tasks
         self._condition: Condition | None = None
         self._solved: object = None
-        self.curve = CurveCard("curve_plot", "Learning curve: higher is better", {"performance": ""})
+        self.curve = CurveCard("curve_plot", "Learning curve", {"performance": ""})
         self.rho = RhoCard()
-        self._curves = {
-            "curve": self.curve,
-            "episode_return": CurveCard(
-                "episode_return_plot",
-                "Return of each training episode",
-                {"training_return": ""},
-                "Return, not discounted",
-            ),
-            "episode_steps": CurveCard(
-                "episode_steps_plot", "Steps in each training episode", {"episode_steps": ""}, "Steps"
-            ),
-            "cumulative_reward": CurveCard(
-                "cumulative_reward_plot", "Cumulative reward", {"total_reward": ""}, "Reward so far", smoothed=False
-            ),
-            "rates": CurveCard(
-                "rates_plot",
-                "Exploration ε and learning rate α",
-                {"epsilon": "ε", "alpha": "α"},
-                "Rate",
-                smoothed=False,
-            ),
-        }
+        self._curves = {"curve": self.curve}
+        for name, quantity in _TRAINING.items():
+            smoothed = name != "cumulative_reward"
+            self._curves[name] = CurveCard(f"{name}_plot", QUANTITIES[name].title, {quantity: ""}, smoothed)
+        rates = {"epsilon": "ε", "alpha": "α"}
+        self._curves["rates"] = CurveCard("rates_plot", "Exploration ε and learning rate α", rates, smoothed=False)
         self.cards: dict[str, PlotCard] = {**self._curves, "rho": self.rho}
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 8, 8, 8)

@@ -9,18 +9,14 @@ from PySide6.QtCore import Qt
 
 from reloclab.engine.condition import Condition
 from reloclab.experiments.analysis.statistics import smooth, suitable_window
+from reloclab.experiments.quantities import title_of
 from reloclab.numbers import format_number
 from reloclab_app.watch.plots.card import PlotCard, pale
-from reloclab_app.watch.plots.series import counts_episodes, place_of, points
+from reloclab_app.watch.plots.series import counts_episodes, is_of_each_episode, place_of, points
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import tooltip
 from reloclab_app.worlds.frames import CURVE_POINTS, Frame, RunFrame
 
-MEASURES = {
-    "return": "Return, not discounted",
-    "negative_steps": "− steps to the goal",
-    "successful_steps": "Steps survived",
-}
 _SHOWN_MARKS = 12
 _OUTLIERS = 4
 """The percentage of single episodes that may lie off the plot at either end. The first few would flatten the rest."""
@@ -29,14 +25,13 @@ _OUTLIERS = 4
 class CurveCard(PlotCard):
     """A line for each run and each of some quantities."""
 
-    def __init__(
-        self, name: str, title: str, quantities: Mapping[str, str], y_label: str = "", smoothed: bool = True
-    ) -> None:
+    def __init__(self, name: str, title: str, quantities: Mapping[str, str], smoothed: bool = True) -> None:
+        """Each quantity comes with the word that tells its line from the others."""
         super().__init__(name, title)
         self.by_episode = False
         self.optimal: Sequence[float] = ()
         """The optimal score in each version of the world."""
-        self._quantities, self._y_label, self._smoothed = quantities, y_label, smoothed
+        self._quantities, self._smoothed = quantities, smoothed
         self.lines = {(run, quantity): self.add_line(2 - run) for run in range(2) for quantity in quantities}
         self.raw_lines = [self.add_line(-1, antialias=False) for _ in range(2)]
         self.optimal_line = self.add_line(0, antialias=False)
@@ -46,7 +41,9 @@ class CurveCard(PlotCard):
     def draw(self, frame: Frame) -> None:
         watched, key = frame.runs[0], []
         condition, extremes = watched.condition, list(self.optimal)
-        of_episodes = condition.episodes is not None and self._smoothed and bool(self._y_label)
+        first = next(iter(self._quantities))
+        of_episodes = is_of_each_episode(watched, first)
+        self._name(condition, first)
         count = condition.budget if of_episodes else condition.checkpoint_count
         window = suitable_window(min(count, CURVE_POINTS)) if self._smoothed else 1
         for (index, quantity), line in self.lines.items():
@@ -54,7 +51,7 @@ class CurveCard(PlotCard):
             self.raw_lines[index].setVisible(index < len(frame.runs) and window > 1)
             if index >= len(frame.runs):
                 continue
-            run, second = frame.runs[index], quantity != next(iter(self._quantities))
+            run, second = frame.runs[index], quantity != first
             colour = pale(self.colours[index], 0.45 if second else 1)
             x, y = points(run, quantity, self.by_episode)
             line.setData(x, smoothed := smooth(y, window), pen=pg.mkPen(colour, width=2))
@@ -66,7 +63,7 @@ class CurveCard(PlotCard):
             name = f"{run.condition.method.name[:40]} {self._quantities[quantity]}".strip()
             key.append(("━", colour.name(), f"{name} (diverged)" if run.diverged else name))
         key += [("━", theme.colours().faded, "pale: unsmoothed")] if window > 1 else []
-        if len(extremes) < 2 and not self._y_label:
+        if len(extremes) < 2 and first == "performance":
             most = condition.test.max_steps
             extremes += {"negative_steps": [-most, 0], "successful_steps": [0, most]}.get(condition.measure, [0])
         end = condition.budget
@@ -78,11 +75,19 @@ class CurveCard(PlotCard):
             "Episodes"
             if counts_episodes(watched, self.by_episode)
             else _steps_label([run.condition for run in frame.runs]),
-            self._y_label or MEASURES[condition.measure],
+            "",
             (0, end),
             (min(extremes, default=0.0), max(extremes, default=1.0)),
         )
         self._draw_marks(frame, end)
+
+    def _name(self, condition: Condition, quantity: str) -> None:
+        """The title says what is plotted, since an axis has no room for that on a projector."""
+        title = title_of(quantity, condition.measure) if quantity == "performance" else self.title
+        if condition.episodes is None and quantity in ("training_return", "episode_steps"):
+            title = f"{title}, on average"
+        is_return = quantity == "training_return" or (quantity, condition.measure) == ("performance", "return")
+        self.heading.setText(f"{title}, not discounted" if is_return and condition.domain.discount < 1 else title)
 
     def _draw_optimal(self, run: RunFrame, end: float) -> list[tuple[str, str, str]]:
         """It steps up or down where the world changes."""

@@ -12,10 +12,14 @@ def counts_episodes(run: RunFrame, by_episode: bool) -> bool:
     return by_episode or run.condition.episodes is not None
 
 
+def is_of_each_episode(run: RunFrame, quantity: str) -> bool:
+    return run.condition.episodes is not None and quantity in _OF_EPISODES
+
+
 def points(run: RunFrame, quantity: str, by_episode: bool) -> tuple[Array, Array]:
     """Those that are finite. Without a record of each episode, an episode's quantities are means between tests."""
     curve = run.curve
-    if run.condition.episodes is not None and quantity in _OF_EPISODES:
+    if is_of_each_episode(run, quantity):
         x, y = run.episode_stride * np.arange(1, len(run.episode_log) + 1), run.episode_log[_OF_EPISODES[quantity]]
     else:
         x = curve["episodes" if by_episode and run.condition.episodes is None else "step"]

@@ -15,7 +15,7 @@ import tomli_w
 from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.experimentfile import FORMAT, format_experiment, parse_experiment
-from reloclab.experiments.storage.folder import STORE
+from reloclab.experiments.storage.outputs import STORE
 from reloclab.experiments.watching.archives import open_archive, unpacking
 from reloclab.experiments.watching.savedrun import SavedRun, check_fits_inside
 from reloclab.files import MAX_FILE_BYTES, naming, parse_toml, read_text, replacing
@@ -24,12 +24,14 @@ from reloclab.settings import Settings, setting
 SUFFIX = ".reloclab"
 MOST_BYTES, MOST_FILES, LONGEST_NOTES = 512 * 2**20, 200_000, 100_000
 _TEXT, _RUN, _RESULTS = "lesson.toml", "run.npz", "results/"
+_OF_THE_FOLDER = ("lock", "written.json")
 _PLAIN_PATH = re.compile(r"(\w[\w.-]{0,99}/){0,4}\w[\w.-]{0,99}")
 
 
-class _Words(Settings):
+class _About(Settings):
     title: str = setting("", "Title", "The lesson's name in the window.", max_length=200)
     notes: str = setting("", "Notes", "Markdown.", max_length=LONGEST_NOTES)
+    files: int = setting(0, "Files", "How many lie beside the text. No checksum covers a zip's list of them.", ge=0)
 
 
 @dataclass(frozen=True)
@@ -72,20 +74,21 @@ def save_lesson(lesson: Lesson, path: str | Path) -> None:
     """It refuses to write what `load_lesson` would refuse to read."""
     with naming(path):
         check_fits_inside(lesson.experiment)
-        words = _Words.parse({"title": lesson.title, "notes": lesson.notes}).model_dump(exclude_defaults=True)
-        own = tomli_w.dumps({"lesson": words, "view": dict(lesson.view)}, multiline_strings=True)
-        text = f"{format_experiment(lesson.experiment)}\n{own}".encode()
-        _check_text_size(len(text))
         files = {_RESULTS + name: content for name, content in lesson.results.items()}
         files |= {_RUN: lesson.run.content} if lesson.run else {}
-        _check_size(len(text) + sum(map(len, files.values())), len(files) + 1)
+        about = _About.parse({"title": lesson.title, "notes": lesson.notes, "files": len(files)})
+        own = {"lesson": about.model_dump(exclude_defaults=True), "view": dict(lesson.view)}
+        text = f"{format_experiment(lesson.experiment)}\n{tomli_w.dumps(own, multiline_strings=True)}"
+        content = text.encode(errors="replace")
+        _check_text_size(len(content))
+        _check_size(len(content) + sum(map(len, files.values())), len(files) + 1)
         with replacing(Path(path)) as scratch:
             if not files:
-                scratch.write_bytes(text)
+                scratch.write_bytes(content)
                 return
             with zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                for name, content in {_TEXT: text, **files}.items():
-                    archive.writestr(name, content, zipfile.ZIP_STORED if name == _RUN else None)
+                for name, entry in {_TEXT: content, **files}.items():
+                    archive.writestr(name, entry, zipfile.ZIP_STORED if name == _RUN else None)
 
 
 def pack_results(folder: Path) -> dict[str, bytes]:
@@ -93,7 +96,8 @@ def pack_results(folder: Path) -> dict[str, bytes]:
     with naming(folder):
         paths = {path.relative_to(folder).as_posix(): path for path in sorted((folder / STORE).rglob("*"))}
         kept = {name: path for name, path in paths.items() if _PLAIN_PATH.fullmatch(name) and path.is_file()}
-        kept.pop(f"{STORE}/lock", None)
+        for name in _OF_THE_FOLDER:
+            kept.pop(f"{STORE}/{name}", None)
         _check_size(sum(path.stat().st_size for path in kept.values()), len(kept))
         return {name: path.read_bytes() for name, path in kept.items()}
 
@@ -110,7 +114,9 @@ def unpack_results(results: Mapping[str, bytes], folder: Path) -> None:
 def _parse(text: str, files: dict[str, bytes]) -> Lesson:
     document = parse_toml(text, FORMAT)
     with naming("lesson"):
-        words = _Words.parse(document.pop("lesson", {}))
+        about = _About.parse(document.pop("lesson", {}))
+    if len(files) < about.files:
+        raise InputError("the lesson is damaged: its run or some of its results are missing")
     if not isinstance(view := document.pop("view", {}), dict):
         raise InputError("view: must be a table")
     experiment = parse_experiment(document, None, runnable=False)
@@ -119,7 +125,7 @@ def _parse(text: str, files: dict[str, bytes]) -> Lesson:
     results = {name.removeprefix(_RESULTS): content for name, content in files.items()}
     if stray := [name for name in results if not (_PLAIN_PATH.fullmatch(name) and name.startswith(f"{STORE}/"))]:
         raise InputError(f'the lesson is damaged: "{stray[0]:.80}" does not belong in its results')
-    return Lesson(experiment, words.title, words.notes, view, run, results)
+    return Lesson(experiment, about.title, about.notes, view, run, results)
 
 
 def _check_size(size: int, count: int) -> None:

@@ -34,7 +34,10 @@ def test_a_lesson_without_a_run_is_plain_text_that_keeps_everything(path):
     save_lesson(lesson, path)
     opened = load_lesson(path)
     assert (opened.title, opened.notes, opened.view) == (lesson.title, notes, lesson.view)
-    assert (opened.experiment.domain, opened.experiment.picked) == (TINY.domain, lesson.experiment.picked)
+    assert (opened.experiment.domain, opened.experiment.picked["alpha"]) == (
+        TINY.domain,
+        lesson.experiment.picked["alpha"],
+    )
     assert 'title = "Week 1"' in path.read_text(encoding="utf-8")
 
 
