@@ -8,23 +8,32 @@ that went into it and by the processor, so a file is right wherever it is found.
 import hashlib
 import os
 import pickle
+import platform
+import re
 import sys
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import llvmlite
+import llvmlite.binding
 import numba
 import platformdirs
 from numba import types
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.core.sigutils import normalize_signature
 
 from reloclab.compiling.content import Content, extensions_in
 from reloclab.files import replacing
 
+SHIPPED = Path(__file__).with_name("shipped")
+"""Where a package keeps kernels that were compiled for a whole class of processors. It is only read."""
+_X86 = platform.machine().lower() in ("x86_64", "amd64")
+_SHIPPED_PROCESSOR = ("x86-64-v3", "+avx2") if _X86 else ("generic", "+neon")
+_SHIPPED_NEEDS = ("avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe") if _X86 else ()
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -32,13 +41,21 @@ def cache_folder() -> Path:
     return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("reloclab", appauthor=False)) / "kernels"
 
 
+def shipping_variables(folder: Path) -> dict[str, str]:
+    """A program that is run with these fills `folder`/kernels with what belongs in `SHIPPED`."""
+    name, features = _SHIPPED_PROCESSOR
+    return {"NUMBA_CACHE_DIR": str(folder), "NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": features}
+
+
 class KernelCache(NullCache):  # type: ignore[misc]
     def __init__(self, kernel: Any) -> None:
         self._kernel = kernel
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        if path := self.path(signature, context.codegen()):
+        # Compiled code needs only these symbols. numba would prepare the whole compiler, which takes half a second.
+        rtsys.initialize(context)
+        import_module("numba.cpython.hashing")
+        for path in self.paths(signature, context.codegen()):
             with suppress(Exception):  # Unpickling has no one way to fail.
                 stored = path.read_bytes()
                 checksum, payload = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
@@ -47,19 +64,30 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if not compiled.library.has_dynamic_globals and (path := self.path(signature, compiled.codegen)):
-            payload = dumps(compiled._reduce())
+        if not compiled.library.has_dynamic_globals and (paths := self.paths(signature, compiled.codegen)):
+            path, payload = paths[0], dumps(compiled._reduce())
             with suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with replacing(path) as scratch:
                     scratch.write_bytes(_checksum(path, payload) + payload)
 
-    def path(self, signature: Any, codegen: Any) -> Path | None:
-        """None for a kernel with a user's code in it, which may depend on things that no hash can follow."""
+    def paths(self, signature: Any, codegen: Any) -> list[Path]:
+        """Its own first. There are none for a user's code, which may depend on things that no hash can follow."""
         arguments = [_classes_in(argument) for argument in normalize_signature(signature)[0]]
         content = Content(self._kernel, arguments, _compiler(), built_in=True)
-        name = f"{self._kernel.__name__.strip('_<>')}-{content.digest}-{Content(codegen.magic_tuple()).digest[:8]}"
-        return None if content.users_code else cache_folder() / name
+        if content.users_code:
+            return []
+        name, (system, *processor) = f"{self._kernel.__name__.strip('_<>')}-{content.digest}", codegen.magic_tuple()
+        places = [(cache_folder(), processor), *([(SHIPPED, _SHIPPED_PROCESSOR)] if _runs_shipped() else [])]
+        # The rest of the system's name can hold the version of macOS.
+        return [
+            folder / f"{name}-{Content(system.split('-')[0], sys.platform, *cpu).digest[:8]}" for folder, cpu in places
+        ]
+
+
+def _runs_shipped() -> bool:
+    features = llvmlite.binding.get_host_cpu_features() if _SHIPPED_NEEDS else {}
+    return all(features.get(name) for name in _SHIPPED_NEEDS)
 
 
 def _classes_in(numba_type: Any) -> object:
@@ -69,7 +97,7 @@ def _classes_in(numba_type: Any) -> object:
 
 
 def _compiler() -> object:
-    options = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_") and "CACHE" not in item[0])
+    options = sorted(item for item in os.environ.items() if re.match("NUMBA_(?!CACHE|CPU_|.*THREAD)", item[0]))
     versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__
     return versions, options, extensions_in("reloclab.compiling")
 

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 import pytest
 
-from reloclab.compiling import kernel
+from reloclab.compiling import cache, kernel
 from reloclab.compiling.content import Content
 
 SOURCE = """
@@ -69,7 +69,7 @@ def double():
 def key(made):
     compiled = kernel(made.run)
     signature = numba.types.NamedUniTuple(numba.int64, 1, made.Example), numba.int64
-    return compiled._cache.path(signature, compiled.targetctx.codegen())
+    return compiled._cache.paths(signature, compiled.targetctx.codegen())
 
 
 @pytest.mark.parametrize(("old", "new"), EDITS)
@@ -78,7 +78,7 @@ def test_the_hash_follows_all_the_code_that_a_kernel_reaches(module, old, new):
 
 
 def test_the_hash_ignores_what_a_kernel_does_not_use(module):
-    assert key(module()) == key(module("# A comment.\n\n" + SOURCE.replace("return 5", "return 6"))) is not None
+    assert key(module()) == key(module("# A comment.\n\n" + SOURCE.replace("return 5", "return 6"))) != []
 
 
 def test_the_hash_tells_values_apart():
@@ -89,7 +89,7 @@ def test_the_hash_tells_values_apart():
 def test_the_loops_hash_is_the_same_in_every_program():
     code = "from reloclab.compiling.content import Content; from reloclab.engine import loop;"
     code += "from reloclab.relocation.where.candidates import Candidates;"
-    code += "print(Content(loop.train, Candidates, built_in=True).digest)"
+    code += "print(Content(loop.advance, Candidates, built_in=True).digest)"
 
     def digest(seed):
         variables = os.environ | {"PYTHONHASHSEED": seed, "PYTHONPATH": os.pathsep.join(sys.path)}
@@ -145,6 +145,21 @@ def test_a_full_disk_leaves_nothing_behind(folder, monkeypatch):
     monkeypatch.setattr(Path, "write_bytes", fill)
     assert double()(4) == 8
     assert not list(folder.iterdir())
+
+
+def test_kernels_shipped_for_a_class_of_processors_are_used_where_they_fit(folder, tmp_path, monkeypatch):
+    code = "from reloclab.compiling import kernel; names = {'__name__': 'reloclab.errors'};"
+    code += "exec('def double(x): return 2 * x', names); kernel(names['double'])(1)"
+    variables = os.environ | cache.shipping_variables(tmp_path / "built") | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", code], env=variables, check=True)
+    monkeypatch.setattr(cache, "SHIPPED", tmp_path / "built" / "kernels")
+    if not cache._runs_shipped():
+        pytest.skip("this processor is too old for shipped kernels")
+    here = double()
+    assert (here(4), here.stats.cache_hits.total(), folder.exists()) == (8, 1, False)
+    monkeypatch.setattr(cache, "_SHIPPED_NEEDS", ("a feature to come",))
+    elsewhere = double()
+    assert (elsewhere(4), elsewhere.stats.cache_hits.total()) == (8, 0)
 
 
 def test_users_code_is_not_kept(folder):

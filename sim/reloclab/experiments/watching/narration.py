@@ -43,10 +43,6 @@ def jump_caption(steps_back: int) -> str:
     return f"back {counted(steps_back, 'step')}"
 
 
-def ending_name(domain: Domain, ending: int) -> str:
-    return domain.ending_name(ending)
-
-
 def _action(domain: Domain, step: np.void, states: Array) -> str:
     action, reward = int(step["action"]), number(step["reward"])
     start, end = domain.describe_state(states[0]), domain.describe_state(states[1])
