@@ -113,6 +113,8 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
             return self._run_as_python
         try:
             return super()._compile_for_args(*arguments)
+        except CodeError as error:
+            raise error.with_traceback(None) from None
         except NumbaError as error:
             if not users:
                 raise

@@ -49,7 +49,8 @@ class LastChance(NamedTuple):
         if step.move.terminal and not self.replaying() and counts["steps"] > max(counts["longest"], lead):
             counts["longest"] = counts["steps"]
             self.snapshots.store(0, step)
-            write_state(self.snapshots.states[0], self.recent[counts["steps"] % lead])
+            for field in range(self.recent.shape[1]):
+                self.snapshots.states[0, field] = self.recent[counts["steps"] % lead, field]
         write_state(self.recent[counts["steps"] % lead], step.state)
         if step.ended:
             counts["episodes"], counts["steps"] = counts["episodes"] + 1, 0
