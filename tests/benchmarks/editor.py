@@ -18,7 +18,6 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from driving import User, focus
 from map_driving import Mapper
-from reloclab.domains.grid.generators import generate
 from reloclab.domains.grid.mapfile import save_map
 from reloclab.domains.grid.tiles import MAX_SIDE
 from reloclab.domains.grid.world import GridWorld
@@ -27,9 +26,10 @@ from reloclab_app.model.lab import Lab
 from reloclab_app.shell.window import MainWindow
 from reloclab_app.widgets import theme
 
-KINDS = ("empty_room", "caves", "perfect_maze")
+KINDS = ("empty_room", "caves", "perfect_maze", "keys_and_doors")
 REPEATS = 3
-TARGETS_MS = {"open": 1000, "stroke": 50, "fill": 50, "undo": 50, "redo": 50}
+CANCELLED_AFTER_MS = (50, 400, 900, 1600)
+TARGETS_MS = {"open": 1000, "stroke": 50, "fill": 50, "undo": 50, "redo": 50, "cancel": 1000}
 
 
 def wait_until(condition):
@@ -45,6 +45,20 @@ def timed(mapper, act):
     mapper.window.repaint()
     QApplication.processEvents()
     return 1000 * np.subtract((time.perf_counter(), time.thread_time()), start)
+
+
+def cancel(mapper, pause):
+    """Sets the solver going, and returns what stops it and waits for its thread."""
+    analysis = mapper.grid.analysis
+    analysis.set_solving(True)
+    wait_until(lambda: analysis.tasks.busy)
+    wait_until(QDeadlineTimer(pause).hasExpired)
+
+    def act():
+        analysis.tasks.cancel()
+        wait_until(lambda: not analysis.tasks.busy)
+
+    return act
 
 
 def measure(mapper, path):
@@ -80,6 +94,7 @@ def measure(mapper, path):
             if name:
                 assert mapper.document.world != before, f"{name} changed nothing"
                 times.setdefault(name, []).append(taken)
+    times["cancel"] = [timed(mapper, cancel(mapper, pause)) for pause in CANCELLED_AFTER_MS]
     times["save"] = [timed(mapper, lambda: save_map(mapper.lab.world, path))]
     return {name: np.max(taken, axis=0) for name, taken in times.items()}
 
@@ -97,13 +112,13 @@ def main(folder):
     wait_until(lambda: mapper.grid.analysis.up_to_date)
     results = []
     for kind in KINDS:
-        save_map(GridWorld(generate(kind, MAX_SIDE, MAX_SIDE, seed=1)), folder / f"{kind}.toml")
+        save_map(GridWorld.generated(kind, MAX_SIDE, MAX_SIDE, seed=1), folder / f"{kind}.toml")
         results.append(measure(mapper, folder / f"{kind}.toml"))
     window.shut_down()
-    print(f"{'worst, in ms':14}{''.join(f'{kind:>14}' for kind in KINDS)}{'target':>10}")
+    print(f"{'worst, in ms':14}{''.join(f'{kind:>16}' for kind in KINDS)}{'target':>10}")
     for name in results[0]:
         cells = ("{:,.0f} ({:,.0f})".format(*times[name]) for times in results)
-        print(f"{name:14}{''.join(f'{cell:>14}' for cell in cells)}{TARGETS_MS.get(name, ''):>10}")
+        print(f"{name:14}{''.join(f'{cell:>16}' for cell in cells)}{TARGETS_MS.get(name, ''):>10}")
     print("In brackets: the interface thread's own processor time.")
 
 
