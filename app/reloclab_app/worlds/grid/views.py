@@ -51,11 +51,11 @@ def _new_map(parent: QWidget) -> NewWorld | None:
 def _imported(parent: QWidget, draft: Draft, path: Path) -> NewWorld | None:
     from reloclab_app.worlds.grid.dialogs.import_dialog import settle
 
-    if (world := settle(parent, draft, path)) is None:
+    if (imported := settle(parent, draft, path)) is None:
         return None
+    note = " ".join([f"Imported {path.name} ({draft.dialect}).", imported.rules_sentence, *imported.draft.notes])
     # The user's answers are work to be saved.
-    note = " ".join([f"Imported {path.name} ({draft.dialect}).", *draft.notes])
-    return NewWorld(world, path.stem, unsaved=bool(draft.questions), note=note)
+    return NewWorld(imported.world, path.stem, unsaved=bool(draft.questions), note=note)
 
 
 VIEWS = GridViews()

@@ -52,6 +52,8 @@ def test_a_known_dialect_is_imported_without_a_question(mapper, user, dialogs, t
     user.menu(mapper.window, "File", "Import map")
     assert mapper.rows == "S.X ..A"
     assert mapper.lab.path is None
+    assert mapper.lab.world.rules.slip_probability == pytest.approx(2 / 3)
+    assert "FrozenLake's rules" in mapper.window.statusBar().currentMessage()
 
 
 def test_unknown_symbols_are_asked_about_with_a_preview(mapper, user, dialogs, tmp_path):
@@ -97,3 +99,32 @@ def test_a_problem_of_a_scenario_can_be_chosen(mapper, user, dialogs, tmp_path):
     dialogs.handle(answer)
     mapper.window.open_path(path)
     assert mapper.rows == "A.S#"
+
+
+def test_a_sokoban_level_is_chosen_by_its_title(mapper, user, dialogs, tmp_path):
+    def answer(dialog):
+        user.pick(dialog.levels, "2. Second")
+        assert dialog.preview.tiles.shape == (3, 6) and "Sokoban's rules" in dialog.rules_sentence.text()
+        user.click(dialog.confirm)
+
+    (path := tmp_path / "two.sok").write_text("; First\n#####\n#@$.#\n#####\n\n; Second\n######\n#@$ .#\n######\n")
+    dialogs.handle(answer)
+    mapper.window.open_path(path)
+    assert mapper.rows == "###### #S$.o# ######"
+    assert mapper.lab.world.solve().start_value == 1 - 2
+    assert "level 2 of 2" in mapper.window.statusBar().currentMessage()
+
+
+@pytest.mark.parametrize(("rules", "gamma"), [(None, 0.9), ("FrozenLake's rules", 0.99)])
+def test_the_rules_follow_the_tool_until_they_are_chosen(mapper, user, dialogs, tmp_path, rules, gamma):
+    def answer(dialog):
+        if rules:
+            user.pick(dialog.rules, rules)
+        user.pick(dialog.presets, "CS188")
+        user.click(dialog.confirm)
+
+    (path := tmp_path / "grid.csv").write_text("_,_,10\nS,#,-5\n")
+    dialogs.handle(answer)
+    mapper.window.open_path(path)
+    world = mapper.lab.world
+    assert (world.discount, sorted(kind.reward for kind in world.kinds)) == (gamma, [-5, 10])

@@ -1,7 +1,9 @@
 """Asks what the symbols of another tool's map mean, and which part of its file to read."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +12,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from reloclab.domains.grid.world import GridWorld
 from reloclab.errors import InputError
-from reloclab.formats import Draft, read_map
+from reloclab.formats import DIALECTS, RULE_SETS, Draft, read_map
 from reloclab_app.widgets.fields import Chooser
 from reloclab_app.widgets.forms import row
 from reloclab_app.widgets.labels import label
@@ -20,19 +22,27 @@ from reloclab_app.worlds.grid.dialogs.symbol_list import SymbolList
 from reloclab_app.worlds.grid.drawing.layer import Layer
 from reloclab_app.worlds.grid.drawing.view import View
 from reloclab_app.worlds.grid.painting.marks import tint
+from reloclab_app.worlds.grid.situations import dressed
 
 _OWN_CHOICE = "My own choice"
 
 
-def settle(parent: QWidget, draft: Draft, path: Path | None = None) -> GridWorld | None:
+class Imported(NamedTuple):
+    world: GridWorld
+    draft: Draft
+    """That of the layer, problem or level which was chosen."""
+    rules_sentence: str
+
+
+def settle(parent: QWidget, draft: Draft, path: Path | None = None) -> Imported | None:
     """The world of a file or of pasted text, or None if the user cancels.
 
-    The user is asked only if the symbols leave doubt, or if the file holds several problems.
+    The user is asked only if the symbols leave doubt, or if the file holds several problems or levels.
     """
-    if not draft.questions and draft.problems <= 1:
-        return draft.world()
+    if not draft.questions and (path is None or max(draft.problems, len(draft.levels)) <= 1):
+        return Imported(draft.world(), draft, draft.rules_sentence())
     dialog = ImportDialog(parent, draft, path)
-    return dialog.world if dialog.ask() else None
+    return dialog.imported if dialog.ask() else None
 
 
 class _Highlight(Layer):
@@ -49,7 +59,7 @@ class ImportDialog(PreviewDialog):
         self._highlight = _Highlight()
         self.preview.layers.append(self._highlight)
         self.notes, self.problem = label(role="muted"), label(role="error")
-        self.column.addWidget(label("What does each symbol mean?", "heading"))
+        self.column.addWidget(label("What does each symbol mean?" if draft.questions else "Which one?", "heading"))
         self.column.addWidget(self.notes)
         self.layers = Chooser({"All visible layers": None} | {f"“{name}”": name for name in draft.layers})
         self.number = NumberBox(True, 1, draft.problems)
@@ -63,9 +73,21 @@ class ImportDialog(PreviewDialog):
             self.number.entered.connect(
                 lambda: self._reread(lambda: read_map(path, problem=int(self.number.value() or 0)))
             )
+        self.levels = Chooser({f"{number}. {title:.60}": number for number, title in enumerate(draft.levels, 1)})
+        if path and len(draft.levels) > 1:
+            self._offer("Level", "Which of the file's levels to open.", self.levels)
+            self.levels.activated.connect(lambda: self._reread(partial(read_map, path, level=self.levels.value())))
         if draft.presets:
             self._offer("Read as", "The tools whose symbols fit this file.", self.presets)
             self.presets.activated.connect(self._apply_preset)
+        others = {each.title: name for name, each in RULE_SETS.items() if each is not draft.rule_set}
+        self.rules, self.rules_sentence = Chooser({draft.rule_set.title: None} | others), label(role="muted")
+        self._rules_chosen = False
+        # Pasted tiles take the rules of the map that they land in.
+        if path:
+            self._offer("Rules", "The rewards, slips and discount that the map gets.", self.rules)
+            self.column.addWidget(self.rules_sentence)
+            self.rules.activated.connect(self._choose_rules)
         self.column.addWidget(self.problem)
         self._list_slot = QVBoxLayout()
         self.column.addLayout(self._list_slot, 1)
@@ -80,9 +102,8 @@ class ImportDialog(PreviewDialog):
         try:
             draft = read()
         except InputError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
-            self.confirm.setEnabled(False)
+            self._readable = False
+            self._show_problem(str(error))
         else:
             self.symbols.hide()
             self.symbols.deleteLater()
@@ -92,8 +113,7 @@ class ImportDialog(PreviewDialog):
         self._draft, self._highlight.cells = draft, None
         height, width = draft.codes.shape
         self.notes.setText(" ".join([f"{draft.dialect}, {width:,} × {height:,}.", *draft.notes]))
-        self.problem.hide()
-        self.confirm.setEnabled(True)
+        self._readable = True
         self.symbols: SymbolList = SymbolList(draft)
         self.symbols.edited.connect(self._refresh)
         self.symbols.pointed.connect(self._point_out)
@@ -110,10 +130,30 @@ class ImportDialog(PreviewDialog):
             chooser.set_value(self.presets.value().get(symbol, chooser.value()))
         self._refresh()
 
+    def _choose_rules(self) -> None:
+        self._rules_chosen = True
+        self._refresh()
+
     def _refresh(self) -> None:
-        meanings = self.symbols.meanings
-        self.world = self._draft.world(meanings)
-        self.preview.set_tiles(self.world.tiles)
-        fitting = [title for title, preset in self._draft.presets.items() if meanings.items() <= preset.items()]
+        if not self._readable:
+            return
+        draft, meanings = self._draft, self.symbols.meanings
+        fitting = [title for title, preset in draft.presets.items() if meanings.items() <= preset.items()]
         if self.presets.currentText() not in fitting:
             self.presets.setCurrentText(fitting[0] if fitting else _OWN_CHOICE)
+        if not self._rules_chosen:
+            tools = (name for name, dialect in DIALECTS.items() if dialect.title == self.presets.currentText())
+            self.rules.setCurrentText(RULE_SETS.get(next(tools, ""), draft.rule_set).title)
+        self.rules_sentence.setText(draft.rules_sentence(self.rules.value()))
+        try:
+            self.imported = Imported(draft.world(meanings, self.rules.value()), draft, self.rules_sentence.text())
+        except InputError as error:
+            self._show_problem(str(error))
+        else:
+            self._show_problem("")
+            self.preview.set_tiles(self.imported.world.tiles, *dressed(self.imported.world))
+
+    def _show_problem(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+        self.confirm.setEnabled(not text)

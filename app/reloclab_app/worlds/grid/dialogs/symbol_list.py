@@ -4,13 +4,14 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QLabel, QWidget
 
+from reloclab.domains.grid.kinds import TileKind
 from reloclab.domains.grid.tiles import Tile
-from reloclab.formats import Draft
+from reloclab.formats import Draft, Meaning
 from reloclab_app.widgets.fields import Chooser
 from reloclab_app.widgets.forms import row
 from reloclab_app.widgets.section import SidePanel
 from reloclab_app.worlds.grid.drawing.colours import colours_for
-from reloclab_app.worlds.grid.drawing.looks import BARE_LOOKS
+from reloclab_app.worlds.grid.drawing.looks import BARE_LOOKS, look_of
 from reloclab_app.worlds.grid.drawing.map_art import tile_pixmap
 
 _MOST_ROWS = 200
@@ -31,13 +32,18 @@ class SymbolList(SidePanel):
         guesses, counts = draft.guesses, draft.counts
         rare = set(sorted(draft.symbols, key=counts.__getitem__)[:-_MOST_ROWS])
         groups = [[symbol] for symbol in draft.symbols if symbol not in rare]
-        groups += filter(None, ([symbol for symbol in rare if guesses[symbol] == tile] for tile in Tile))
+        alike: dict[Meaning, list[str]] = {}
+        for symbol in sorted(rare):
+            alike.setdefault(guesses[symbol], []).append(symbol)
+        groups += alike.values()
         for number, symbols in enumerate(groups):
             count = sum(counts[symbol] for symbol in symbols)
-            self.column.insertWidget(number, self._row(symbols, count, guesses[symbols[0]]))
+            offers = [each.get(symbols[0]) for each in (guesses, *draft.presets.values())]
+            kinds = [kind for kind in dict.fromkeys(offers) if isinstance(kind, TileKind)]
+            self.column.insertWidget(number, self._row(symbols, count, guesses[symbols[0]], kinds))
 
     @property
-    def meanings(self) -> dict[str, Tile]:
+    def meanings(self) -> dict[str, Meaning]:
         return {symbol: chooser.value() for symbol, chooser in self.choosers.items()}
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -45,10 +51,14 @@ class SymbolList(SidePanel):
             self.pointed.emit(self._rows[watched] if event.type() == QEvent.Type.Enter else [])
         return super().eventFilter(watched, event)
 
-    def _row(self, symbols: list[str], count: int, guess: Tile) -> QWidget:
-        chooser = Chooser({tile.label: tile for tile in Tile})
-        for tile in Tile:
-            chooser.setItemIcon(tile, self._icons[tile])
+    def _row(self, symbols: list[str], count: int, guess: Meaning, kinds: list[TileKind]) -> QWidget:
+        options: dict[str, Meaning] = {tile.label: tile for tile in Tile}
+        for kind in kinds:
+            options[f"{kind.label} ({kind.symbol})" if kind.label in options else kind.label] = kind
+        chooser = Chooser(options)
+        icons = [*self._icons, *(tile_pixmap(look_of(kind), colours_for(self.palette())) for kind in kinds)]
+        for index, icon in enumerate(icons):
+            chooser.setItemIcon(index, icon)
         chooser.set_value(guess)
         chooser.activated.connect(self.edited)
         self.choosers |= dict.fromkeys(symbols, chooser)

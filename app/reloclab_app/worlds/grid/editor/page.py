@@ -139,9 +139,9 @@ class GridPage(EditorPage):
 
     def describe(self) -> str:
         """What is under the cursor and what is selected, or else how the tool works."""
-        canvas, parts = self.canvas, []
-        if (cell := canvas.cursor_cell) and Region.of(canvas.tiles).contains(cell):
-            name = self.document.world.palette[canvas.tiles[cell[::-1]]].label
+        canvas, tiles, parts = self.canvas, self.document.tiles, []
+        if (cell := canvas.cursor_cell) and Region.of(tiles).contains(cell):
+            name = self.document.world.palette[tiles[cell[::-1]]].label
             parts += [f"x {cell[0]}, y {cell[1]}", name, self.solution.describe(cell)]
         if region := canvas.selection.region:
             parts.append(f"{region.width} × {region.height} selected")

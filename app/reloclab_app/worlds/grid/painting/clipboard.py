@@ -32,5 +32,6 @@ def paste(canvas: PaintCanvas) -> None:
         if imported := settle(canvas, read_pasted(QGuiApplication.clipboard().text())):
             canvas.cancel()
             canvas.choose_tool(Select)
-            canvas.selection.paste(imported, corner)
+            canvas.selection.paste(imported.world, corner)
+            canvas.document.lab.say(" ".join(imported.draft.notes))
             canvas.setFocus()
