@@ -8,16 +8,16 @@ from reloclab.domains.grid.mapfile import load_map
 from reloclab.domains.grid.rules import MOVES
 from reloclab.domains.grid.solver import optimal_score, solve
 from reloclab.domains.grid.tiles import Tile
-from reloclab.engine.run import Run
+from reloclab.domains.solver.solution import policy_values
+from reloclab.engine.group import Group
 from reloclab.experiments.experimentfile import load_experiment
-from reloclab_resources import GALLERY, built_in, describe
+from reloclab_resources import built_in, describe
 
 
 def train(name, runs, method=0):
-    trained = [Run(load_experiment(name).conditions()[method], number) for number in range(runs)]
-    for run in trained:
-        run.advance()
-    return trained
+    group = Group(load_experiment(name).conditions()[method], range(runs))
+    group.advance()
+    return group.runs
 
 
 def intended_path(run, start, memory=0):
@@ -36,18 +36,72 @@ def places(world, *tiles):
 
 
 def test_every_built_in_file_has_a_title_and_a_sentence():
-    assert set(GALLERY) == set(built_in("maps"))
     for folder in ("maps", "experiments"):
         for name in built_in(folder):
             title, sentence = describe(folder, name)
             assert 0 < len(title) < 40 and sentence.endswith("."), name
 
 
-@pytest.mark.parametrize(("name", "experiment"), GALLERY.items())
-def test_every_map_is_sound_and_has_its_experiment(name, experiment):
-    world = load_map(name)
+@pytest.mark.parametrize("name", built_in("maps"))
+def test_every_map_is_sound_and_has_its_experiment_under_the_same_title(name):
+    world, experiment = load_map(name), {"maze-50": "paper-maze"}.get(name, name)
     assert load_experiment(experiment).domain == world
+    assert not load_experiment(experiment).picked.keys() - {"episode_limit"}
+    assert describe("maps", name).title == describe("experiments", experiment).title
     assert check_map(world, solve(world)) == []
+
+
+def test_the_five_by_five_world_has_the_books_values():
+    world = load_map("five-by-five")
+    model, corners = world.model(), [0, 1, 2, 3, 4, 24]
+    random = policy_values(model, model.all_actions())
+    assert random[corners] == pytest.approx([3.3090, 8.7893, 4.4276, 5.3224, 1.4922, -1.9752], abs=5e-5)
+    best = world.solve().values
+    assert best[corners] == pytest.approx([21.9775, 24.4194, 21.9775, 19.4194, 17.4775, 11.6797], abs=5e-5)
+
+
+def test_the_other_textbook_worlds_have_their_figures():
+    assert load_map("windy-gridworld").solve().start_value == -15
+    assert load_map("cliff").solve().start_value == -13
+    values = load_map("cs188-book").solve().values
+    assert values[[0, 1, 2, 3, 8]] == pytest.approx([0.645, 0.744, 0.848, 1, 0.4907], abs=5e-4)
+    bridge = load_map("cs188-bridge")
+    assert [world.solve().policy[8] for world in (bridge, bridge.changed(slip_probability=0.01))] == [3, 1]
+
+
+def test_the_cliffs_training_returns_are_the_books():
+    means = [np.mean([run.episode_log["return"][100:] for run in train("cliff", 100, method)]) for method in range(3)]
+    assert means == pytest.approx([-49.3, -27.9, -21.1], abs=1.2)
+
+
+def test_dyna_q_plus_recovers_from_the_block_and_finds_the_shortcut():
+    def steps_per_goal(name, method):
+        rewards = np.mean([run.curve["total_reward"] for run in train(name, 20, method)], axis=0)
+        return load_experiment(name).steps / 5 / (rewards[-1] - rewards[-21])
+
+    assert steps_per_goal("blocking-maze", 1) < 22 < steps_per_goal("blocking-maze", 0)
+    # The long way takes 16 steps.
+    assert steps_per_goal("shortcut-maze", 1) < 14 < 16 < steps_per_goal("shortcut-maze", 0)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "five-by-five",
+        "windy-gridworld",
+        "cs188-book",
+        "key-and-door",
+        "three-keys",
+        "icy-ledge",
+        "one-box",
+        "two-boxes",
+    ],
+)
+def test_the_experiment_learns_its_world(name):
+    runs = train(name, 4)
+    test = runs[0].condition.test
+    best = runs[0].condition.domain.optimal_score(test.measure, test.max_steps)
+    assert np.median([run.curve["performance"][-20:] for run in runs]) == pytest.approx(best, rel=0.1)
 
 
 def test_the_classics_have_their_published_values():

@@ -47,8 +47,12 @@ def suggest_settings(layout: Layout) -> Suggestion:
     if rules.step_reward >= 0:
         # Nothing then drives the agent to try what it has not.
         epsilon = 0.5
+    if len(layout.box_cells):
+        # Most pushes lead nowhere, and each dead end has to be learnt.
+        per_state *= 3
     steps = min(round_up(max(10_000, seen.states * per_state)), LONGEST_BUDGET)
     max_steps = round_up(max(100, min(20 * seen.way, 2000), 4 * seen.way))
+    limit = round_up(max(100, 4 * seen.way)) if len(layout.box_cells) else max_steps
     return Suggestion(
         alpha=alpha,
         epsilon=epsilon,
@@ -56,7 +60,7 @@ def suggest_settings(layout: Layout) -> Suggestion:
         test_every=steps // CHECKPOINTS,
         max_steps=max_steps,
         measure="negative_steps" if _rewards_haste(layout, seen.way) else "return",
-        episode_limit=max_steps if seen.cut_off or _may_trap(layout) else None,
+        episode_limit=limit if seen.cut_off or _may_trap(layout) else None,
     )
 
 

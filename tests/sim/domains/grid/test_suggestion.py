@@ -1,0 +1,75 @@
+"""With nothing but what a map suggests, Q-learning learns it."""
+
+import numpy as np
+import pytest
+
+from reloclab import GridWorld, load_map
+from reloclab.engine.group import Group
+from reloclab.experiments.proposal import propose_experiment
+
+PITS = """
+S..........#........
+...XXXX....#...XX...
+...........#........
+....####.......X....
+.......#...#........
+..XX...#...#..XXX...
+.......#...#........
+...........#.......A
+"""
+
+
+def last_tests(world, column, runs=4, **changes):
+    group = Group(propose_experiment(world).changed(**changes).conditions()[0], range(runs))
+    group.advance()
+    return np.array([run.curve[column][-5:] for run in group.runs])
+
+
+def test_a_short_budget_among_pits_ends_near_the_optimum():
+    world = GridWorld.from_text(PITS)
+    scores = last_tests(world, "performance", 32, steps=100_000, test={"every": 1000, "measure": "return"})
+    assert scores.mean() > 1.5 * world.optimal_score("return", 2000)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pits_beside_the_route(seed):
+    world = GridWorld.generated("pits", 12, 8, seed)
+    assert last_tests(world, "success").mean() > 0.8
+
+
+@pytest.mark.parametrize(
+    "world",
+    [
+        *(GridWorld.generated(kind, 15, 11, 3) for kind in ("perfect_maze", "caves", "keys_and_doors")),
+        *map(load_map, ["one-box", "frozen-lake", "windy-gridworld"]),
+    ],
+)
+def test_other_sorts_of_map_end_near_the_optimum(world):
+    suggestion = world.suggestion()
+    best = world.optimal_score(suggestion.measure, suggestion.max_steps)
+    assert last_tests(world, "performance").mean() == pytest.approx(best, rel=0.1)
+
+
+def test_an_open_room_keeps_the_papers_rates():
+    assert load_map("maze-50").suggestion()[:2] == (0.7, 0.1)
+
+
+@pytest.mark.parametrize(
+    ("world", "limited"),
+    [
+        (load_map("two-boxes"), True),
+        (load_map("five-by-five"), True),
+        (GridWorld.from_text("SA#S"), True),
+        (GridWorld.from_text("S.."), True),
+        (GridWorld.from_text("S.A", step_reward=1), True),
+        (GridWorld.from_text(PITS), False),
+    ],
+)
+def test_a_world_that_can_trap_the_agent_gets_an_episode_limit(world, limited):
+    assert (propose_experiment(world).episode_limit is not None) == limited
+
+
+@pytest.mark.parametrize("tiles", ["#", ".", "A", "S", "$", "c" * 900])
+def test_an_unfinished_map_has_a_suggestion(tiles):
+    world = GridWorld.from_text(tiles, tile={"$": {"box": True}, "c": {"reward": 1, "once": True}})
+    assert world.suggestion().steps >= 10_000
