@@ -15,8 +15,13 @@ def main() -> int:
     )
     parser.add_argument("file", nargs="?", type=Path, help="a lesson, world, experiment, saved run or results folder")
     parser.add_argument("--self-check", action="store_true", help="try each part of this installation, and report")
+    parser.add_argument("--prepare", action="store_true", help="compile ahead of use, with no window, and exit")
     parser.add_argument("--version", action="version", version=f"Relocation Lab {__version__}")
     arguments = parser.parse_args()
+    if arguments.prepare:
+        from reloclab_app.shell.rehearsal import rehearse
+
+        return rehearse()
     if obstacle := system.obstacle():
         system.tell(obstacle)
         return 1

@@ -69,6 +69,9 @@ class MapWorkspace(Workspace):
     def cancel_gesture(self) -> bool:
         return self.page.cancel_gesture()
 
+    def rehearse(self) -> None:
+        self.page.rehearse()
+
     def view_state(self) -> ViewState:
         page = self.page.view_state() if self._waiting_state is None else self._waiting_state
         return {"version": self.lab.version, "page": page}

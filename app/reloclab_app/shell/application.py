@@ -13,11 +13,13 @@ from reloclab_app.model.lab import Lab
 from reloclab_app.services import preferences
 from reloclab_app.services.collector import Collector
 from reloclab_app.shell.errors import ErrorCatcher
+from reloclab_app.shell.preparing import Preparer
 from reloclab_app.shell.window import MainWindow
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.dialogs import reporting
 
 FIRST_WORLD = "first-race"
+_PREPARING_AFTER_MILLISECONDS = 5000
 
 
 def make_application() -> QApplication:
@@ -53,12 +55,14 @@ def run(path: Path | None, load_plugins: Callable[[], list[str]]) -> int:
     application = make_application()
     window = make_window()
     catch_errors(window)
+    preparer = Preparer(application)
 
     def start() -> None:
         with reporting(window):
             for warning in load_plugins():
                 window.lab.say(warning)
         resume(window, path)
+        QTimer.singleShot(_PREPARING_AFTER_MILLISECONDS, preparer, preparer.start_if_needed)
 
     def log_out(*_: object) -> None:
         window.keeper.keep_now()
@@ -74,5 +78,6 @@ def run(path: Path | None, load_plugins: Callable[[], list[str]]) -> int:
     application.processEvents()
     QTimer.singleShot(0, window, start)
     status = application.exec()
+    preparer.shut_down()
     window.shut_down()
     return status

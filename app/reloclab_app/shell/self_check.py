@@ -3,13 +3,10 @@
 import os
 import sys
 import tempfile
-import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-
-from PySide6.QtWidgets import QApplication
 
 from reloclab.experiments.experimentfile import load_experiment
 from reloclab.experiments.export.figures import save_curves
@@ -18,11 +15,11 @@ from reloclab_app.services import preferences
 from reloclab_app.shell import application
 from reloclab_app.shell.errors import versions
 from reloclab_app.shell.pages import WORKSPACES
+from reloclab_app.shell.rehearsal import wait_for
 from reloclab_app.shell.window import MainWindow
 from reloclab_app.watch.workspace import WatchWorkspace
 
 WORLDS = ("room-25", "paper-bicycle")
-PATIENCE_SECONDS = 180
 
 
 def self_check() -> int:
@@ -73,25 +70,15 @@ def _study() -> str:
     return ", ".join(sorted(path.name for path in folder.glob("curves.*")))
 
 
-def _wait(ready: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    QApplication.processEvents()
-    while not ready():
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"nothing came of it in {PATIENCE_SECONDS} s")
-        time.sleep(0.01)
-        QApplication.processEvents()
-
-
 def _train_and_show(window: MainWindow, world: str) -> str:
     window.open_built_in(world)
     watch = window.show_workspace("watch")
     assert isinstance(watch, WatchWorkspace)
-    _wait(lambda: watch.frame is not None)
+    wait_for(lambda: watch.frame is not None)
     watch.controls.next_relocation.trigger()
-    _wait(lambda: watch.frame is not None and watch.frame.runs[0].relocations > 0)
+    wait_for(lambda: watch.frame is not None and watch.frame.runs[0].relocations > 0)
     for name in WORKSPACES:
         window.show_workspace(name)
         window.grab()
-    _wait(lambda: watch.stage.drawn_with() is not None)
+    wait_for(lambda: watch.stage.drawn_with() is not None)
     return f"an agent learnt and relocated, and each workspace was drawn {watch.stage.drawn_with()}".strip()

@@ -15,6 +15,7 @@ from reloclab_app.watch.controls import Controls
 from reloclab_app.watch.exports import Exports
 from reloclab_app.watch.heading import Heading
 from reloclab_app.watch.notice import Notice, state_of_play
+from reloclab_app.watch.pacing import Pacer
 from reloclab_app.watch.plots.column import PlotColumn
 from reloclab_app.watch.session import Session
 from reloclab_app.watch.settings_panel import SettingsPanel
@@ -114,6 +115,14 @@ class WatchWorkspace(Workspace):
 
     def cancel_gesture(self) -> bool:
         return self.stage.cancel_gesture()
+
+    def rehearse(self) -> None:
+        def train_and_play(pacer: Pacer) -> None:
+            pacer.race.advance(200)
+            pacer.race.watched.play()
+
+        if self.trainer:
+            self.trainer.send(train_and_play)
 
     def packed_run(self, most_bytes: float) -> SavedRun | None:
         def pack(race: Race) -> SavedRun | None:

@@ -67,6 +67,9 @@ class Workspace(QWidget):
         """The run that is under way here, if its state is no larger than this."""
         return None
 
+    def rehearse(self) -> None:
+        """For `--prepare`: start whatever would compile only after a click."""
+
     def can_close(self) -> bool:
         """The window itself asks about unsaved work."""
         return True
