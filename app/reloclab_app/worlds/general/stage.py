@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout
 
 from reloclab.compiling import Array
 from reloclab.domains.domain import Domain
@@ -49,7 +49,7 @@ class GeneralStage(Stage):
         self.shading_chooser.setAccessibleName("Shading")
         self.shading_chooser.addItems([*SHADINGS.values()])
         self.hint = Elided(role="muted")
-        self.buttons = [QToolButton(focusPolicy=Qt.FocusPolicy.TabFocus) for _ in range(_MOST_BUTTONS)]
+        self.buttons = [QPushButton(focusPolicy=Qt.FocusPolicy.TabFocus) for _ in range(_MOST_BUTTONS)]
         self._domain: Domain | None = None
         self._charts: list[Chart] = []
         self._frame: Frame | None = None
@@ -72,6 +72,7 @@ class GeneralStage(Stage):
             charts.addWidget(self.searches[index], 1, index)
         for action, button in enumerate(self.buttons):
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            button.setStyleSheet("padding-left: 0; padding-right: 0")
             button.setToolTip("Take this action, and learn from it. The number is its value here.")
             button.clicked.connect(partial(self._take, action))
             actions.addWidget(button)
@@ -169,9 +170,9 @@ class GeneralStage(Stage):
             view.update()
         watched = frame.runs[0]
         for button, name, value in zip(self.buttons, watched.domain.action_names, watched.probed.q, strict=False):
-            button.setText(
-                f"{f'action {name}' if name.isdecimal() else name}\n{format_number(value)}".replace("&", "&&")
-            )
+            # The values are those where training stands, which a greedy episode hides.
+            text = f"action {name}" if name.isdecimal() else name.replace("&", "&&")
+            button.setText(text if watched.greedy else f"{text}: {format_number(value, 3)}")
         self._show_hint()
 
     def _marks(self, chart: Chart, run: RunFrame, greedy_step: int) -> Marks:

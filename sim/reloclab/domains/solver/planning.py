@@ -89,6 +89,16 @@ class Plan:
         greedy: Flags = self.q >= best - TIED * (np.abs(best) + self.model.step_scale)
         return greedy
 
+    @property
+    def actions(self) -> Flags:
+        """Those whose worth gives the new values."""
+        return self.greedy if self.algorithm == "value_iteration" else self.policy
+
+    def work_out(self) -> None:
+        """Do now all that reading its values and backups would, which on a large map takes a while."""
+        for name in ("values", "actions", "_new_values"):
+            getattr(self, name)
+
     @cached_property
     def _best(self) -> Floats:
         best: Floats = np.maximum.reduce(list(self.q.T))
@@ -173,5 +183,5 @@ class Plan:
                 )
                 merged[key] = merged.get(key, 0) + chance
             terms.append(sorted((Term(chance, *key) for key, chance in merged.items()), key=lambda term: -term.chance))
-        counted = (self.greedy if self.algorithm == "value_iteration" else self.policy)[state]
-        return Backup(terms, self.q[state].tolist(), np.flatnonzero(counted).tolist(), float(self._new_values[state]))
+        counted = np.flatnonzero(self.actions[state]).tolist()
+        return Backup(terms, self.q[state].tolist(), counted, float(self._new_values[state]))

@@ -1,0 +1,1 @@
+"""Value iteration, policy evaluation and policy iteration on the map, step by step."""

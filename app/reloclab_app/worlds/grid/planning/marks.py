@@ -1,0 +1,53 @@
+"""The tool that paints a policy's arrows, and the marks of a backup."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from PySide6.QtGui import QPainter
+
+from reloclab.domains.grid.rules import MOVES
+from reloclab_app.worlds.grid.drawing.canvas import Pointer
+from reloclab_app.worlds.grid.drawing.layer import Layer
+from reloclab_app.worlds.grid.drawing.view import Cell, View
+from reloclab_app.worlds.grid.painting.geometry import Region
+from reloclab_app.worlds.grid.painting.marks import outline, show_selection
+from reloclab_app.worlds.grid.painting.tools import Tool
+
+
+class ArrowBrush(Tool):
+    title, icon, shortcut = "Paint arrows", "arrow-decision-outline", "W"
+    tip = "Drag along the way that the policy should go. A click turns a tile's arrow."
+
+    painted: Callable[[Cell, int | None], None]
+    """Takes a cell and its action, or None to turn the one that it has."""
+
+    def press(self, pointer: Pointer) -> None:
+        self._last, self._moved = pointer.cell, False
+
+    def drag(self, pointer: Pointer) -> None:
+        path = [self._last]
+        # A quick mouse skips tiles.
+        while (gap := (pointer.cell[0] - path[-1][0], pointer.cell[1] - path[-1][1])) != (0, 0):
+            dx, dy = max(MOVES, key=lambda move: move[0] * gap[0] + move[1] * gap[1])
+            path.append((path[-1][0] + dx, path[-1][1] + dy))
+        for cell, following in pairwise(path):
+            self.painted(cell, MOVES.index((following[0] - cell[0], following[1] - cell[1])))
+            self._last, self._moved = following, True
+
+    def release(self, pointer: Pointer) -> None:
+        if not self._moved:
+            self.painted(self._last, None)
+
+
+class BackupLayer(Layer):
+    """Rings the tile whose backup is written out, and those that it reads."""
+
+    exported = False
+    cell: Cell | None = None
+    sources: tuple[Cell, ...] = ()
+
+    def paint_over(self, painter: QPainter, view: View) -> None:
+        for cell in self.sources:
+            outline(painter, view, Region.around(cell, 1))
+        if self.cell:
+            show_selection(painter, view, Region.around(self.cell, 1))

@@ -1,0 +1,65 @@
+"""Where planning stands, and a Bellman backup, in words and numbers."""
+
+import html
+
+from reloclab.domains.grid.world import GridWorld
+from reloclab.domains.solver.planning import Algorithm, Plan, Term
+from reloclab.numbers import format_number
+
+TITLES: dict[Algorithm, str] = {
+    "value_iteration": "Value iteration",
+    "policy_evaluation": "Policy evaluation",
+    "policy_iteration": "Policy iteration",
+}
+_MOST_TERMS = 6
+
+
+def progress(plan: Plan) -> str:
+    parts = [f"Sweep {plan.sweeps:,}"]
+    if plan.updated:
+        parts = [f"Sweep {plan.sweeps + 1:,}, state {plan.updated:,} of {len(plan.order):,}"]
+    if plan.algorithm == "policy_iteration":
+        parts.append(f"policy {plan.improvements + 1:,}")
+    if plan.improves_next:
+        parts.append("next, the policy is improved")
+    elif plan.finished:
+        parts.append("the policy is stable" if plan.algorithm == "policy_iteration" else "the values have settled")
+    return " · ".join(parts)
+
+
+def backup_text(plan: Plan, world: GridWorld, state: int) -> str:
+    """As rich text: a line for each action, and one for the result."""
+    backup, (_, y, x) = plan.backup(state), world.locate_states(state)  # type: ignore[arg-type]
+    rows = []
+    for action, name in enumerate(world.action_names):
+        terms = backup.terms[action]
+        written = [_term(term, plan.model.discount) for term in terms[:_MOST_TERMS]]
+        written += [f"{len(terms) - _MOST_TERMS:,} more"] * (len(terms) > _MOST_TERMS)
+        cells = html.escape(name), f"{format_number(backup.worth[action])} =", " + ".join(written)
+        mark = "b" if action in backup.counted else "span"
+        rows.append(
+            f"<tr><td><{mark}>{cells[0]}</{mark}></td><td align=right nowrap><{mark}>{cells[1]}</{mark}></td>"
+            f"<td><{mark}>{cells[2]}</{mark}></td></tr>"
+        )
+    counted = ", ".join(format_number(backup.worth[action]) for action in backup.counted)
+    if plan.algorithm == "value_iteration":
+        result = f"max({', '.join(map(format_number, backup.worth))})"
+    elif len(backup.counted) > 1:
+        result = f"mean({counted})"
+    else:
+        result = f"the policy's move, {world.action_names[backup.counted[0]]}"
+    heading = f"In sweep {plan.sweeps + 1:,}, V({x}, {y}) ← {result} = <b>{format_number(backup.result)}</b>"
+    rule = "Each move is worth the sum of chance × (reward + γ × the next tile's value before this sweep)."
+    return f"{heading}<br>{rule}<table cellspacing=2>{''.join(rows)}</table>"
+
+
+def _term(term: Term, discount: float) -> str:
+    """Its spaces do not break, so that a line wraps between terms."""
+    outcome = _factor(term.reward)
+    if term.value is not None:
+        outcome = f"({format_number(term.reward)} + {format_number(discount)} × {_factor(term.value)})"
+    return f"{format_number(term.chance, 3)} × {outcome}".replace(" ", "&nbsp;")
+
+
+def _factor(value: float) -> str:
+    return f"({format_number(value)})" if value < 0 else format_number(value)
