@@ -59,6 +59,13 @@ class Planner:
             stop_if(cancelled)
             self.sweep(cancelled)
 
+    def next_policy(self, cancelled: Callable[[], bool] = never) -> None:
+        """In policy iteration, finish evaluating the policy, and improve it if it can be."""
+        wanted = self.plan.improvements + 1
+        while self.plan.algorithm == "policy_iteration" and self.plan.improvements < wanted and not self.plan.finished:
+            stop_if(cancelled)
+            self.sweep(cancelled)
+
     def sweep_back(self) -> None:
         if self.plan.updated:
             self.plan = replace(self.plan, updated=0)

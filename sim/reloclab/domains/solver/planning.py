@@ -118,17 +118,19 @@ class Plan:
     @cached_property
     def improves_next(self) -> bool:
         """Whether policy iteration's next move is to change the policy."""
-        evaluated = self.settled or (self.evaluations >= LONGEST_EVALUATION and not self.updated)
-        return self.algorithm == "policy_iteration" and evaluated and self.can_improve
+        if self.algorithm != "policy_iteration" or not self._evaluated:
+            return False
+        return bool((self.policy & ~self.greedy)[self.model.acts].any())
 
     @property
-    def can_improve(self) -> bool:
-        return bool((self.policy & ~self.greedy)[self.model.acts].any())
+    def _evaluated(self) -> bool:
+        return self.settled or (self.evaluations >= LONGEST_EVALUATION and not self.updated)
 
     @property
     def finished(self) -> bool:
         """Further sweeps are allowed, but change little."""
-        return self.settled and not self.improves_next
+        evaluated = self._evaluated if self.algorithm == "policy_iteration" else self.settled
+        return evaluated and not self.improves_next
 
     def sweep(self) -> Self:
         """Finish the sweep under way, or make a whole one, or else improve the policy if that is due."""

@@ -84,8 +84,9 @@ def test_a_painted_policy_is_evaluated_exported_and_improved(student, mapper, ca
     assert values == printed(capsys, tmp_path / "map.toml", "--policy", tmp_path / "policy.csv", "--sweeps", 5)
 
     mapper.user.pick(student.panel.algorithm, "Policy iteration")
-    student.panel.planner.make(lambda planner, _: planner.sweep_to(200))
-    assert student.values() == printed(capsys, tmp_path / "map.toml")
+    student.press("J")
+    assert "policy 2" in student.panel.counter.text() and len(student.panel.plot.improvements.getData()[0]) == 1
+    assert student.press("J", "J", "J", "J") == printed(capsys, tmp_path / "map.toml")
     assert "the policy is stable" in student.panel.counter.text()
 
 
@@ -93,11 +94,11 @@ def test_the_rules_change_between_sweeps_and_the_view_state_brings_it_all_back(s
     mapper.begin("S..A", slip_probability=0)
     student.press("D", "N")
     mapper.lab.edit_world("Rules", mapper.lab.world.changed(step_reward=-10))
-    assert student.press("N", "M") == [-21, -10, -9]
+    assert student.press("N", "M") == [-20, -10, -9]
     state = mapper.grid.view_state()
     assert student.press("Home") == [0, 0, 0]
     mapper.grid.set_view_state(state)
-    assert student.values() == [-21, -10, -9]
+    assert student.values() == [-20, -10, -9]
 
     mapper.grid.set_view_state({"planning": {"algorithm": "policy_evaluation", "policy": "<>>", "sweeps": 2}})
     assert student.values() == [-20, -19, -9]

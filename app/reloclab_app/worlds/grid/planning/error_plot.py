@@ -18,6 +18,7 @@ class ErrorPlot(Plot):
 
     def __init__(self) -> None:
         super().__init__("Sweeps", "Largest error")
+        self.getAxis("bottom").setHeight(22)
         self.setMouseEnabled(False, False)
         self.curve = self.plot(symbolSize=5, symbolPen=None, connect="finite")
         self.improvements = self.plot(pen=None, symbol="t", symbolSize=10, symbolPen=None)
@@ -33,8 +34,8 @@ class ErrorPlot(Plot):
     def show_points(self, points: Sequence[Point]) -> None:
         sweeps, changes, errors, improvements = np.array(points, float).reshape(-1, len(Point._fields)).T
         name, heights = ("error", errors) if not len(points) or np.isfinite(errors[-1]) else ("change", changes)
-        latest = f"Largest {name}: {format_number(heights[-1], 3)}" if len(points) and np.isfinite(heights[-1]) else ""
-        self.set_labels("Sweeps", "", latest or f"Largest {name}")
+        latest = f": {format_number(heights[-1], 3)}" if len(points) and np.isfinite(heights[-1]) else ""
+        self.set_labels("", "", f"Largest {name} by sweep{latest}")
         self.curve.setData(sweeps, heights, symbol="o" if len(points) <= _MOST_DOTS else None)
         improved = np.flatnonzero(np.diff(improvements, prepend=improvements[:1]))
         self.improvements.setData(sweeps[improved], errors[improved] if name == "error" else np.zeros(len(improved)))

@@ -1,4 +1,4 @@
-"""The tool that paints a policy's arrows, and the marks of a backup."""
+"""The tools that point at tiles and paint a policy's arrows, and the marks of a backup."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -12,6 +12,14 @@ from reloclab_app.worlds.grid.drawing.view import Cell, View
 from reloclab_app.worlds.grid.painting.geometry import Region
 from reloclab_app.worlds.grid.painting.marks import outline, show_selection
 from reloclab_app.worlds.grid.painting.tools import Tool
+
+
+class Finger(Tool):
+    title, icon, shortcut = "Planning", "", ""
+    tip = "Point at a tile to see its backup. The tools still change the map."
+
+    def release(self, pointer: Pointer) -> None:
+        pass
 
 
 class ArrowBrush(Tool):

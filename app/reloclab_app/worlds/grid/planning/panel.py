@@ -32,7 +32,7 @@ from reloclab_app.worlds.grid.painting.tools import Brush
 from reloclab_app.worlds.grid.planning import words
 from reloclab_app.worlds.grid.planning.background import BackgroundPlanner, Move, Shown
 from reloclab_app.worlds.grid.planning.error_plot import ErrorPlot
-from reloclab_app.worlds.grid.planning.marks import ArrowBrush, BackupLayer
+from reloclab_app.worlds.grid.planning.marks import ArrowBrush, BackupLayer, Finger
 from reloclab_app.worlds.grid.situations import discounting, on_map
 
 _SLOWEST_MS, _FASTEST_MS = 500, 30
@@ -43,6 +43,7 @@ _MOVES: dict[str, tuple[str, str, str, Move]] = {
     "state_back": ("Back a state", "chevron-left", "Shift+M", lambda planner, _: planner.step_back()),
     "state": ("State", "chevron-right", "M", lambda planner, cancelled: planner.step(1, cancelled)),
     "sweep": ("Sweep", "chevron-double-right", "N", lambda planner, cancelled: planner.sweep(cancelled)),
+    "next_policy": ("Next policy", "skip-next", "J", lambda planner, cancelled: planner.next_policy(cancelled)),
 }
 
 
@@ -56,6 +57,7 @@ class PlanningPanel(QFrame):
         self.arrows = ArrowLayer(self.heat)
         self._layers: list[Layer] = [self.heat, self.arrows, self.marks]
         brush = canvas.tools[ArrowBrush] = ArrowBrush(canvas.document, canvas.pen, canvas.selection)
+        canvas.tools[Finger] = Finger(canvas.document, canvas.pen, canvas.selection)
         brush.painted = self._paint
 
         action = partial(make_action, self)
@@ -136,6 +138,8 @@ class PlanningPanel(QFrame):
         bar.addWidget(self.algorithm)
         for action in (*self.moves.values(), self.play, self.paint):
             bar.addWidget(button := button_for(action))
+            if action is self.moves["next_policy"]:
+                self._next_policy = button
             if action in list(self.moves.values())[:3]:
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
         bar.addSpacing(8)
@@ -182,8 +186,10 @@ class PlanningPanel(QFrame):
         if painting and self.algorithm.value() == "value_iteration":
             self.algorithm.set_value("policy_evaluation")
             self._choose_algorithm()
-        if painting or isinstance(self._canvas.tool, ArrowBrush):
-            self._canvas.choose_tool(ArrowBrush if painting else Brush)
+        if self.shown.isChecked():
+            self._canvas.choose_tool(ArrowBrush if painting else Finger)
+        elif isinstance(self._canvas.tool, ArrowBrush | Finger):
+            self._canvas.choose_tool(Brush)
         self.paint.setChecked(painting)
 
     def _paint(self, cell: Cell, action: int | None) -> None:
@@ -208,6 +214,8 @@ class PlanningPanel(QFrame):
         shown, is_open = self.planner.shown, self.shown.isChecked()
         for action in (*self.moves.values(), self.play, self.paint, self.clear, self.export):
             action.setEnabled(is_open and not self.planner.refusal)
+        self._next_policy.setVisible(iterates := self.algorithm.value() == "policy_iteration")
+        self.moves["next_policy"].setEnabled(iterates and self.play.isEnabled())
         self.heat.visible, self.arrows.visible = (each.isChecked() for each in self._solution.layer_actions.values())
         self.counter.setText(shown.progress if shown else "" if self.planner.refusal else "Preparing…")
         if self.plot:
