@@ -14,6 +14,7 @@ from PIL import Image
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
+from reloclab.compiling.cache import SHIPPED, shipping_variables
 from reloclab.version import __version__
 from reloclab_app.shell import system
 from reloclab_resources import ROOT as RESOURCES
@@ -41,6 +42,17 @@ def freeze() -> None:
     if sys.platform == "linux":
         libraries = (path for pattern in UNSTRIPPED for path in (FOLDER / "_internal").glob(pattern))
         call("strip", "--strip-unneeded", *libraries)
+
+
+def ship_kernels() -> None:
+    """The frozen program compiles them itself, so they are the very ones that it will look for."""
+    program, scratch = FOLDER / "reloclab-app", fresh(WORK / "kernels")
+    subprocess.run([program, "--prepare"], env=os.environ | shipping_variables(scratch), check=True)
+    packages = [path.parent for path in FOLDER.parent.rglob("reloclab/compiling/cache.py")]
+    for package in {package.resolve() for package in packages}:
+        shutil.copytree(scratch / "kernels", package / SHIPPED.name, dirs_exist_ok=True)
+    if sys.platform == "darwin":
+        call("codesign", "--force", "--deep", "--sign", "-", FOLDER.parent / "Relocation Lab.app")
 
 
 def fresh(folder: Path) -> Path:
@@ -120,6 +132,7 @@ if __name__ == "__main__":
     for folder in (WORK, DIST):
         folder.mkdir(exist_ok=True)
     freeze()
+    ship_kernels()
     for name, make in PACKAGES.items():
         if only in (None, name):
             make()
