@@ -7,21 +7,6 @@ from typing import Literal, NamedTuple
 ROOT = Path(__file__).parent
 Folder = Literal["maps", "tracks", "experiments", "lessons"]
 
-GALLERY = {
-    "room-25": "room-25",
-    "maze-50": "paper-maze",
-    "basic-world": "basic-world",
-    "random-reward": "random-reward",
-    "stochastic-tunnel": "stochastic-tunnel",
-    "two-tunnel": "two-tunnel",
-    "cliff-walking": "cliff-walking",
-    "four-rooms": "four-rooms",
-    "frozen-lake": "frozen-lake",
-    "russell-norvig": "russell-norvig",
-    "great-caves": "great-caves",
-}
-"""The built-in maps in the gallery's order, each with the experiment that suits it."""
-
 _GROUPS = {
     "Relocation": ("first-race", "room-25", "paper-maze", "four-rooms", "great-caves"),
     "The Bicycle": ("quick-rider", "paper-bicycle", "steady-rider"),

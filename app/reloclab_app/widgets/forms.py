@@ -249,7 +249,8 @@ class ChoiceForm(Form[Kind]):
         # A new widget would otherwise come last in the window's Tab order.
         previous: QWidget = self.kinds
         for widget in self._settings.findChildren(QWidget):
-            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+            focusable = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
+            if focusable and widget.window() is self.window():
                 QWidget.setTabOrder(previous, widget)
                 previous = widget
 

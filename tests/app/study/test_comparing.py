@@ -13,7 +13,7 @@ def test_methods_are_tuned_and_then_compared_across_generated_worlds(researcher,
 
     user.click(setup.sections["Worlds"].header)
     dialogs.handle(three_small_ones)
-    researcher.choose(setup.worlds.add, "Maze")
+    researcher.choose(setup.worlds.add, "Perfect maze")
     researcher.until(lambda: setup.worlds.list.count() == 3)
     researcher.click_row(setup.worlds.list, 0)
     user.click(setup.worlds.remove)

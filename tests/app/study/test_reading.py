@@ -52,7 +52,7 @@ def test_opened_results_show_curves_verdicts_and_values_under_the_pointer(resear
     user.move(plot.viewport(), place(plot, 1010, 16))
     heading, lines = plot.readout()
     # t(2) = 4.303 and the standard error is √(1/3).
-    assert (heading, *lines[1][1:]) == ("At 1,000", "<b>x</b>", "21 (18.5 to 23.5)")
+    assert (heading, *lines[1][1:]) == ("At 1,000", "<b>x</b>", "21 (18.52 to 23.48)")
 
 
 def test_cancel_keeps_edited_settings_and_opens_no_results(researcher, user, dialogs, folder):
@@ -89,7 +89,7 @@ def test_the_controls_change_what_is_drawn(researcher, user, folder):
     QTest.mouseDClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=place(plot, 1000, 22))
     assert researcher.verdicts.run.value() == 2
     user.pick(curves.quantity, "Relocations per 500 charged steps")
-    user.pick(researcher.verdicts.statistic, "Final performance")
+    user.pick(researcher.verdicts.statistic, "Final value")
     researcher.settle()
     assert plot.getAxis("left").labelText == "Relocations per 500 charged steps" and not plot.curves[0].band.mean.any()
     assert "Relocations per 500 charged steps, final" in researcher.verdicts.sentence.text()
@@ -132,7 +132,7 @@ def test_a_heat_map_cell_leads_to_its_curve(researcher, user, tmp_path):
     user.move(plot.viewport(), plot.cell(1, 0).center())
     assert researcher.view.heat.caption.text().endswith("= 0.3: 3")
     user.click(plot.viewport(), plot.cell(1, 0).center())
-    assert researcher.verdicts.sentence.text().startswith("T (μ = 0.2, ν = 0.3)")
+    assert researcher.cells("Method")[researcher.verdicts.selected] == "T (μ = 0.2, ν = 0.3)"
 
 
 def test_studies_are_overlaid(researcher, dialogs, folder, tmp_path):
