@@ -97,8 +97,9 @@ class Analysis(QObject):
             # One at a time: a cancelled job holds its memory until it notices.
             self._timer.start()
             return
-        # The tables that solving works out stay with this copy, and go with its answer.
-        world = self._document.world.changed(tiles=self._document.tiles)
+        # Without a draft this is the lab's own world, whose states are then found once, for Watch too.
+        document = self._document
+        world = document.world.changed(tiles=document.tiles) if document.has_draft else document.world
         self.tasks.start(partial(_analyse, world, self.solves), self._finish, progress=self._show_early_problems)
 
     def _show_early_problems(self, problems: list[Problem]) -> None:
@@ -131,7 +132,8 @@ def _analyse(world: GridWorld, solves: bool, task: Task) -> _Findings:
     try:
         solution = world.solve(cancelled)
     except InputError as error:
-        return problems, None, f"Not solved: {error}"
+        said = any(str(error).lower() in problem.message.lower() for problem in problems)
+        return problems, None, "Not solved: see the checks." if said else f"Not solved: {error}"
     task.check()
     situations, remarks = _situations(world, solution), tuple(solution.remarks)
     task.check()
