@@ -105,10 +105,9 @@ class Commands(QObject):
             ],
         }
 
-    def tools_around(self, workspace: str) -> tuple[Entries, Entries]:
-        """What the toolbar has before and after the workspace's own tools."""
-        editing = [*self._new.actions()[:1], self.save, None, self.undo, self.redo, None]
-        return editing if workspace == "map" else [], [None, self.notes, self.full_screen]
+    def tools_before(self, workspace: str) -> Entries:
+        """What the toolbar has before the workspace's own tools."""
+        return [*self._new.actions()[:1], self.save, None, self.undo, self.redo, None] if workspace == "map" else []
 
     def _theme_menu(self) -> QMenu:
         def choose(name: str) -> None:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QMenu, QStackedWidget, QToolBar, QToolButton, QWidget
 
 from reloclab_app.model.lab import Lab
 from reloclab_app.widgets.labels import tooltip
 from reloclab_resources import describe, gallery
+
+_ROOMY_WIDTH = 1200
 
 
 class Header(QFrame):
@@ -23,8 +25,9 @@ class Header(QFrame):
         row = QHBoxLayout(switch)
         row.setContentsMargins(2, 2, 2, 2)
         row.setSpacing(2)
-        for tab in tabs:
-            row.addWidget(_button(tab, Qt.ToolButtonStyle.ToolButtonTextBesideIcon))
+        self._tabs = [_button(tab, Qt.ToolButtonStyle.ToolButtonTextBesideIcon) for tab in tabs]
+        for tab in self._tabs:
+            row.addWidget(tab)
 
         self.worlds = QComboBox()
         self.worlds.setObjectName("world")
@@ -64,7 +67,20 @@ class Header(QFrame):
                 else:
                     toolbar.addWidget(item)
             self._toolbars.addWidget(toolbar)
+            self._economise()
         self._toolbars.setCurrentWidget(self._made[key])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._economise()
+
+    def _economise(self) -> None:
+        """In a narrow window the tabs drop their icons, and the toolbar's menus their words."""
+        style, narrow = Qt.ToolButtonStyle, self.width() < _ROOMY_WIDTH
+        for tab in self._tabs:
+            tab.setToolButtonStyle(style.ToolButtonTextOnly if narrow else style.ToolButtonTextBesideIcon)
+        for button in self._toolbars.findChildren(QToolButton):
+            if button.popupMode() == QToolButton.ToolButtonPopupMode.InstantPopup:
+                button.setToolButtonStyle(style.ToolButtonIconOnly if narrow else style.ToolButtonTextBesideIcon)
 
     def _list_worlds(self) -> None:
         lab = self._lab
@@ -99,7 +115,7 @@ def _button(action: QAction, style: Qt.ToolButtonStyle) -> QToolButton:
 
 
 def _add_button(toolbar: QToolBar, item: QAction | QMenu) -> None:
-    """Menus and actions with the role "primary" or "labelled" show their text."""
+    """Actions with the role "primary" or "labelled" show their text."""
     action = item.menuAction() if isinstance(item, QMenu) else item
     toolbar.addAction(action)
     button = toolbar.widgetForAction(action)
@@ -108,5 +124,5 @@ def _add_button(toolbar: QToolBar, item: QAction | QMenu) -> None:
     button.setProperty("role", item.property("role"))
     if isinstance(item, QMenu):
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    if isinstance(item, QMenu) or item.property("role"):
+    if item.property("role"):
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QMenuBar
+from PySide6.QtWidgets import QMenu, QMenuBar, QToolBar
 
 Entries = Sequence[QAction | QMenu | None]
 Menus = Mapping[str, Entries]
@@ -12,8 +13,13 @@ _FIRST = ("File", "Edit", "View")
 
 
 class MenuBar(QMenuBar):
-    def __init__(self) -> None:
+    def __init__(self, corner: Sequence[QAction]) -> None:
         super().__init__()
+        self._corner = QToolBar(self)
+        self._corner.setAccessibleName("View")
+        self._corner.setIconSize(QSize(16, 16))
+        self._corner.addActions(corner)
+        self.setCornerWidget(self._corner)
         self._menus: dict[str, QMenu] = {}
 
     def fill(self, *groups: Menus) -> None:

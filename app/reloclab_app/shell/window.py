@@ -37,7 +37,7 @@ class MainWindow(QMainWindow):
         self.keeper = Keeper(lab, self.saver, self.opener, self)
         self.commands = Commands(self, lab, self.pages, self.opener, self.saver, self.guide)
         self.header = Header(lab, list(self.commands.tabs.values()), self.commands.gallery)
-        self._menu_bar = MenuBar()
+        self._menu_bar = MenuBar([self.commands.notes, self.commands.large_text, self.commands.full_screen])
         self._status = QLabel(textFormat=Qt.TextFormat.PlainText)
         self._lay_out()
         self._connect()
@@ -178,8 +178,8 @@ class MainWindow(QMainWindow):
         self._menu_bar.fill(commands.before, workspace.menus() if workspace else {}, commands.after)
         if workspace:
             commands.tabs[self.current].setChecked(True)
-            first, last = commands.tools_around(self.current)
-            self.header.show_tools(f"{self.current.title()} tools", [*first, *workspace.toolbar(), *last])
+            tools = [*commands.tools_before(self.current), *workspace.toolbar()]
+            self.header.show_tools(f"{self.current.title()} tools", tools)
 
     def _show_status(self) -> None:
         if workspace := self.pages.shown:

@@ -31,8 +31,9 @@ class Heading(QFrame):
         self._offers: dict[str, Method] = {}
         self.watched = self._chooser("method", "The algorithm to watch")
         self.rival = self._chooser("rival", "The algorithm that it races, step for step")
-        self.note, self.warning = Elided(role="muted"), label(role="error")
-        self.note.setObjectName("picked")
+        self.note, self.picked, self.warning = Elided(role="muted"), label(role="muted"), label(role="error")
+        self.picked.setObjectName("picked")
+        self.picked.setToolTip("Where you have set no value, the lab picks one that learns this world")
         tip = "One run can be luck. Run these settings many times, in Study"
         self.study = make_action(self, "Make it a s&tudy", self._start_study, "chart-line", tip=tip)
         self.study.setObjectName("make_study")
@@ -51,17 +52,17 @@ class Heading(QFrame):
         race, facts, rows = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
         for widget in (self.watched, one_line("against", "muted"), self.rival, self._buttons[0]):
             race.addWidget(widget)
-        race.addStretch()
+        race.addWidget(self.note, 1)
         for item in (one_line("Seed", "muted"), self.seed, *self._buttons[1:]):
             race.addWidget(item)
         race.setSpacing(6)
-        facts.addWidget(self.note, 1)
-        facts.addWidget(self._back_button)
-        rows.setContentsMargins(10, 5, 8, 3)
+        facts.addWidget(self.picked, 1)
+        facts.addWidget(self.warning, 1)
+        facts.addWidget(self._back_button, 0, Qt.AlignmentFlag.AlignRight)
+        rows.setContentsMargins(10, 5, 8, 5)
         rows.setSpacing(2)
         rows.addLayout(race)
         rows.addLayout(facts)
-        rows.addWidget(self.warning)
         session.changed.connect(self._refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -97,11 +98,11 @@ class Heading(QFrame):
             self._list_methods()
         self.watched.setCurrentIndex(self.watched.findData(session.chosen[0]))
         self.rival.setCurrentIndex(self.rival.findData([*session.chosen, ""][1]))
-        runs = "One run each" if len(session.chosen) > 1 else "One run"
-        self.note.setText(" · ".join(filter(None, [runs, session.origin, _picked(experiment)])))
+        self.note.setText(session.origin or ("one run each" if len(session.chosen) > 1 else "one run"))
         self.note.setToolTip(tooltip(self.note.text()))
-        self.warning.setText(session.warning)
-        self.warning.setVisible(bool(session.warning))
+        for line, text in ((self.picked, _picked(experiment)), (self.warning, session.warning)):
+            line.setText(text)
+            line.setVisible(bool(text))
         self.back.setVisible(session.guest is not None)
         self._back_button.setVisible(session.guest is not None)
         self.seed.set_value(session.seed)
@@ -155,4 +156,4 @@ def _picked(experiment: Experiment) -> str:
         "episode_limit": f"episodes of at most {limit:,} steps" if limit else "",
     }
     picked = [text for name, text in words.items() if text and name in experiment.picked]
-    return f"picked for this world: {', '.join(picked)}" if picked else ""
+    return f"Picked for this world: {', '.join(picked)}" if picked else ""

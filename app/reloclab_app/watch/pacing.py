@@ -193,7 +193,7 @@ class Pacer:
         step, name = run.recorder.recent()[0][-1], run.condition.method.name
         if step["ending"]:
             return f"{name} {run.domain.ending_name(step['ending'])}, and starts a new episode."
-        return f"A relocation: {name} jumped {jump_caption(step['steps_back'])}, to try again from there."
+        return f"A relocation: the agent jumped {jump_caption(step['steps_back'])}, to try again from there."
 
 
 def _wait(seconds: float) -> Programme:

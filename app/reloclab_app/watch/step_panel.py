@@ -8,7 +8,7 @@ from reloclab_app.widgets.labels import label
 from reloclab_app.widgets.small import Elided, one_line
 from reloclab_app.worlds.frames import Frame
 
-_LINES = 4
+_LINES, _FEWEST_LINES = 5, 4
 _BLANK = (("", "Each step's updates are written out here. Press Play, or take one step with the full stop key."),)
 
 
@@ -40,7 +40,7 @@ class StepPanel(QFrame):
 
     def sizeHint(self) -> QSize:
         # Room for a line that wraps, and a height that only grows, keep the stage from jumping with each step.
-        return QSize(300, max((_LINES + 2) * (self.fontMetrics().lineSpacing() + 2) + 12, self._height))
+        return QSize(300, max(_FEWEST_LINES * (self.fontMetrics().lineSpacing() + 2) + 12, self._height))
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
@@ -65,10 +65,14 @@ class StepPanel(QFrame):
             title = f"{'Last training step' if run.greedy else title} · {run.condition.method.name}"
             title += f" · action {run.actions:,}"
         self.title.setText(title)
+        if frame is None:
+            self._height = 0
+            self.updateGeometry()
         lines = [*(frame.story if frame and frame.story else story), *[("", "")] * _LINES]
         for labels, line in zip(self._rows, lines, strict=False):
             for widget, text in zip(labels, line, strict=True):
                 widget.setText(text)
+                widget.setVisible(bool(line[1]))
         self._fit(self._height)
 
     def _fit(self, least: int) -> None:

@@ -174,7 +174,6 @@ class WatchWorkspace(Workspace):
         centre = QVBoxLayout(middle := QWidget())
         centre.setContentsMargins(8, 2, 8, 8)
         centre.setSpacing(4)
-        centre.addWidget(self.notice)
         centre.addWidget(self._stages, 1)
         centre.addWidget(self.this_step)
         self._splitter = QSplitter(childrenCollapsible=False)
@@ -185,6 +184,7 @@ class WatchWorkspace(Workspace):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.heading)
+        layout.addWidget(self.notice)
         layout.addWidget(self._splitter, 1)
 
     def _show_settings(self, shown: bool) -> None:

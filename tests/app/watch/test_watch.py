@@ -45,7 +45,7 @@ def test_one_click_shows_a_relocation_then_the_curve_then_the_greedy_policy(view
     watch = viewer.watch = viewer.window.show_workspace("watch")
     assert "compiled" in watch.notice.text.text() and watch.notice.busy.isVisible()
     assert watch.heading.watched.currentText() == "In Trouble"
-    assert (watch.heading.rival.currentText(), watch.heading.note.text()[:12]) == ("Baseline", "One run each")
+    assert (watch.heading.rival.currentText(), watch.heading.note.text()) == ("Baseline", "one run each")
     seen = []
     watch.trainer.frame_ready.connect(lambda frame: seen.append((frame, watch.stage.maps[0].agent.caption)))
     viewer.click("play")
@@ -146,11 +146,9 @@ def test_an_algorithm_is_chosen_by_name_and_leaves_no_trace_in_the_experiment(vi
 def test_the_values_that_the_lab_picked_are_shown(viewer):
     proposal = propose_experiment(RACE.domain)
     viewer.open(proposal)
-    assert (
-        f"{proposal.steps:,} steps" in viewer.watch.heading.note.text() and "α = " in viewer.watch.heading.note.text()
-    )
+    assert f"{proposal.steps:,} steps" in texts(viewer.watch.heading) and "α = " in texts(viewer.watch.heading)
     viewer.open(RACE)
-    assert "α = " not in viewer.watch.heading.note.text()
+    assert "α = " not in texts(viewer.watch.heading)
 
 
 def test_a_timed_change_is_applied_and_marked_and_moves_the_optimal_line(viewer):
@@ -159,7 +157,7 @@ def test_a_timed_change_is_applied_and_marked_and_moves_the_optimal_line(viewer)
     run, curve = viewer.train().runs[0], viewer.watch.plots.curve
     assert run.domain == near == viewer.window.lab.world and not viewer.watch.frame.marks
     assert [each.tolist() for each in curve.optimal_line.getData()] == [[0, 1000, 1000, 2000], [-3, -3, -1, -1]]
-    assert [(line.value(), line.label.toPlainText()) for line in curve.mark_lines] == [(1000, "the world changes")]
+    assert [(line.value(), line.label.toPlainText()) for line in curve.mark_lines] == [(1000, "world changes")]
     assert run.curve["performance"][[9, 19]].tolist() == [-3, -1]
 
 

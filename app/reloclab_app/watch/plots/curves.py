@@ -103,7 +103,7 @@ class CurveCard(PlotCard):
 
     def _draw_marks(self, frame: Frame, end: float) -> None:
         run, colours = frame.runs[0], theme.colours()
-        events = [(float(change.at), "the world changes", colours.warning) for change in run.condition.changes]
+        events = [(float(change.at), "world changes", colours.warning) for change in run.condition.changes]
         events += [(clock, text, colours.text) for clock, text in frame.marks[-_SHOWN_MARKS:]]
         placed = [(place_of(run, clock, self.by_episode), text, colour) for clock, text, colour in events]
         marks = [(place, text, colour) for place, text, colour in placed if place is not None]
@@ -113,7 +113,7 @@ class CurveCard(PlotCard):
         while self.mark_lines:
             self.plot.removeItem(self.mark_lines.pop())
         for number, (place, text, colour) in enumerate(marks):
-            anchor = (0, 0.5) if place < 0.6 * end else (1, 0.5)
+            anchor = (0, 0.5) if place < 0.45 * end else (1, 0.5)
             # Curves rise, which leaves room at the top on the left and at the bottom on the right.
             height = 0.82 - 0.14 * (number % 4) if place < 0.25 * end else 0.1 + 0.14 * (number % 4)
             options = {"position": height, "color": colour, "fill": colours.hover, "anchors": [anchor, anchor]}
