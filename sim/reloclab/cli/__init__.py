@@ -6,6 +6,7 @@ and it imports the simulation inside `run`, so that help appears at once.
 
 import argparse
 import atexit
+import errno
 import gc
 import io
 import os
@@ -18,12 +19,12 @@ from reloclab.errors import InputError
 from reloclab.version import __version__
 
 COMMANDS = {
-    "run": "Run an experiment into a results folder, or resume it there.",
+    "run": "Run an experiment, or the one proposed for a map, into a results folder, or resume it there.",
     "export": "Draw a figure from results, or write their mean curves for a spreadsheet.",
     "reproduce": "Rerun the paper: draw its figures and judge its claims.",
-    "solve": "Print a map's exact optimal values and actions as CSV.",
+    "solve": "Print a world's exact values and best actions as CSV.",
     "convert": "Import another tool's map.",
-    "list": "Name the built-in maps and experiments.",
+    "list": "Name the built-in worlds and experiments.",
 }
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
@@ -45,7 +46,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if argv is None:
             os._exit(INTERRUPTED)  # An ordinary exit would wait for the kernels that are running.
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
+        closed_on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+        if not (isinstance(error, BrokenPipeError) or closed_on_windows):
+            raise
         # Python flushes standard output again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED

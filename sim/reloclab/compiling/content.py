@@ -22,7 +22,7 @@ _installed_by_users: set[str] = set()
 
 
 def is_built_in(item: object) -> bool:
-    return _package(item) in ("reloclab", "reloclab_app")
+    return _package(item) in ("reloclab", "reloclab_app", "reloclab_resources")
 
 
 def is_users(item: Any) -> bool:

@@ -39,11 +39,11 @@ class CrossEntropy(Learner):
     patience: int = setting(
         4, "Patience", "The search starts afresh after this many rounds below its record.", ge=1, le=10**9
     )
-    form: Literal["sign", "per_action"] | None = setting(
-        None,
+    form: Literal["auto", "sign", "per_action"] = setting(
+        "auto",
         "Policy",
         "Sign: one weighted sum picks the first action or the last. Per action: the action with the largest sum of its "
-        f"own. Unset, it is per action if that needs at most {MOST_WEIGHTS} weights.",
+        f"own. Auto: per action if that needs at most {MOST_WEIGHTS} weights.",
     )
 
     @model_validator(mode="after")
@@ -68,7 +68,7 @@ class CrossEntropy(Learner):
 
     def build_rule(self, domain: Domain) -> Rule:
         variables, actions = len(domain.variables), len(domain.action_names)
-        by_sign = self.form == "sign" or (self.form is None and actions * (variables + 1) > MOST_WEIGHTS)
+        by_sign = self.form == "sign" or (self.form == "auto" and actions * (variables + 1) > MOST_WEIGHTS)
         shares = np.linspace(-1, 1, actions)[None] if by_sign else np.eye(actions)
         shape = len(shares), variables + (not by_sign)
         search = records(1, episodes=int, drawn=bool, score=float, discount=float, stale=int, record=float, bar=float)

@@ -20,21 +20,21 @@ class Explorer(Protocol):
 class Exploring(Learner):
     """A learner that can explore either way."""
 
-    temperature: float | None = setting(
-        None,
+    temperature: float = setting(
+        0.0,
         "Softmax temperature",
-        "If set, it replaces ε: each action is chosen in proportion to exp(Q/τ).",
+        "Above 0, it replaces ε: each action is chosen in proportion to exp(Q/τ).",
         "τ",
-        ge=1 / LARGEST_NUMBER,
+        ge=0,
         le=LARGEST_NUMBER,
     )
 
     @property
     def unused_settings(self) -> frozenset[str]:
-        return frozenset() if self.temperature is None else frozenset({"epsilon"})
+        return frozenset({"epsilon"} if self.temperature else ())
 
     def explorer(self) -> Explorer:
-        return EpsilonGreedy() if self.temperature is None else Softmax(self.temperature)
+        return Softmax(self.temperature) if self.temperature else EpsilonGreedy()
 
 
 @part

@@ -12,8 +12,8 @@ from reloclab.streams import below, remix, uniform
 
 TABLE = "table"
 _KINDS_OF_FORMAT_1 = ("q_learning", "sarsa_lambda", "dyna_q", "prioritized_sweeping", "count_based", "tile_coding")
-_SETTINGS_OF_FORMAT_2 = {"initial_value": 0.0, "temperature": None}
-"""At these values they are left out of files, and so of the keys of stored runs."""
+_SETTINGS_OF_FORMAT_2 = ("initial_value", "temperature")
+"""At 0 they are left out of files, and so of the keys of stored runs."""
 
 
 class Transition(NamedTuple):
@@ -88,7 +88,7 @@ class Learner(Choice):
         return 2 if is_new or self.to_table().keys() & _SETTINGS_OF_FORMAT_2 else 1
 
     def to_table(self) -> dict[str, object]:
-        unset = {name for name, value in _SETTINGS_OF_FORMAT_2.items() if getattr(self, name, value) == value}
+        unset = {name for name in _SETTINGS_OF_FORMAT_2 if not getattr(self, name, 0)}
         return {"kind": self.kind, **self.model_dump(exclude=unset)}
 
 

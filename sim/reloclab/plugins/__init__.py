@@ -15,7 +15,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
-from reloclab.errors import InputError
+from reloclab.errors import Cancelled, InputError
 
 GROUP = "reloclab.plugins"
 
@@ -54,7 +54,7 @@ def blaming() -> Iterator[None]:
     """Turn an error that comes out of a user's code into an `InputError` with their line."""
     try:
         yield
-    except (InputError, BrokenPipeError):
+    except (InputError, Cancelled, BrokenPipeError):
         raise
     except Exception as error:
         from reloclab.compiling.mistakes import blame

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, cast
 from reloclab.compiling.content import Content, count_as_users, is_built_in
 from reloclab.engine.condition import Condition
 from reloclab.learning import LEARNERS
+from reloclab.learning.learner import Learner
 
 
 class OwnCode(NamedTuple):
@@ -33,12 +34,15 @@ def pack(condition: Condition) -> bytes:
     names = {item.__name__ if isinstance(item, ModuleType) else item.__module__ for item in Content(kinds).users_code}
     for name in names & sys.modules.keys() - {"builtins"}:
         cloudpickle.register_pickle_by_value(sys.modules[name])
-    return bytes(cloudpickle.dumps((type(condition.effective_learner), condition)))
+    return bytes(cloudpickle.dumps((kinds, condition)))
 
 
 def unpack(packed: bytes) -> Condition:
-    learner, condition = pickle.loads(packed)
-    LEARNERS.register(learner)  # A method names its learner by kind.
+    kinds, condition = pickle.loads(packed)
+    for kind in kinds:
+        count_as_users(kind)
+        if issubclass(kind, Learner):
+            LEARNERS.register(kind)  # A method names its learner by kind.
     return cast(Condition, condition)
 
 

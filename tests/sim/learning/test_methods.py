@@ -1,7 +1,11 @@
+import tomllib
+
 import pytest
+import tomli_w
 
 from reloclab import GridWorld, InputError, InTrouble, Method, QLearning, SarsaLambda, Schedule
 from reloclab.engine.condition import Condition
+from reloclab.learning import LEARNERS, override_learner
 
 
 def test_a_learner_given_to_a_method_replaces_only_what_it_sets():
@@ -33,3 +37,9 @@ def test_the_shared_learner_completes_a_name():
 def test_an_unknown_learner_is_refused():
     with pytest.raises(InputError, match='learner: unknown choice "q_lerning"'):
         Method.parse({"learner": {"kind": "q_lerning"}})
+
+
+@pytest.mark.parametrize("kind", LEARNERS.values())
+def test_every_learner_survives_a_file(kind):
+    table = tomllib.loads(tomli_w.dumps(kind().to_table()))
+    assert override_learner(QLearning(), table) == kind()
