@@ -24,6 +24,7 @@ from reloclab_app.worlds.grid.editor.solution_panel import SolutionPanel
 from reloclab_app.worlds.grid.painting.document import GridDocument
 from reloclab_app.worlds.grid.painting.geometry import Region
 from reloclab_app.worlds.grid.painting.paint_canvas import PaintCanvas
+from reloclab_app.worlds.grid.planning.panel import PlanningPanel
 from reloclab_app.worlds.page import EditorPage
 
 _LARGEST_BRUSH = 64
@@ -45,6 +46,7 @@ class GridPage(EditorPage):
         self.resize_button = QPushButton(theme.icon("resize"), "")
         self.solution = SolutionPanel(self.analysis, self.canvas)
         self.checks = ChecksPanel(self.analysis, self.canvas)
+        self.planning = PlanningPanel(self.canvas, self.solution)
         self.rules = RulesPanel(document)
         self.rules.column.insertWidget(0, self.kinds.section)
         column = QVBoxLayout(painting := QWidget())
@@ -58,7 +60,9 @@ class GridPage(EditorPage):
         splitter.setObjectName("grid_page")
         whole = QVBoxLayout(self)
         whole.setContentsMargins(0, 0, 0, 0)
-        whole.addWidget(splitter)
+        whole.setSpacing(0)
+        whole.addWidget(splitter, 1)
+        whole.addWidget(self.planning)
         self.side = SidePanel(*(Section(title, content) for title, content in sections.items()))
         splitter.addWidget(self.side)
         splitter.addWidget(self.canvas)
@@ -87,10 +91,10 @@ class GridPage(EditorPage):
         self._show_status()
 
     def menus(self) -> Mapping[str, Sequence[QAction | QMenu | None]]:
-        return self._commands.menus
+        return {**self._commands.menus, "Plan": self.planning.entries}
 
     def toolbar(self) -> Sequence[QAction | QMenu | None]:
-        return self._commands.toolbar
+        return [*self._commands.toolbar, None, self.planning.shown]
 
     def activated(self) -> None:
         self.analysis.set_running(True)
@@ -98,6 +102,7 @@ class GridPage(EditorPage):
 
     def deactivated(self) -> None:
         self.canvas.cancel()
+        self.planning.pause()
         self.analysis.set_running(False)
 
     def cancel_gesture(self) -> bool:
@@ -110,7 +115,8 @@ class GridPage(EditorPage):
         self.canvas.draw_picture(painter)
 
     def view_state(self) -> ViewState:
-        layers = {name: action.isChecked() for name, action in self.solution.layer_actions.items()}
+        layers: ViewState = {name: action.isChecked() for name, action in self.solution.layer_actions.items()}
+        layers |= {"planning": plan} if (plan := self.planning.view_state()) else {}
         return layers | {"situation": self.solution.situation_name, "tile": self.tiles.tile} | self.canvas.view_state()
 
     def set_view_state(self, state: ViewState) -> None:
@@ -120,9 +126,11 @@ class GridPage(EditorPage):
         if (tile := taken(state, "tile", -1)) in range(len(self.document.world.symbols)):
             self.tiles.choose(tile)
         self.canvas.set_view_state(state)
+        self.planning.set_view_state(taken(state, "planning", ViewState()))
 
     def shut_down(self) -> None:
         self.analysis.shut_down()
+        self.planning.shut_down()
         super().shut_down()
 
     def _show_status(self) -> None:
