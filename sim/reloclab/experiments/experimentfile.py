@@ -89,7 +89,7 @@ def experiment_document(experiment: Experiment) -> dict[str, Any]:
         and {name: list(values) for name, values in tune.lists.items()}
         | tune.model_dump(include={"runs", "drop_early"}, exclude_none=True)
         | ({"worlds": _world_tables(tune.worlds)} if tune.worlds else {}),
-        "picked": {name: value for name, value in experiment.picked.items() if value is not None},
+        "picked": {name: "none" if value is None else value for name, value in experiment.picked.items()},
         "worlds": _world_tables(experiment.worlds),
         "method": [_method_table(method, experiment) for method in experiment.methods],
         "change": change_tables(domain, experiment.changes),

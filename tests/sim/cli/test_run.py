@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from reloclab import load_experiment, save_experiment
+from reloclab import Bicycle, load_experiment, load_map, load_world, run_experiment, save_experiment
 from reloclab.cli import COMMANDS, main
 from reloclab_resources import built_in
 from studies import read_rows, results_proper, small_experiment
@@ -106,3 +106,38 @@ def test_an_interrupt_and_a_kill_resume_to_the_same_bytes(tmp_path):
         assert process.returncode == code
     assert main([*command, str(tmp_path / "cut")]) == 0
     assert results_proper(tmp_path / "cut") == results_proper(tmp_path / "whole")
+
+
+def test_a_map_runs_its_proposed_experiment_and_its_checks_are_printed(tmp_path, capsys):
+    (tmp_path / "m.toml").write_text('tiles = "S.#A"')
+    assert main(["run", str(tmp_path / "m.toml"), "--out", str(tmp_path / "out"), "--runs", "1"]) == 0
+    error = capsys.readouterr().err
+    assert "Warning: " in error and "Picked for this world: alpha = " in error
+    saved, proposed = load_experiment(tmp_path / "out" / "experiment.toml"), load_map(tmp_path / "m.toml").suggestion()
+    assert (saved.methods[0].relocates, saved.steps, saved.episode_limit) == (False, proposed.steps, proposed.episode_limit)
+
+
+def test_another_track_for_the_bicycle(tmp_path):
+    save_experiment(small_experiment(domain=Bicycle(), test={}, methods=[{"name": "Q"}]), tmp_path / "e.toml")
+    assert main(["run", str(tmp_path / "e.toml"), "--map", "slalom", "--out", str(tmp_path / "out")]) == 0
+    assert load_experiment(tmp_path / "out" / "experiment.toml").domain == load_world("slalom")
+
+
+def test_an_export_says_what_is_missing_and_takes_a_choice_of_curves(file, tmp_path, capsys):
+    out, figure = tmp_path / "out", tmp_path / "f.svg"
+    main(["run", str(file), "--out", str(out), "--runs", "3"])
+    next(out.rglob("0.npy")).unlink()
+    assert main(["export", str(out), str(figure), "--only", "method=In Trouble", "--y-min", "−0,5e2"]) == 0
+    assert "has 5 of 6 runs" in capsys.readouterr().err
+    assert [text in figure.read_text() for text in ("5 of 6", "In Trouble", "Baseline")] == [True, True, False]
+    for options in (["--only", "cost=1"], ["--quantity", "regret"], ["--figure", "tuning"], ["--against", "time"]):
+        assert main(["export", str(out), str(figure), *options]) == 2
+
+
+def test_default_settings_learn_a_map_with_pits_and_a_lucky_touch_is_no_arrival(shared):
+    experiment = load_experiment(shared / "faults" / "pits.toml")
+    picked = experiment.changed(methods=experiment.methods[:1], runs=8)
+    assert run_experiment(picked).scores(0, "late").mean() > -100
+    results = run_experiment(picked.changed(learner={"alpha": 0.7, "epsilon": 0.1}))
+    assert (results.arrivals(0, -100, stay=False) < 90_000).sum() >= 6
+    assert not (results.scores(0, "arrival") < 90_000).any()

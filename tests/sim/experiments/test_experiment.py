@@ -53,6 +53,7 @@ def test_a_value_once_set_is_the_users():
 def test_picks_are_recorded_and_an_edit_by_hand_wins():
     text = format_experiment(Experiment(domain=SMALL))
     assert parsed(text).changed(domain=LARGE).steps == LARGE.suggestion().steps
+    assert parsed(text).picked == Experiment(domain=SMALL).picked
     edited = parsed(text.replace(f"steps = {SMALL.suggestion().steps}\n", "steps = 1234\n", 1))
     assert edited.changed(domain=LARGE).steps == 1234
 
