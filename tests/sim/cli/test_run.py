@@ -114,7 +114,11 @@ def test_a_map_runs_its_proposed_experiment_and_its_checks_are_printed(tmp_path,
     error = capsys.readouterr().err
     assert "Warning: " in error and "Picked for this world: alpha = " in error
     saved, proposed = load_experiment(tmp_path / "out" / "experiment.toml"), load_map(tmp_path / "m.toml").suggestion()
-    assert (saved.methods[0].relocates, saved.steps, saved.episode_limit) == (False, proposed.steps, proposed.episode_limit)
+    assert (saved.methods[0].relocates, saved.steps, saved.episode_limit) == (
+        False,
+        proposed.steps,
+        proposed.episode_limit,
+    )
 
 
 def test_another_track_for_the_bicycle(tmp_path):

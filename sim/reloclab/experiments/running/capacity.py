@@ -34,7 +34,7 @@ def capacity(outline: Outline, conditions: Iterable[Condition], wanted: int | No
     shared = check_readable(outline)
     # Arms of one kind differ little in size, and measuring one builds its tables.
     each = max(map(memory_needed, {size_class(condition): condition for condition in conditions}.values()))
-    _check_memory(shared + each, threads=1)
+    check_memory(shared + each, threads=1)
     workers = min(wanted or core_count(), len(outline.arms) * outline.runs, 1024)
     while shared + workers * each > memory_bytes(workers) and workers > 1:
         workers -= 1
@@ -50,7 +50,7 @@ def size_class(condition: Condition) -> object:
 def check_readable(outline: Outline) -> int:
     """Returns the bytes that the program and the study's summaries need."""
     needed = PROGRAM_BYTES + sum(BAND_BYTES * _points(arm) + SCORES_BYTES * outline.runs for arm in outline.arms)
-    _check_memory(needed)
+    check_memory(needed)
     return needed
 
 
@@ -58,7 +58,7 @@ def _points(arm: ArmOutline) -> int:
     return arm.checkpoint_count + (arm.budget if arm.unit == "episodes" else 0)
 
 
-def _check_memory(needed: int, threads: int = 0) -> None:
+def check_memory(needed: int, threads: int = 0) -> None:
     if needed > (memory := memory_bytes(threads)):
         raise InputError(
             f"this needs {format_bytes(needed)} of memory, and the machine, container or job allows "
