@@ -11,6 +11,7 @@ from reloclab.experiments.export import frames
 from reloclab.experiments.export.panels import curves_of
 from reloclab.experiments.export.style import FigureStyle
 from reloclab.experiments.export.text_tables import verdict_table
+from reloclab.experiments.policies import Policy
 from reloclab.experiments.storage.identity import key_of
 from reloclab.experiments.storage.stored_results import StoredResults
 from reloclab.version import __version__
@@ -72,6 +73,10 @@ class Results(StoredResults):
     def q_table(self, arm: int | str, run: int = 0) -> Array:
         """A run's final values, indexed [state, action]."""
         return self.replay(arm, run).q
+
+    def policy(self, arm: int | str, run: int = 0) -> Policy:
+        """A run's final greedy policy."""
+        return Policy.of(self.replay(arm, run))
 
     def __repr__(self) -> str:
         return f"<Results: {len(self.arms):,} curves, {self.completeness or f'{self.runs:,} runs each'}>"

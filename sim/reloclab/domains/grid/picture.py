@@ -21,7 +21,9 @@ def draw_map(axes: Axes, layout: Layout, states: Array | None = None, q: Array |
     axes.set(xticks=[], yticks=[])
     small, size = tiles.size <= MOST_MARKED_TILES, min(16, 180 / max(tiles.shape))
     if q is not None and states is not None:
-        acts = (states >= 0) & ~np.array([kind.blocks or bool(kind.ends and not kind.on_exit) for kind in palette])[tiles]
+        acts = (states >= 0) & ~np.array([kind.blocks or bool(kind.ends and not kind.on_exit) for kind in palette])[
+            tiles
+        ]
         values = np.where(acts[..., None], q[states], np.nan)
         best = values.max(axis=2)
         shading = axes.imshow(np.ma.masked_invalid(best), "YlGnBu_r", alpha=0.55, interpolation="nearest")
