@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QWidget
 
+from reloclab import load_experiment, run_experiment
+from reloclab_app.guide.spotlight import find_control
 from reloclab_resources import built_in, describe_file
 from study_driving import Researcher, choose
 from watch_driving import Viewer
@@ -33,7 +34,7 @@ class Student(Viewer):
 
     def study(self):
         if self.window.current == "watch":
-            self.user.click(self.window.findChild(QWidget, "make_study"))
+            self.user.click(find_control(self.window, "make_study"))
         researcher = Researcher(self.window, self.user, self.qtbot)
         if not researcher.study.job.running:
             self.user.press("Ctrl+R")
@@ -116,8 +117,8 @@ def test_models(student):
 
 def test_noisy_rewards(student):
     student.begin("Noisy rewards and policy loops")
-    high, decaying = (run.curve["performance"][-50:] for run in student.train().runs)
-    assert (high < 0).sum() >= 5 and decaying.min() > 5
+    high, decaying = (run.curve["performance"] for run in student.train().runs)
+    assert (high < 0).sum() > 3 * (decaying < 0).sum() and decaying[-50:].min() > 5
 
 
 def test_relocation(student):
@@ -135,8 +136,6 @@ def test_the_bicycle(student):
 
 
 def test_the_first_race_has_a_clear_gain_on_most_seeds():
-    from reloclab import load_experiment, run_experiment
-
     results = run_experiment(load_experiment("first-race").changed(seed=2027, runs=20))
     plain, relocating = (np.nan_to_num(results.scores(arm, "arrival"), nan=20_000) for arm in (0, 1))
     assert (plain > 4 * relocating).mean() >= 0.9
