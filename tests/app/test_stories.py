@@ -6,9 +6,11 @@ from PIL import Image
 from PySide6.QtCore import Qt
 
 from map_driving import Mapper
-from reloclab import cli, load_map
+from reloclab import cli
 from reloclab.domains.grid.tiles import Tile
+from reloclab.experiments.watching.lessons import load_lesson
 from reloclab_app.guide.spotlight import find_control
+from reloclab_resources import describe
 from study_driving import Researcher
 
 PATIENCE = {"timeout": 120_000}
@@ -49,10 +51,11 @@ def test_a_student_paints_a_maze_with_a_pit_and_hands_in_a_figure_and_a_csv(laun
     dialogs.press("Save")
     student.export(dialogs, "Figure", tmp_path / "figure")
     student.export(dialogs, "Mean curves with bands (CSV)", tmp_path / "curves")
+    user.press("Ctrl+S")
     user.press("Ctrl+Q")
 
     assert not window.isVisible()
-    assert load_map(tmp_path / "my maze.toml") == student.results.experiment.domain
+    assert load_lesson(tmp_path / "my maze.reloclab").experiment.domain == student.results.experiment.domain
     with Image.open(tmp_path / "figure.png") as figure:
         colours = {colour for _, colour in figure.convert("RGB").getcolors(2**24)}
     assert {(0x00, 0x72, 0xB2), (0xD5, 0x5E, 0x00)} <= colours
@@ -64,23 +67,22 @@ def test_a_student_paints_a_maze_with_a_pit_and_hands_in_a_figure_and_a_csv(laun
     assert all(float(last[name]["mean"]) > float(first[name]["mean"]) for name in last)
 
 
-def test_a_lecturer_shows_the_bicycle_before_and_after_then_one_relocation(launch, user, qtbot):
+def test_a_lecturer_shows_one_relocation_of_the_bicycle_on_a_projector(launch, user, qtbot):
     window = launch()
-    window.resize(1280, 720)
-    user.pick(window.header.worlds, "paper-bicycle")
+    window.resize(1024, 768)
+    user.pick(window.header.worlds, describe("experiments", "paper-bicycle").title)
     watch = window.show_workspace("watch")
-    stage, usual_text = watch.stage, watch.story.title.fontMetrics().height()
+    usual_text = watch.this_step.title.fontMetrics().height()
     user.press("F11")
     assert window.windowState() & Qt.WindowState.WindowFullScreen and not window.guide.isVisible()
-    assert watch.story.title.fontMetrics().height() > usual_text
-    qtbot.waitUntil(lambda: stage.showing.trained, **PATIENCE)
-    assert stage.before_view.isVisible() and len(stage.showing.playhead.ride) > 5 * len(stage.showing.before.ride)
-    assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 720
+    assert watch.this_step.title.fontMetrics().height() > usual_text
+    assert window.minimumSizeHint().width() <= 1024 and window.minimumSizeHint().height() <= 768
 
     qtbot.waitUntil(lambda: watch.frame is not None, **PATIENCE)
+    watch.controls.pause()
     user.press("J")
-    qtbot.waitUntil(lambda: watch.frame.runs[0].relocations == 1 and not watch.controls.playing, **PATIENCE)
-    assert "back" in watch.story.text and not stage.before_view.isVisible()
+    qtbot.waitUntil(lambda: watch.frame.runs[0].relocations and not watch.tasks.busy, **PATIENCE)
+    assert "back" in watch.this_step.text
     actions = watch.frame.runs[0].actions
     user.press(".")
     qtbot.waitUntil(lambda: watch.frame.runs[0].actions == actions + 1)
@@ -105,7 +107,7 @@ def test_a_researcher_sweeps_an_imported_map_resumes_next_day_and_reruns_it(
         researcher.choose(researcher.setup.sweeps.add, title)
         user.enter(researcher.setup.sweeps.lines[name], values)
     dialogs.choose(tmp_path / "sweep")
-    user.press("Ctrl+S")
+    user.menu(window, "File", "Save a part", "The experiment alone")
     user.press("Ctrl+R")
     researcher.until(lambda: "3 of 18 runs" in researcher.study.status)
     dialogs.press("Quit")
@@ -114,7 +116,7 @@ def test_a_researcher_sweeps_an_imported_map_resumes_next_day_and_reruns_it(
 
     stuck_after_three_runs()
     window = launch()
-    assert (window.current, window.lab.name) == ("study", "lake")
+    assert (window.current, window.lab.name) == ("study", "sweep")
     assert window.lab.experiment.sweep == {"phi": (10, 25), "cost": (0, 5)}
     researcher = Researcher(window, user, qtbot)
     researcher.settle()

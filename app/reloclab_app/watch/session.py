@@ -12,7 +12,7 @@ from reloclab.engine.condition import Condition
 from reloclab.engine.method import Method
 from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.watching.race import Race, can_carry_on, differences, experiment_of, extended, rival_first
+from reloclab.experiments.watching.race import Race, differences, experiment_of, extended, rival_first
 from reloclab.experiments.watching.savedrun import SavedRun
 from reloclab.learning import override_learner
 from reloclab.version import __version__
@@ -30,7 +30,7 @@ class Session(QObject):
     restarted = Signal(object)
     """Carries a function that makes the new race."""
     altered = Signal()
-    """The race is to carry on under the present `conditions`."""
+    """The race is to carry on under the present `conditions`, if it can."""
     changed = Signal()
     """Something that the controls show has changed."""
 
@@ -99,6 +99,23 @@ class Session(QObject):
 
     def refuse(self, problem: str) -> None:
         self.problem, self.conditions, self.begun = problem, [], False
+        self.changed.emit()
+
+    def leave_race(self, its_conditions: list[Condition]) -> None:
+        """The race cannot take up the edited experiment. A new one starts, unless that would lose a modified run."""
+        if "run" in self.lab.unsaved and its_conditions:
+            self._adopt(its_conditions, self.number, "an earlier run")
+            self.conditions, self.problem = its_conditions, ""
+            self.warning = "This run was modified, so it is kept, with the settings that it had."
+            self.changed.emit()
+            return
+        if self.begun:
+            self.lab.say("A new run has started, because what was learnt no longer applies.")
+        self._restart()
+
+    def hold(self, its_conditions: list[Condition], problem: str) -> None:
+        """The race waits until the problem with the edited experiment has been put right."""
+        self.conditions, self.problem = its_conditions, problem
         self.changed.emit()
 
     def train_further(self) -> None:
@@ -211,18 +228,12 @@ class Session(QObject):
         conditions = self._conditions()
         if not is_gone and conditions in ([], self.conditions):
             self.changed.emit()
-        elif self.begun and not is_gone and can_carry_on(self.conditions, conditions):
+        elif self.begun and not is_gone:
             self.conditions = conditions
             self.altered.emit()
             self.changed.emit()
-        elif "run" in self.lab.unsaved and self.conditions:
-            self._adopt(self.conditions, self.number, "an earlier run")
-            self.warning, self.problem = "This run was modified, so it is kept, with the settings that it had.", ""
-            self.changed.emit()
         else:
-            if self.begun:
-                self.lab.say("A new run has started, because what was learnt no longer applies.")
-            self._restart()
+            self.leave_race(self.conditions)
 
     def _restart(self) -> None:
         self.conditions = self._conditions()

@@ -1,13 +1,15 @@
 """The Watch workspace."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from time import perf_counter
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QMenu, QSplitter, QVBoxLayout, QWidget
 
-from reloclab.experiments.watching.race import Race
+from reloclab.errors import InputError
+from reloclab.experiments.watching.race import Race, can_carry_on
 from reloclab.experiments.watching.savedrun import SavedRun, pack_race
 from reloclab_app.model.lab import Lab
 from reloclab_app.model.view_state import ViewState, taken
@@ -255,9 +257,25 @@ class WatchWorkspace(Workspace):
         self.session.refuse(problem)
 
     def _alter(self) -> None:
-        conditions = self.session.conditions
-        if self.trainer:
-            self.trainer.send(lambda pacer: pacer.change(conditions), waiting_for="Applying the change…")
+        """Whether the race can carry on is found out in its thread, since counting a world's states may take long."""
+        session, trainer, conditions = self.session, self.trainer, self.session.conditions
+        remedies: list[Callable[[], None]] = []
+
+        def change(pacer: Pacer) -> None:
+            try:
+                if can_carry_on(pacer.race.conditions, conditions):
+                    pacer.change(conditions)
+                else:
+                    remedies.append(partial(session.leave_race, pacer.race.conditions))
+            except InputError as error:
+                remedies.append(partial(session.hold, pacer.race.conditions, str(error)))
+
+        def done() -> None:
+            if remedies and trainer is self.trainer and conditions is session.conditions:
+                remedies[0]()
+
+        if trainer:
+            trainer.send(change, done, "Applying the change…")
 
     def _show_version(self) -> None:
         """Painting changes the version of the world that the run is in."""

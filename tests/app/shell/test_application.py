@@ -1,8 +1,42 @@
+import os
 import random
+import subprocess
+import sys
 
 import pytest
 
 from reloclab_app.services import preferences
+
+PLUGIN = """
+from reloclab import DOMAINS, RiverSwim
+
+@DOMAINS.register
+class LongRiver(RiverSwim):
+    kind = "long_river"
+"""
+SESSION = """
+from reloclab_app import launch
+from reloclab_app.shell import application, rehearsal
+
+def resume(window, path):
+    window.open_path(path)
+    print(window.lab.world.kind)
+    watch = window.show_workspace("watch")
+    for _ in range(2):
+        rehearsal.wait_for(lambda: watch.frame)
+        before = watch.frame.runs[0].actions
+        watch.controls.take_step()
+        rehearsal.wait_for(lambda: watch.frame.runs[0].actions > before)
+        print(watch.frame.runs[0].actions)
+        window.lab.rename("mine", path.with_suffix(".reloclab"))
+        window.lab.save()
+        window.open_path(window.lab.path)
+        rehearsal.wait_for(lambda: watch.frame is None or not window.opener.tasks.busy)
+    window.close()
+
+application.resume = resume
+launch.main()
+"""
 
 
 def test_the_first_launch_welcomes_on_watch_with_the_first_race(launch):
@@ -45,3 +79,13 @@ def test_a_missing_file_is_reported_and_the_lab_still_opens(launch, dialogs, tmp
     dialogs.press("OK")
     window = launch(tmp_path / "gone.toml")
     assert "gone.toml" in dialogs.messages[0] and window.current == "watch"
+
+
+def test_a_world_from_a_plugin_is_watched_saved_and_carried_on(tmp_path):
+    (plugin := tmp_path / "mine.py").write_text(PLUGIN)
+    (path := tmp_path / "mine.toml").write_text('steps = 300\n[domain]\nkind = "long_river"\n')
+    command = [sys.executable, "-c", SESSION, "--plugin", str(plugin), str(path)]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}, capture_output=True, text=True, timeout=300
+    )
+    assert done.stdout.split() == ["long_river", "1", "2"], done.stderr

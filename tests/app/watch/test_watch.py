@@ -362,6 +362,7 @@ def test_a_modified_run_outlives_an_edit_that_it_cannot_carry_on_under(viewer):
     viewer.open(RACE)
     viewer.press("Right", "Down")
     viewer.window.lab.edit_world("Resize", experiment("S.A").domain)
+    viewer.settle()
     assert viewer.press(".").runs[0].actions == 3 and "so it is kept" in texts(viewer.watch.heading)
 
 

@@ -1,3 +1,0 @@
-from reloclab_app.worlds.stage import Probe, Stage
-
-__all__ = ["Probe", "Stage"]
