@@ -1,5 +1,6 @@
 import gc
 import threading
+from itertools import islice
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
@@ -97,10 +98,11 @@ def launch(show):
 @pytest.fixture
 def stuck_after_three_runs(monkeypatch):
     """Holds a study halfway, as a slow one would be, until it is stopped."""
-    missing = runner._missing
+    grouped = runner.grouped
 
-    def first_three(results):
-        return (run for _, run in zip(range(3 - results.stored_runs), missing(results), strict=False))
+    def first_three(results, missing, room):
+        jobs = grouped(results, missing, room._replace(runs_each=1))
+        return islice(jobs, max(3 - results.stored_runs, 0))
 
-    monkeypatch.setattr(runner, "_missing", first_three)
-    return lambda: monkeypatch.setattr(runner, "_missing", missing)
+    monkeypatch.setattr(runner, "grouped", first_three)
+    return lambda: monkeypatch.setattr(runner, "grouped", grouped)

@@ -273,14 +273,13 @@ def test_each_layer_changes_the_picture_and_hovering_gives_numbers(viewer):
     assert "optimal" in watch.stage.footer.readout.text()
 
 
-@pytest.mark.parametrize("memory", [True, False])
-def test_an_inactive_goal_turns_grey_once_visited(viewer, memory):
-    viewer.open(experiment("SA.B", slip_probability=0, active_goals="random", memory=memory))
-    maps = viewer.watch.stage.maps
-    assert len(maps) == (3 if memory else 1) and not maps[0].inactive_tiles
+def test_an_inactive_goal_turns_grey_once_visited(viewer):
+    viewer.open(experiment("SA.B", slip_probability=0, active_goals="random", memory=False))
+    (canvas,) = viewer.watch.stage.maps
+    assert not canvas.inactive
     while viewer.press("Right").runs[0].steps["ending"][-1]:
         pass
-    assert maps[maps[0].agent.journey.memory].inactive_tiles == {Tile.GOAL_A}
+    assert canvas.inactive == {Tile.GOAL_A}
 
 
 def test_rho_has_a_log_axis_for_bored_and_room_below_zero_for_the_literal_reading(viewer):

@@ -10,13 +10,12 @@ from reloclab.engine.parts import memory_needed
 from reloclab.engine.run import Run
 from reloclab.errors import Cancelled, never
 from reloclab.experiments.experiment import Experiment
-from reloclab.experiments.running import capacity
+from reloclab.experiments.running.capacity import check_memory
 from reloclab.experiments.watching.replay import Intervention, changing, driving
 from reloclab.learning.schedules import Schedule, Visits
 from reloclab.numbers import format_number
 from reloclab.settings import describe
 
-check_memory = vars(capacity).get("check_memory") or vars(capacity)["_check_memory"]
 BY_HAND = "driven by hand"
 _SHARED = ("domain", "changes", "steps", "episodes", "episode_limit", "cost", "test", "seed")
 

@@ -14,8 +14,9 @@ from reloclab.compiling import Array
 from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.experimentfile import FORMAT, experiment_document, format_experiment, parse_experiment
+from reloclab.experiments.running.capacity import check_memory
 from reloclab.experiments.watching.archives import open_archive, unpacking
-from reloclab.experiments.watching.race import Mark, Race, check_memory, experiment_of
+from reloclab.experiments.watching.race import Mark, Race, experiment_of
 from reloclab.files import MAX_FILE_BYTES, naming, parse_toml, replacing
 from reloclab.version import __version__
 

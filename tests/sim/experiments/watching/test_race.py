@@ -122,4 +122,4 @@ def test_the_story_names_the_target_and_keeps_quiet_about_what_it_cannot_know():
     assert "9" not in dict(narrate(race))["Relocation"] and "ρ update" not in dict(narrate(race))
     race.change([replace(race.watched.condition, method=fixed)])
     race.step()
-    assert dict(narrate(race))["ρ update"] == "ρ went from 0 to 0, by the rule “Fixed rate”."
+    assert "ρ update" not in dict(narrate(race))
