@@ -34,6 +34,7 @@ from .experiments.experiment import Experiment as Experiment
 from .experiments.experimentfile import load_experiment as load_experiment
 from .experiments.experimentfile import save_experiment as save_experiment
 from .experiments.export.style import FigureStyle as FigureStyle
+from .experiments.policies import Policy as Policy
 from .experiments.results import Results as Results
 from .experiments.running.study import open_results as open_results
 from .experiments.running.study import run_experiment as run_experiment

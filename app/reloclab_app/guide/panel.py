@@ -51,6 +51,7 @@ class GuidePanel(QFrame):
         layout.addLayout(words, 1)
         for widget in (self.lessons, *self.tours, self.back, self.next, self.close_button):
             layout.addWidget(widget)
+        lab.opened.connect(self._make_way)
         self.welcome()
         if preferences.recall("welcome", "") == "closed":
             self.hide()
@@ -62,6 +63,12 @@ class GuidePanel(QFrame):
         preferences.remember("welcome", "closed")
         self.welcome()
         self.hide()
+
+    def _make_way(self) -> None:
+        """A lesson's notes take over from the welcome."""
+        if self._lab.notes:
+            self.welcome()
+            self.hide()
 
     def start(self, tour: Tour) -> None:
         if self._lab.open_experiment(load_experiment(tour.world), tour.world):

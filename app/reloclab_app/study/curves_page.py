@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QSlider, QVBoxLayout, QWidget
-from reloclab.experiments.analysis.lines import Plot, default_smoothing, spacing
-from reloclab.experiments.results import Results
 
 from reloclab.compiling import Array
+from reloclab.experiments.analysis.lines import Plot, default_smoothing, spacing
+from reloclab.experiments.results import Results
 from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.study.controls import drop_down, named, offer, pick
 from reloclab_app.study.curve_picture import Landmarks, dotted
@@ -48,15 +48,18 @@ class CurvesPage(QWidget):
         controls = QHBoxLayout()
         controls.setSpacing(8)
         controls.addWidget(self.world, 2)
-        controls.addWidget(self.quantity, 3)
-        for widget in (self.against, QLabel("Smoothing"), self.smoothing, self.singles, self.dots):
+        controls.addWidget(self.quantity, 4)
+        for widget in (self.against, QLabel("Smoothing"), self.smoothing):
             controls.addWidget(widget, widget is self.smoothing)
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 6, 10, 4)
         column.setSpacing(4)
         column.addLayout(controls)
         column.addWidget(self.plot, 1)
-        column.addWidget(self.caption)
+        footer = QHBoxLayout()
+        for widget in (self.caption, self.singles, self.dots):
+            footer.addWidget(widget, widget is self.caption)
+        column.addLayout(footer)
         self.quantity.activated.connect(self._suit_smoothing)
         for chooser in (self.world, self.quantity, self.against):
             chooser.activated.connect(self.plot.fit)

@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QMenu
-from reloclab.experiments.results import Results
 
 from reloclab.experiments.export import reports
 from reloclab.experiments.export.spreadsheet import export_spreadsheet
 from reloclab.experiments.export.style import FigureStyle
+from reloclab.experiments.results import Results
 from reloclab.experiments.running.study import save_results
 from reloclab.files import write_text
 from reloclab_app.services.tasks import Task
@@ -96,7 +96,7 @@ class ExportMenu(QMenu):
         self._save(f"{plot.quantity}.csv", CSV, lambda results, path, _: export_spreadsheet(results, path, plot, comma))
 
     def _offer_tables(self) -> None:
-        present = [name for study in self._view.studies[:1] for name in reports.table_names(study.results)]
+        present = [name for study in self._view.studies[:1] for name in reports.table_names(study.results.outline)]
         for name, action in self._tables.items():
             action.setVisible(name in present)
 

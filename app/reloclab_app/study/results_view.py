@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSplitter, QTabWidget, QWidget
-from reloclab.experiments.analysis.lines import Plot, optimal_line
 
 from reloclab.compiling import Array
+from reloclab.experiments.analysis.lines import Plot, optimal_line
 from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.study.controls import named, offer, pick, tool_button
@@ -70,7 +70,7 @@ class ResultsView(QSplitter):
         self.addWidget(self.tabs)
         self.addWidget(self.verdicts)
         self.setStretchFactor(0, 1)
-        self.setSizes([450, 180])
+        self.setSizes([420, 200])
         self.curves.changed.connect(self.refresh)
         self.verdicts.changed.connect(self.refresh)
         self.heat.plot.picked.connect(self.verdicts.select)
@@ -146,7 +146,7 @@ class ResultsView(QSplitter):
     def show_state(self, busy: bool) -> None:
         if self.studies:
             study, others = self.studies[0], len(self.studies) - 1
-            text = self.fontMetrics().elidedText(study.name, Qt.TextElideMode.ElideMiddle, 260)
+            text = self.fontMetrics().elidedText(study.name, Qt.TextElideMode.ElideMiddle, 200)
             text += f" and {others} more" if others else ""
             stopped = not busy and not study.results.complete
             text += f" · stopped at {study.results.completeness}" if stopped else ""

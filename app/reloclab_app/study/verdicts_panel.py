@@ -29,7 +29,7 @@ class VerdictsPanel(QWidget):
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.statistic = drop_down("Statistic", "The one number from each run by which methods are judged", 19)
+        self.statistic = drop_down("Statistic", "The one number from each run by which methods are judged", 14)
         self.sentence = label()
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.run = named(QSpinBox(), "Run number", "A run of the selected method, numbered from 0 as in the CSV files")
@@ -39,8 +39,8 @@ class VerdictsPanel(QWidget):
 
         controls = QHBoxLayout()
         for widget in (QLabel("Judge by"), self.statistic, QLabel("Run"), self.run, self.watch):
-            controls.addWidget(widget)
-        controls.insertStretch(2)
+            controls.addWidget(widget, 3 * (widget is self.statistic))
+        controls.insertStretch(2, 1)
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 6, 10, 6)
         column.setSpacing(5)
