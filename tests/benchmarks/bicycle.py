@@ -1,7 +1,12 @@
-"""The Bicycle in Watch while training runs flat out. It needs a display of at least 1280×720, such as Xvfb."""
+"""The Bicycle's speed.
+
+python tests/benchmarks/bicycle.py steps     a step on the oval against one on the straight lane, in CPU time
+python tests/benchmarks/bicycle.py window    Watch on the oval; it needs a display of 1280×720, such as Xvfb
+"""
 
 import math
 import os
+import sys
 import tempfile
 import time
 
@@ -9,11 +14,34 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from waiting import until, wait
 
-from reloclab.engine.run import Run
+from reloclab import Run, load_experiment, load_world
+from reloclab.engine.group import Group
 from reloclab_app.shell import application
 from reloclab_app.worlds.bicycle.view.view import RideView
 
 SECONDS = 6
+
+
+def step_times(track):
+    """In ns: training alone, training in a group, and testing."""
+    paper = load_experiment("paper-bicycle").changed(domain=load_world(track))
+
+    def timed(runs, steps, every):
+        group = Group(paper.changed(steps=steps, test=paper.test.changed(every=every)).conditions()[0], range(runs))
+        started = time.thread_time()
+        group.advance()
+        return 1e9 * (time.thread_time() - started) / (runs * steps), group.runs[0].curve
+
+    alone, grouped = timed(1, 1_000_000, 1_000_000)[0], timed(16, 200_000, 200_000)[0]
+    both, curve = timed(1, 250_000, 500)
+    return alone, grouped, (both - alone) * 250_000 / (paper.test.episodes * (curve["performance"] + 1).sum())
+
+
+def compare_steps():
+    straight, oval = np.min([[step_times(track) for track in ("straight", "oval")] for _ in range(4)], 0)
+    print(f"{'ns a step':22}{'straight':>10}{'oval':>10}{'ratio':>10}")
+    for name, ours, theirs in zip(("Training one run", "Training a group", "Testing"), straight, oval, strict=True):
+        print(f"{name:22}{ours:10.1f}{theirs:10.1f}{theirs / ours:10.2f}")
 
 
 def measure(watch, painted):
@@ -32,13 +60,13 @@ def measure(watch, painted):
 def unwatched_speed(conditions):
     runs = [Run(condition) for condition in conditions]
     started = time.perf_counter()
-    while time.perf_counter() - started < SECONDS:
+    while time.perf_counter() - started < SECONDS / 2:
         for run in runs:
             run.advance(50_000)
     return sum(run.clock for run in runs) / (time.perf_counter() - started)
 
 
-def main():
+def watch_the_oval():
     painted, paint = [], RideView.paintEvent
     RideView.paintEvent = lambda view, event: (painted.append(view), paint(view, event))[1]
     application.make_application()
@@ -46,31 +74,31 @@ def main():
     window.resize(1280, 720)
     window.show()
     window.guide.hide()
-    window.open_built_in("paper-bicycle")
-    experiment = window.lab.experiment
-    window.lab.set_experiment(experiment.changed(steps=10**9, test=experiment.test.changed(every=50_000)))
-    watch = window.show_workspace("watch")
-    stage = watch.stage
-    until(lambda: watch.frame and stage.graphics.renderer and stage.showing.animated)
-    rows = {"Before and after, from its start": measure(watch, painted)}
-    watch.controls.speed.set_speed(math.inf)
-    watch.controls.start()
-    wait(0.5)
-    rows["Flat out"] = measure(watch, painted)
-    stage.controls.policy.trigger()
-    until(lambda: stage.slice_panel.map.shown)
-    rows["Flat out, with the policy slice"] = measure(watch, painted)
-    stage.controls.policy.trigger()
-    stage.controls.cameras["2D"].trigger()
-    rows["Flat out, in 2D"] = measure(watch, painted)
+    window.lab.guards.clear()
+
+    def play(name, speed=None, **changes):
+        window.lab.open_experiment(load_experiment(name).changed(domain=load_world("oval"), **changes), "oval")
+        watch = window.show_workspace("watch")
+        until(lambda: watch.frame and watch.stage.graphics.renderer)
+        if speed:
+            watch.controls.speed.set_speed(speed)
+        watch.controls.start()
+        until(lambda: watch.frame.runs[0].actions > 20_000)
+        return watch
+
+    rows = {"The quick rider, at its own pace": (*measure(play("quick-rider"), painted)[:2], 0)}
+    watch = play("paper-bicycle", math.inf, steps=10**9, test={"every": 50_000})
+    rows["A race, flat out"] = measure(watch, painted)
+    watch.stage.controls.cameras["2D"].trigger()
+    rows["The same in 2D"] = measure(watch, painted)
     conditions = [run.condition for run in watch.frame.runs]
     window.shut_down()
     unwatched = unwatched_speed(conditions)
-    print(f"{'':34}{'frames/s (25)':>15}{'stall, ms (100)':>17}{'of unwatched speed (70%)':>26}")
+    print(f"{'':34}{'frames/s':>10}{'stall, ms':>11}{'of unwatched speed':>20}")
     for name, (frames, stall, speed) in rows.items():
-        print(f"{name:34}{frames:15.1f}{stall:17.0f}{f'{speed / unwatched:.0%}' if speed else '':>26}")
+        print(f"{name:34}{frames:10.1f}{stall:11.0f}{f'{speed / unwatched:.0%}' if speed else '':>20}")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["RELOCLAB_HOME"]:
-        main()
+        {"steps": compare_steps, "window": watch_the_oval}[sys.argv[-1] if sys.argv[1:] else "window"]()

@@ -44,7 +44,7 @@ class BicycleDynamics(NamedTuple):
     def observe(self, state: BicycleState) -> int:
         stays_near = abs(state.x_front - NEAR_STEPS * STRIDE * state.sin_psi) <= self.half_lane
         stays_far = abs(state.x_front - NEARING_STEPS * STRIDE * state.sin_psi) <= self.half_lane
-        return state_number(state, stays_near + stays_far, (state.x_front >= 0) == (state.cos_psi >= 0))
+        return state_number(state, int(stays_near) + int(stays_far), (state.x_front >= 0) == (state.cos_psi >= 0))
 
     def variables(self, state: BicycleState) -> tuple[float, ...]:
         return state.theta, state.theta_dot, state.omega, state.omega_dot, state.sin_psi, state.x_front
@@ -89,5 +89,5 @@ def _append_bin(box: int, value: float, edges: tuple[float, ...]) -> int:
     """Add the value's bin to `box` as its last digit. A value on an edge belongs to the upper bin."""
     box = box * (2 * len(edges) + 2) + (value >= 0)
     for edge in edges:
-        box += (value >= -edge) + (value >= edge)
+        box += int(value >= -edge) + int(value >= edge)
     return box

@@ -112,7 +112,7 @@ class TrackDynamics(NamedTuple):
         rows = stretch * self.rows_per_metre
         row, laps = self.move(before.row, min(max(rows * here.ahead, -1.0), 1.0))
         far_row, _ = self.move(before.row, rows * NEARING * before.cos_error)
-        clearance, lapped = float(stays_near + stays_far), before.lapped + laps * self.lap_metres
+        clearance, lapped = float(int(stays_near) + int(stays_far)), before.lapped + laps * self.lap_metres
         return TrackState(*(bicycle[:] + (offset, sin_error, cos_error, clearance, row, far_row, lapped)))  # noqa: RUF005
 
     def sight(self, row: float, bicycle: BicycleState) -> Sighting:

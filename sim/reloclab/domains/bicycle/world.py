@@ -16,8 +16,10 @@ from reloclab.domains.bicycle.checks import check_track
 from reloclab.domains.bicycle.dynamics import FELL, LEFT_LANE, BicycleDynamics, controls
 from reloclab.domains.bicycle.generator import Recipe
 from reloclab.domains.bicycle.physics import FALLEN_TILT, HANDLEBAR_LIMIT, TIME_STEP, WHEELBASE, BicycleState
+from reloclab.domains.bicycle.picture import draw_lane
 from reloclab.domains.bicycle.track_dynamics import TrackDynamics, Tracking, TrackState, settle, track_dynamics
 from reloclab.domains.domain import Domain, Measure, Problem, Suggestion, Variable, discount_setting
+from reloclab.domains.pictures import Axes
 from reloclab.errors import InputError, never
 from reloclab.numbers import format_fixed, format_number
 from reloclab.settings import Settings, setting
@@ -110,7 +112,8 @@ class Bicycle(Settings, Domain):
 
     @property
     def action_names(self) -> tuple[str, ...]:
-        return tuple(f"T {torque} d {shift}" for torque in ("-2", "0", "+2") for shift in ("-0.02", "0", "+0.02"))
+        steering, weight = ("steer right", "no steering", "steer left"), ("right", "centred", "left")
+        return tuple(f"{torque}, weight {shift}" for torque in steering for shift in weight)
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -208,6 +211,9 @@ class Bicycle(Settings, Domain):
         return (
             f"a lean of {format_fixed(abs(lean), 2)}° to the {'left' if lean > 0 else 'right'}" if lean else "upright"
         )
+
+    def draw(self, axes: Axes, q: Array | None = None) -> bool:
+        return q is None and draw_lane(axes, self.centre_line, self.lane_width)
 
     def state_columns(self, snapshots: Array) -> dict[str, Array]:
         state, place = bicycles(snapshots), self.lane_places(snapshots)

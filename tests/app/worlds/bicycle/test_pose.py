@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QImage, QPainter
 
-from reloclab.domains.bicycle.physics import SPEED, TYRE_RADIUS, WHEELBASE, ride
+from reloclab.domains.bicycle.physics import SPEED, TYRE_RADIUS, WHEELBASE, BicycleState, ride
 from reloclab.domains.bicycle.world import Bicycle
 from reloclab_app.worlds.bicycle.scene import pose as body
 from reloclab_app.worlds.bicycle.scene.camera import Camera, Orbit
@@ -15,8 +15,9 @@ from reloclab_app.worlds.bicycle.scene.flat import paint_flat
 from reloclab_app.worlds.bicycle.scene.graphics import Graphics
 from reloclab_app.worlds.bicycle.scene.pose import Bone, Pose, place_bones
 from reloclab_app.worlds.bicycle.scene.scene import Scene
-from reloclab_app.worlds.bicycle.scene.scenery import NOON
+from reloclab_app.worlds.bicycle.scene.sky import NOON
 from reloclab_app.worlds.bicycle.scene.space import AHEAD, UP, apply
+from reloclab_app.worlds.bicycle.view.ride import Ride
 
 START = Bicycle().dynamics().start(0)
 
@@ -85,9 +86,31 @@ def picture_from_behind(request, qtbot, qapp):
     return lambda scene: graphics.renderer.render(scene, Camera(orbit=Orbit(0, 5, 4)), NOON, QSize(300, 300))
 
 
+def test_the_road_bends_in_the_picture_as_the_track_does(qtbot, qapp):
+    graphics = Graphics(qapp)
+    qtbot.waitUntil(lambda: bool(graphics.renderer or graphics.problem), timeout=30_000)
+    if graphics.problem:
+        pytest.skip(graphics.problem)
+    world, camera = (
+        Bicycle(points=[[500, 40], [510, 48], [520, 40], [510, 32]], closed=True),
+        Camera("Top", Orbit(0, 90, 40)),
+    )
+    state = BicycleState(*world.put(Ride.still(world).snapshots[0], 20, 0, 0)[:14])
+    scene = Scene(Pose(state), world, 20, "#ff00ff")
+    image, projection = graphics.renderer.render(scene, camera, NOON, QSize(600, 600)), camera.frame(scene, 1)[1]
+
+    def is_asphalt(along, offset):
+        x, y, _, depth = projection @ (*world.centre_line.at(along, offset), 0, 1)
+        colour = image.pixelColor(int(300 + 300 * x / depth), int(300 - 300 * y / depth))
+        return colour.blue() > colour.green() > colour.red()
+
+    for along in (12.5, 17.5, 23.5, 27.5):
+        assert [is_asphalt(along, offset) for offset in (-2.4, -1.85, 1.85, 2.4)] == [False, True, True, False]
+
+
 def test_positive_lean_and_shift_are_on_the_left_of_the_picture(picture_from_behind):
     def jersey_from_middle(**changes):
-        image = picture_from_behind(Scene(Pose(START._replace(**changes)), 2, "#ff00ff", np.zeros((0, 2, 2, 2))))
+        image = picture_from_behind(Scene(Pose(START._replace(**changes)), Bicycle(), WHEELBASE, "#ff00ff"))
         image.convertTo(QImage.Format.Format_RGBX8888)
         red, green, blue, _ = np.frombuffer(image.constBits(), np.uint8).reshape(300, 300, 4).T.astype(int)
         return np.nonzero((red > green + 80) & (blue > green + 80))[0].mean() - 149.5
