@@ -37,8 +37,8 @@ class Form(QWidget, Generic[Value]):
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(5)
-        self.column.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.column.addWidget(self.problem)
+        self.column.addStretch()
         self.problem.hide()
 
     def set_value(self, value: Value) -> None:
@@ -59,7 +59,7 @@ class Form(QWidget, Generic[Value]):
         raise NotImplementedError
 
     def add(self, widget: QWidget) -> None:
-        self.column.insertWidget(self.column.count() - 1, widget)
+        self.column.insertWidget(self.column.count() - 2, widget)
 
     def propose(self, make: Callable[[], Value]) -> None:
         before = self.value
