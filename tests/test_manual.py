@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from reloclab.relocation.when import TRIGGERS
+from reloclab import load_experiment
 
 ROOT = Path(__file__).parents[1]
 
@@ -25,13 +25,16 @@ def test_the_readmes_example(tmp_path, capsys):
     assert run.relocations > 0
 
 
-def test_a_trigger_of_ones_own(tmp_path, capsys):
-    try:
-        results = run_example("docs/extending.md", tmp_path)["results"]
-    finally:
-        del TRIGGERS["surprised"]
-    assert capsys.readouterr().out.startswith("Surprised")
-    assert results.scores("Surprised", "relocations").min() > 100
+def test_the_researchers_example(tmp_path):
+    text = re.search("```toml\n(.*?)```", (ROOT / "docs/researchers.md").read_text("utf-8"), re.DOTALL)[1]
+    (tmp_path / "comparison.toml").write_text(text, "utf-8")
+    experiment = load_experiment(tmp_path / "comparison.toml")
+    assert len(experiment.search_arms()) == 5 * 2 * 6 and len(experiment.arms()) == 10 * 2
+    assert not {world.domain for world in experiment.worlds} & {world.domain for world in experiment.tune.worlds}
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text("utf-8").split()) for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]) < 20_000
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
