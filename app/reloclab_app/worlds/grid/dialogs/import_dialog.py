@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.world import GridWorld
 from reloclab.errors import InputError
 from reloclab.formats import DIALECTS, RULE_SETS, Draft, read_map
+from reloclab.formats.source_rules import RuleSet
 from reloclab_app.widgets.fields import Chooser
 from reloclab_app.widgets.forms import row
 from reloclab_app.widgets.labels import label
@@ -43,6 +45,10 @@ def settle(parent: QWidget, draft: Draft, path: Path | None = None) -> Imported 
         return Imported(draft.world(), draft, draft.rules_sentence())
     dialog = ImportDialog(parent, draft, path)
     return dialog.imported if dialog.ask() else None
+
+
+def _title(rules: RuleSet) -> str:
+    return rules.title.replace("the ", "The ", 1)
 
 
 class _Highlight(Layer):
@@ -80,8 +86,8 @@ class ImportDialog(PreviewDialog):
         if draft.presets:
             self._offer("Read as", "The tools whose symbols fit this file.", self.presets)
             self.presets.activated.connect(self._apply_preset)
-        others = {each.title: name for name, each in RULE_SETS.items() if each is not draft.rule_set}
-        self.rules, self.rules_sentence = Chooser({draft.rule_set.title: None} | others), label(role="muted")
+        others = {_title(each): name for name, each in RULE_SETS.items() if each is not draft.rule_set}
+        self.rules, self.rules_sentence = Chooser({_title(draft.rule_set): None} | others), label(role="muted")
         self._rules_chosen = False
         # Pasted tiles take the rules of the map that they land in.
         if path:
@@ -93,6 +99,9 @@ class ImportDialog(PreviewDialog):
         self.column.addLayout(self._list_slot, 1)
         self.column.addWidget(label("Point at a row to see where its symbol is.", "muted"))
         self._show(draft)
+        if draft.questions and len(draft.presets) == 1:
+            self.presets.setCurrentIndex(1)
+            self._apply_preset()
 
     def _offer(self, title: str, tip: str, widget: QWidget) -> None:
         widget.setProperty("wide", True)
@@ -142,8 +151,10 @@ class ImportDialog(PreviewDialog):
         if self.presets.currentText() not in fitting:
             self.presets.setCurrentText(fitting[0] if fitting else _OWN_CHOICE)
         if not self._rules_chosen:
+            # A map of nothing but walls and floor could be any tool's.
+            telling = bool(set(meanings.values()) - {Tile.FLOOR, Tile.WALL})
             tools = (name for name, dialect in DIALECTS.items() if dialect.title == self.presets.currentText())
-            self.rules.setCurrentText(RULE_SETS.get(next(tools, ""), draft.rule_set).title)
+            self.rules.setCurrentText(_title(RULE_SETS.get(next(tools, "") if telling else "", draft.rule_set)))
         self.rules_sentence.setText(draft.rules_sentence(self.rules.value()))
         try:
             self.imported = Imported(draft.world(meanings, self.rules.value()), draft, self.rules_sentence.text())

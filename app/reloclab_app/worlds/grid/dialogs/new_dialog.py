@@ -21,7 +21,7 @@ from reloclab_app.worlds.grid.dialogs.preview_dialog import MapSize, PreviewDial
 from reloclab_app.worlds.grid.drawing.map_art import thumbnail
 from reloclab_app.worlds.grid.situations import dressed
 
-_KINDS = [*GENERATORS, None]
+_KINDS = [None, *GENERATORS]
 """None is a blank map."""
 _SAMPLE_PIXELS = 36
 
@@ -35,7 +35,7 @@ class NewMapDialog(PreviewDialog):
         super().__init__(parent, "New map", "Create")
         self.kinds = QListWidget()
         self.kinds.setAccessibleName("Kind of map")
-        self.kinds.addItems([generator.title for generator in GENERATORS.values()] + ["Blank"])
+        self.kinds.addItems(["Blank", *(generator.title for generator in GENERATORS.values())])
         self.kinds.setIconSize(QSize(_SAMPLE_PIXELS, _SAMPLE_PIXELS))
         for number in range(self.kinds.count()):
             self.kinds.item(number).setSizeHint(QSize(0, _SAMPLE_PIXELS + 6))
@@ -52,7 +52,7 @@ class NewMapDialog(PreviewDialog):
         self.shuffle.clicked.connect(self._shuffle)
         self.finished.connect(self._tasks.shut_down)
         self._tasks.start(_make_samples, self._show_samples)
-        self.kinds.setCurrentRow(0)
+        self.kinds.setCurrentRow(1)
         self.kinds.setFocus()
 
     @property

@@ -69,7 +69,12 @@ def looks_for(
         paying = replace(looks[tile], text=_payment(reward, noise) or "0")
         looks[tile] = Look("thing", INACTIVE, tile.symbol) if idle or tile in inactive else paying
     symbols = symbols_of(kinds)
-    return (*looks, *(look_of(kind, symbols, items) for kind in kinds))
+    destinations = {kind.sends_to for kind in kinds}
+    for kind in kinds:
+        look = look_of(kind, symbols, items)
+        plain = look.icon == kind.symbol and not kind.icon
+        looks.append(replace(look, icon="map-marker") if plain and kind.symbol in destinations else look)
+    return tuple(looks)
 
 
 def look_of(kind: TileKind, symbols: str = "", items: Collection[str] = ()) -> Look:

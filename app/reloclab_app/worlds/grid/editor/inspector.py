@@ -84,6 +84,10 @@ class Inspector(Form[TileKind]):
         self.propose(lambda: self.value.changed(**changes))
 
     def _add_behaviour(self, behaviour: Behaviour, *_: object) -> None:
+        # A door is most likely meant for a key that is there already, and the other way round.
+        counterpart = {"needs": "gives", "gives": "needs"}.get(behaviour.fields[0])
+        if item := counterpart and next(filter(None, (getattr(kind, counterpart) for kind in self._kinds)), None):
+            behaviour = behaviour._replace(first_value=item)
         self.propose(partial(behaviour.added_to, self.value))
 
     def _remove_behaviour(self, behaviour: Behaviour, *_: object) -> None:

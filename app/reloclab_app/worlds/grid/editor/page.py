@@ -13,6 +13,7 @@ from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.forms import SettingsForm, row
 from reloclab_app.widgets.section import Section, SidePanel
+from reloclab_app.widgets.small import button_for
 from reloclab_app.worlds.grid.dialogs.resize_dialog import ResizeDialog
 from reloclab_app.worlds.grid.editor.analysis import Analysis
 from reloclab_app.worlds.grid.editor.checks_panel import ChecksPanel
@@ -47,6 +48,7 @@ class GridPage(EditorPage):
         self.solution = SolutionPanel(self.analysis, self.canvas)
         self.checks = ChecksPanel(self.analysis, self.canvas)
         self.planning = PlanningPanel(self.canvas, self.solution)
+        self.solution.column.addWidget(button_for(self.planning.shown))
         self.rules = RulesPanel(document)
         self.rules.column.insertWidget(0, self.kinds.section)
         column = QVBoxLayout(painting := QWidget())
@@ -158,6 +160,8 @@ class GridPage(EditorPage):
         return " · ".join(filter(None, parts)) or f"{canvas.tool.title}: {canvas.tool.tip}"
 
     def _take_tile(self, tile: int) -> None:
+        if tile != self.canvas.pen.tile and not self.kinds.section.isHidden():
+            self.rules.verticalScrollBar().setValue(0)
         self.canvas.pen.tile = tile
         self.canvas.update()
 

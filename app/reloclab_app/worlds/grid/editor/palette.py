@@ -17,6 +17,8 @@ from reloclab_app.worlds.grid.painting.document import GridDocument
 KEYED_TILES = 9
 """The first tiles have the keys from 1 on."""
 _COMPACT_ROW = 12
+_MOST_COMPACT = 3 * _COMPACT_ROW
+"""Any further tiles are picked from the map."""
 _MEANINGS = (
     "The agent can walk here.",
     "Blocks every move.",
@@ -97,6 +99,7 @@ class TilePalette(QWidget):
         button.setIconSize(QSize(20, 20) if self._compact else QSize(26, 26))
         if self._compact:
             self._grid.addWidget(button, *divmod(number, _COMPACT_ROW))
+            button.setHidden(number >= _MOST_COMPACT)
         else:
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)

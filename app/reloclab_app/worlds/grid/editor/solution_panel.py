@@ -44,7 +44,7 @@ class SolutionPanel(QWidget):
         footer = QHBoxLayout()
         footer.addWidget(self.progress, 1)
         footer.addWidget(self.button)
-        column = QVBoxLayout(self)
+        self.column = column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(self._switches)
         column.addWidget(self.situations)
