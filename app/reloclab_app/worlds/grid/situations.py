@@ -40,6 +40,10 @@ def on_map(world: GridWorld, by_state: Array, situation: int, blank: float) -> A
     states = world.states_in(situation)
     mapped: Array = by_state.take(states, axis=0)
     mapped[states < 0] = blank
+    for number, look in enumerate(looks_for(world.rules, world.kinds, frozenset(world.items))):
+        # A cliff has states, but the agent is never there to act.
+        if look.form == "plate" and look.sends_to is not None:
+            mapped[world.tiles == number] = blank
     return mapped
 
 

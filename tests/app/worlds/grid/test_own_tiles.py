@@ -1,5 +1,6 @@
 """Tiles of one's own, through the mouse and the keyboard."""
 
+import math
 from xml.etree import ElementTree
 
 import pytest
@@ -230,3 +231,10 @@ def test_the_picture_holds_the_whole_map_whatever_the_zoom(mapper, user, dialogs
     drawing = ElementTree.parse(tmp_path / "map.svg")
     assert len(drawing.findall(".//{*}image")) == 1, "all but the legend's bar is made of shapes"
     assert "Optimal value, undiscounted" in "".join(drawing.getroot().itertext())
+
+
+def test_a_cliff_has_no_value_unless_the_agent_can_be_put_on_it(mapper, solved):
+    for tile, has_value in (({}, False), ({"sends_to": "!"}, True)):
+        mapper.begin("S!A .t.", tile={"!": {"reward": -99, "sends_to": "S"}, "t": tile})
+        solved()
+        assert math.isfinite(mapper.grid.solution.heat.values[0, 1]) == has_value

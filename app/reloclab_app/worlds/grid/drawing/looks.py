@@ -72,8 +72,12 @@ def looks_for(
     destinations = {kind.sends_to for kind in kinds}
     for kind in kinds:
         look = look_of(kind, symbols, items)
-        plain = look.icon == kind.symbol and not kind.icon
-        looks.append(replace(look, icon="map-marker") if plain and kind.symbol in destinations else look)
+        if kind.symbol in destinations and look.icon == kind.symbol and not kind.icon:
+            look = replace(look, icon="map-marker")
+        if (kind.symbol in destinations or kind.start) and kind.sends_to and not kind.ends and not kind.needs:
+            # A cliff on which the agent can be put down has values after all.
+            look = replace(look, form="thing") if look.form == "plate" else look
+        looks.append(look)
     return tuple(looks)
 
 

@@ -64,13 +64,13 @@ def paint_tiles(
 
 
 def paint_links(painter: QPainter, view: View, tiles: Tiles, pointed: Cell | None = None) -> None:
-    """Of many tiles of a kind, a few stand for the rest, and so does the one that is pointed at."""
+    """Of many tiles of a kind, one stands for the rest, and so does the one that is pointed at."""
     for number, look in enumerate(view.looks):
-        if look.sends_to is not None:
-            sources = _some_cells(tiles, number)
-            if pointed and tiles[pointed[::-1]] == number:
-                sources.add(pointed)
-            for source, target in product(sorted(sources), _some_cells(tiles, look.sends_to) if sources else ()):
+        if look.sends_to is not None and (targets := _some_cells(tiles, look.sends_to, (0, 0))):
+            sources = _some_cells(tiles, number, targets[0])
+            if pointed and tiles[pointed[::-1]] == number and pointed not in sources:
+                sources.append(pointed)
+            for source, target in product(sources, targets):
                 if source != target:
                     _paint_link(painter, view, source, target, look.colour, bold=source == pointed)
 
@@ -117,10 +117,11 @@ def _far_colour(look: Look, colours: GridColours) -> QColor:
     return QColor(look.box) if look.box else translucent(look.colour or colours.wall, opacity)
 
 
-def _some_cells(tiles: Tiles, number: int) -> set[Cell]:
+def _some_cells(tiles: Tiles, number: int, near: Cell) -> list[Cell]:
+    """All if they are few, or else one whose line will be short, yet long enough to see."""
     found = np.flatnonzero(tiles.ravel() == number)
-    chosen = found if len(found) <= _MOST_LINKED_ENDS else found[[len(found) // 2]]
-    return {(index % tiles.shape[1], index // tiles.shape[1]) for index in chosen.tolist()}
+    cells = [divmod(index, tiles.shape[1])[::-1] for index in found[:: len(found) // 200 + 1].tolist()]
+    return cells if len(cells) <= _MOST_LINKED_ENDS else [min(cells, key=lambda cell: abs(math.dist(cell, near) - 2))]
 
 
 def _paint_link(painter: QPainter, view: View, source: Cell, target: Cell, tint: str, bold: bool) -> None:
