@@ -10,7 +10,6 @@ from gymnasium.spaces import Discrete
 from reloclab.domains.bicycle.world import Bicycle
 from reloclab.domains.domain import CONTINUES, CUT, Domain
 from reloclab.domains.grid.mapfile import load_map
-from reloclab.domains.grid.tiles import format_tiles
 from reloclab.domains.grid.world import GridWorld
 from reloclab.engine.episode import Episode
 from reloclab.errors import InputError
@@ -68,16 +67,25 @@ class GridEnv(DomainEnv):
         self, map: str | Path | GridWorld = "maze-50", render_mode: str | None = None, **rules: object
     ) -> None:
         world = map if isinstance(map, GridWorld) else load_map(map)
-        self.world = GridWorld(world.tiles, world.rules.changed(**rules))
+        self.world = world.changed(**rules)
         super().__init__(self.world, render_mode)
 
     def render(self) -> Any:
-        """The map as text, with @ for the agent."""
+        """The map as text, with @ for the agent and $ for each box. What has been picked up shows as floor."""
         if self.render_mode is None:
             return None
-        _, y, x = self.world.locate(self._current().snapshot)
-        text, place = format_tiles(self.world.tiles), int(y * (self.world.width + 1) + x)
-        return f"{text[:place]}@{text[place + 1 :]}"
+        world = self.world
+        number, agent_y, agent_x = map(int, world.locate(self._current().snapshot))
+        situation = world.situation(number)
+        taken = [kind.symbol for kind in world.kinds if kind.gives in situation.items]
+        shown = dict.fromkeys(taken, ".") | {
+            kind.symbol: "o" if kind.box_target else "." for kind in world.kinds if kind.box
+        }
+        rows = [list(row) for row in world.text.translate(str.maketrans(shown)).split()]
+        for symbol, cells in ((".", situation.spent), ("$", situation.boxes), ("@", [(agent_x, agent_y)])):
+            for x, y in cells:
+                rows[y][x] = symbol
+        return "".join("".join(row) + "\n" for row in rows)
 
 
 class BicycleEnv(DomainEnv):
