@@ -16,7 +16,7 @@ for name in sys.argv[1:] or WORLDS:
     given = load_experiment(name)
     best = given.domain.optimal_score(given.test.measure, given.test.max_steps)
     lists = {
-        "alpha": [0.5, 1.0, {"visits": 50}],
+        "alpha": [1.0, {"visits": 200}, {"visits": 50}],
         "epsilon": [0.0, 0.1],
         "initial_value": [round(best * share) for share in (0, 0.5, 1, 10)],
     }
@@ -27,8 +27,5 @@ for name in sys.argv[1:] or WORLDS:
     for verdict in judge(results, "arrival"):
         learner = results.condition(verdict.label).effective_learner
         chosen = ", ".join(f"{setting} {getattr(learner, setting)}" for setting in lists)
-        late = results.scores(verdict.label, "late").mean()
-        print(
-            f"  {verdict.label:15} {verdict.score:9,.0f}  {verdict.word:20} never {verdict.censored}, late {late:.0f}; {chosen}",
-            flush=True,
-        )
+        late, never = results.scores(verdict.label, "late").mean(), verdict.censored
+        print(f"  {verdict.label:15} {verdict.score:9,.0f} {verdict.word:20} never {never}, late {late:.0f}; {chosen}")

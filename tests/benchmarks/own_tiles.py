@@ -13,9 +13,11 @@ MAZE = load_map("maze-50")
 BEHAVIOURS = {
     "six tiles": None,
     "wind": {"push": [0, -1]},
+    "mud": {"reward": -2},
     "mud and ice": {"reward": -2, "slip_probability": 0.5},
     "noisy rewards": {"reward": -2, "sd": 1},
     "random teleports": {"sends_to": "m"},
+    "all at once": {"reward": -2, "sd": 1, "slip_probability": 0.5, "sends_to": "m"},
 }
 
 

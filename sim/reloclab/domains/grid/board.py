@@ -156,7 +156,9 @@ def board_of(layout: Layout, items: tuple[str, ...]) -> tuple[Board, list[Paymen
     whole = "blocks needs gives once on_exit push_x push_y target ending payment spent_payment sends_to columns"
     kinds = records(len(layout.palette), **dict.fromkeys(whole.split(), np.int64))
     marks = {item: 2 * layout.tiles.size + number for number, item in enumerate(items)}
-    payments = {Payment(): 0}
+    paying = [kind for kind in layout.used if not kind.blocks]
+    offered = [Payment(), *(payment for kind in paying for payment in _payments(kind))]
+    payments = sorted(dict.fromkeys(offered), key=lambda payment: payment.alone)
     walls = {kind.symbol for kind in layout.palette if kind.blocks or (kind.needs and kind.needs not in marks)}
     for record, kind, count in zip(kinds, layout.palette, layout.counts, strict=True):
         record["blocks"], record["on_exit"], record["target"] = kind.symbol in walls, kind.on_exit, kind.box_target
@@ -166,8 +168,7 @@ def board_of(layout: Layout, items: tuple[str, ...]) -> tuple[Board, list[Paymen
         sends = count and kind.sends_to and kind.sends_to not in walls and not kind.ends
         record["sends_to"] = layout.symbols.find(kind.sends_to) if sends and kind.sends_to else NOTHING
         if count and not kind.blocks:
-            record["payment"] = payments.setdefault(Payment(kind.reward, kind.sd, kind.on_exit), len(payments))
-            record["spent_payment"] = payments.setdefault(Payment(alone=kind.on_exit), len(payments))
+            record["payment"], record["spent_payment"] = map(payments.index, _payments(kind))
         if kind.ends:
             record["gives"] = NOTHING
     probabilities, profiles = slip_probabilities(layout)
@@ -180,7 +181,13 @@ def board_of(layout: Layout, items: tuple[str, ...]) -> tuple[Board, list[Paymen
     ]
     first_cell = np.cumsum([0, *map(len, cells)])
     board = Board(layout.width, layout.height, layout.tiles.ravel(), kinds, columns, first_cell, np.concatenate(cells))
-    return board, list(payments)
+    return board, payments
+
+
+def _payments(kind: TileKind) -> tuple[Payment, Payment]:
+    """At first, and once the tile is spent."""
+    first = Payment(kind.reward, kind.sd, kind.on_exit)
+    return first, Payment(alone=kind.on_exit) if kind.can_be_spent else first
 
 
 def _ending(kind: TileKind) -> int:

@@ -1,8 +1,10 @@
-"""A grid world's step: one look-up in its outcome table. What a map does not use is left out when it is compiled."""
+"""A grid world's step: one look-up in its outcome table.
+
+What a map does not use is None, and is left out when the step is compiled. Further look-ups are avoided where a few
+comparisons can do, because in vector code each costs nearly half as much as the whole of a plain step.
+"""
 
 import math
-from functools import cache
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -21,32 +23,39 @@ from reloclab.domains.grid.outcomes import (
 from reloclab.domains.grid.rules import Rules
 from reloclab.streams import below, draw32, normal
 
-_QUANTILE_BITS = 12
+_FEW = 8
+_LINEAR, _CUBIC = 6.487940156e-03, 4.664903603e-09
 
 
 class GridState(NamedTuple):
     row: int
 
 
-class Ground(NamedTuple):
-    """For tiles that pay or are slippery, and for slips whose number of ways is not four."""
+class Amounts(NamedTuple):
+    """A number for each payment, in one of two forms."""
 
-    slips_below: Array
-    row_mask: np.uint32
-    """0 where every row has the first entry of `slips_below`."""
-    slip_ways: np.uint32
+    few: tuple[float, ...] | None
+    many: Array | None
+
+
+class Payments(NamedTuple):
+    """For tiles that pay, and also for the slip that has three ways to go."""
+
     shift: np.uint32
-    effect_mask: np.uint32
-    rewards: Array
+    mask: np.uint32
+    means: Amounts
+    first_alone: np.uint32
+    """From this payment on, the step's own reward is not paid."""
+    slip_ways: np.uint32
 
 
-class Luck(NamedTuple):
-    """For tiles whose reward is noisy, and teleports with several destinations."""
+class Teleports(NamedTuple):
+    """For those with several destinations."""
 
     rows: np.uint32
     destinations: Array
-    deviations: Array
-    quantiles: Array
+    count: np.uint32 | None
+    """If all have equally many."""
 
 
 @part
@@ -65,19 +74,23 @@ class GridDynamics(NamedTuple):
     ending_rewards: tuple[float, ...]
     ending_deviations: tuple[float, ...]
     reward_floor: float
-    ground: Ground | None
-    luck: Luck | None
+    payments: Payments | None
+    deviations: Amounts | None
+    slips_below: Array | None
+    """For each row, in place of `slip_below`."""
+    teleports: Teleports | None
 
     def start(self, bits: int) -> GridState:
         return GridState(self.starts[below(bits, len(self.starts))])
 
     def step(self, state: GridState, action: int, bits: int) -> tuple[GridState, float, int]:
-        slip_below, way = _slip(self, self.ground, state.row, bits)
-        offset = uint32(self.slip_offsets >> way * 8) if uint32(bits >> 1) < slip_below else uint32(0)
+        slips = uint32(bits >> 1) < _slip_below(self, self.slips_below, state.row)
+        offset = uint32(self.slip_offsets >> _slip_way(self.payments, bits) * 8) if slips else uint32(0)
         outcome = self.table[index31(state.row * self.columns + (action + offset & self.column_mask))]
-        row, effect, reward = _unpack(self, self.ground, outcome)
-        row, reward = _try_luck(self, self.luck, state.row, row, effect, reward, bits)
-        return GridState(row), reward, uint32(outcome & ENDING_MASK)
+        reward = self.collided_reward if outcome & COLLIDED else self.step_reward
+        row, payment, reward = _pay(self.payments, outcome, reward)
+        row = _teleport(self, self.teleports, state.row, row, bits)
+        return GridState(row), _add_noise(self.deviations, payment, reward, bits), uint32(outcome & ENDING_MASK)
 
     def final_reward(self, ending: int, key: int) -> float:
         mean, deviation = self.ending_rewards[ending], self.ending_deviations[ending]
@@ -94,63 +107,106 @@ class GridDynamics(NamedTuple):
 
 
 @inlined
-def _slip(grid: GridDynamics, ground: Ground | None, row: int, bits: int) -> tuple[int, int]:
-    if ground is None:
-        return uint32(grid.slip_below), uint32(bits & 3)
+def _slip_below(grid: GridDynamics, by_row: Array | None, row: int) -> int:
+    if by_row is None:
+        return uint32(grid.slip_below)
+    return uint32(by_row[index31(row)])
+
+
+@inlined
+def _slip_way(payments: Payments | None, bits: int) -> int:
+    if payments is None:
+        return uint32(bits & 3)
     # The product's high bits are uniform however few values of `bits` slip.
-    way = uint32(uint32((uint32(bits * 0x9E3779B1) >> 8) * ground.slip_ways) >> 24)
-    return uint32(ground.slips_below[index31(row & ground.row_mask)]), way
+    return uint32(uint32((uint32(bits * 0x9E3779B1) >> 8) * payments.slip_ways) >> 24)
 
 
 @inlined
-def _unpack(grid: GridDynamics, ground: Ground | None, outcome: int) -> tuple[int, int, float]:
-    if ground is None:
-        reward = grid.collided_reward if outcome & COLLIDED else grid.step_reward
+def _pay(payments: Payments | None, outcome: int, reward: float) -> tuple[int, int, float]:
+    """The next row, the payment and the whole mean reward."""
+    if payments is None:
         return uint32(outcome >> PAYMENT_SHIFT), uint32(0), reward
-    effect = index31(outcome & ground.effect_mask)
-    return uint32(outcome >> (ground.shift & 31)), effect, ground.rewards[effect]
+    payment = uint32(uint32(outcome >> PAYMENT_SHIFT) & payments.mask)
+    mean = _amount(payments.means.few, payments.means.many, payment)
+    return (
+        uint32(outcome >> (payments.shift & 31)),
+        payment,
+        mean + (0.0 if payment >= payments.first_alone else reward),
+    )
 
 
 @inlined
-def _try_luck(
-    grid: GridDynamics, luck: Luck | None, origin: int, row: int, effect: int, reward: float, bits: int
-) -> tuple[int, float]:
-    if luck is None:
-        return row, reward
-    if row >= luck.rows:
-        at = index31(row - luck.rows)
-        state = luck.destinations[index31(at + 1 + below(draw32(bits, 1), luck.destinations[at]))]
-        row = uint32(state << (grid.hidden_bits & 1) | origin & grid.hidden_bits)
-    deviation = luck.deviations[effect]
-    if deviation > 0:
-        reward += deviation * luck.quantiles[index31(draw32(bits, 2) >> 32 - _QUANTILE_BITS)]
-    return row, reward
+def _amount(few: tuple[float, ...] | None, many: Array | None, payment: int) -> float:
+    amount = 0.0
+    if few is not None:
+        a, b, c, d, e, f, g, h = few
+        odd, second, upper = payment & 1 != 0, payment & 2 != 0, payment & 4 != 0
+        ab, cd, ef, gh = b if odd else a, d if odd else c, f if odd else e, h if odd else g
+        low, high = cd if second else ab, gh if second else ef
+        amount = high if upper else low
+    if many is not None:
+        amount = many[index31(payment)]
+    return amount
 
 
-@cache
-def _quantiles() -> Array:
-    """Equally likely values of a standard normal number. A logarithm in the step would keep it out of vector code."""
-    count = 1 << _QUANTILE_BITS
-    values = np.array([NormalDist().inv_cdf((index + 0.5) / count) for index in range(count)])
-    return constant(values / values.std())
+@inlined
+def _teleport(grid: GridDynamics, teleports: Teleports | None, origin: int, row: int, bits: int) -> int:
+    if teleports is None:
+        return row
+    if row < teleports.rows:
+        return row
+    at = index31(row - teleports.rows)
+    choice = below(draw32(bits, 1), _count(teleports.count, teleports.destinations, at))
+    return uint32(
+        teleports.destinations[index31(at + 1 + choice)] << (grid.hidden_bits & 1) | origin & grid.hidden_bits
+    )
+
+
+@inlined
+def _count(count: np.uint32 | None, destinations: Array, at: int) -> int:
+    if count is None:
+        return uint32(destinations[at])
+    return uint32(count)
+
+
+@inlined
+def _add_noise(deviations: Amounts | None, payment: int, reward: float, bits: int) -> float:
+    if deviations is None:
+        return reward
+    return reward + _amount(deviations.few, deviations.many, payment) * nearly_normal(draw32(bits, 2))
+
+
+@inlined
+def nearly_normal(bits: int) -> float:
+    """The sum of four random bytes, with its tails stretched as Cornish and Fisher's series says.
+
+    Its mean is 0, its variance 1, and its distribution within 0.002 of the normal. A logarithm would not vectorise.
+    """
+    pairs = uint32((bits & 0xFF00FF) + (uint32(bits >> 8) & 0xFF00FF))
+    total = np.int32(uint32(pairs + (pairs >> 16)) & 0xFFFF) - 510.0
+    return float(total * (_LINEAR + _CUBIC * total * total))
+
+
+def _amounts(amounts: Array) -> Amounts:
+    if len(amounts) > _FEW:
+        return Amounts(None, constant(amounts.copy()))
+    return Amounts(tuple(np.resize(amounts, _FEW).tolist()), None)
 
 
 def grid_dynamics(outcomes: Outcomes, rules: Rules) -> GridDynamics:
     slips_below = np.array([round(chance * 2**31) for chance in outcomes.slip_probabilities], np.uint32)
-    ways, profiles = len(outcomes.slip_offsets), outcomes.profiles
-    ground = luck = None
-    if len(outcomes.destinations) or outcomes.deviations.any():
-        tables = constant(outcomes.destinations), constant(outcomes.deviations), _quantiles()
-        luck = Luck(np.uint32(len(outcomes.table)), *tables)
-    if luck or ways != 4 or profiles is not None or outcomes.shift > PAYMENT_SHIFT:
-        ground = Ground(
-            constant(slips_below if profiles is None else slips_below[profiles].repeat(1 << outcomes.hidden_bits)),
-            np.uint32(0 if profiles is None else 2**31 - 1),
-            np.uint32(ways),
-            np.uint32(outcomes.shift),
-            np.uint32((1 << outcomes.shift) - 1),
-            constant(outcomes.rewards),
+    means, spreads, alone = np.array(outcomes.payments, float).T
+    payments = teleports = by_row = None
+    if len(means) > 1 or len(outcomes.slip_offsets) != 4:
+        shift, ways, first_alone = np.array([outcomes.shift, len(outcomes.slip_offsets), (alone == 0).sum()], np.uint32)
+        payments = Payments(
+            shift, np.uint32((1 << outcomes.shift - PAYMENT_SHIFT) - 1), _amounts(means), first_alone, ways
         )
+    if outcomes.profiles is not None:
+        by_row = constant(slips_below[outcomes.profiles].repeat(1 << outcomes.hidden_bits))
+    if len(destinations := outcomes.destinations):
+        count = destinations[0] if (destinations[:: destinations[0] + 1] == destinations[0]).all() else None
+        teleports = Teleports(np.uint32(len(outcomes.table)), constant(destinations), count)
     deviations = {AT_GOAL_A: rules.goal_a_sd, AT_GOAL_B: rules.goal_b_sd, BOXES_PLACED: rules.goal_a_sd}
     return GridDynamics(
         table=constant(outcomes.table.ravel()),
@@ -165,6 +221,8 @@ def grid_dynamics(outcomes: Outcomes, rules: Rules) -> GridDynamics:
         ending_rewards=outcomes.ending_rewards,
         ending_deviations=tuple(deviations.get(ending, 0.0) for ending in range(ENDING_MASK + 1)),
         reward_floor=-math.inf if rules.reward_floor is None else rules.reward_floor,
-        ground=ground,
-        luck=luck,
+        payments=payments,
+        deviations=_amounts(spreads) if spreads.any() else None,
+        slips_below=by_row,
+        teleports=teleports,
     )

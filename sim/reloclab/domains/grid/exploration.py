@@ -1,5 +1,6 @@
 """From a map, or its timed versions, to one numbering of states and an outcome table for each."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -48,6 +49,7 @@ class _Found(NamedTuple):
 
 # Sweeps, workers and undo make many equal worlds.
 _explored: WeakValueDictionary[tuple[Layout, ...], Exploration] = WeakValueDictionary()
+_refused: deque[tuple[tuple[Layout, ...], str]] = deque(maxlen=4)
 
 
 def plain_states(layout: Layout) -> States:
@@ -57,11 +59,17 @@ def plain_states(layout: Layout) -> States:
 
 def explore(versions: tuple[Layout, ...], cancelled: Callable[[], bool]) -> Exploration:
     key = tuple(Layout(version.tiles, version.rules, version.kinds) for version in versions)
+    if refusal := dict(_refused.copy()).get(key):
+        raise InputError(refusal)
     if (exploration := _explored.get(key)) is None:
         if len(key) == 1 and not key[0].counts[len(Tile) :].any():
             exploration = Exploration(plain_states(key[0]), (tabulate_built_in(key[0]),), (0,))
         else:
-            exploration = search_versions(key, cancelled)
+            try:
+                exploration = search_versions(key, cancelled)
+            except InputError as error:
+                _refused.append((key, str(error)))
+                raise
         _explored[key] = exploration
     return exploration
 

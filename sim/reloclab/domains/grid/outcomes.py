@@ -40,8 +40,9 @@ class Outcomes(NamedTuple):
     destinations: NDArray[np.uint32]
     """A next row of `len(table) + n` is a teleport's choice: entry n here counts the states that follow it."""
     rewards: NDArray[np.float64]
-    deviations: NDArray[np.float64]
-    """Of each effect's reward."""
+    """The mean of each effect's."""
+    payments: tuple[Payment, ...]
+    """Those that are paid alone come last."""
     ending_rewards: tuple[float, ...]
     """The mean reward that each ending adds."""
     slip_offsets: tuple[int, ...]
@@ -102,7 +103,7 @@ def assemble(
     """Add what follows from the rules to a filled table. `starts` are states."""
     rules, shift = layout.rules, effect_bits(payments)
     effects = np.arange(len(payments) << PAYMENT_SHIFT)
-    means, deviations, alone = np.array(payments, float)[effects >> PAYMENT_SHIFT].T
+    means, _, alone = np.array(payments, float)[effects >> PAYMENT_SHIFT].T
     moving = np.where(effects & COLLIDED, rules.step_reward + rules.collision_reward, rules.step_reward)
     paid = {AT_GOAL_A: rules.goal_a_reward, AT_GOAL_B: rules.goal_b_reward, PUNISHED: rules.punishment_reward}
     paid[BOXES_PLACED] = rules.goal_a_reward
@@ -113,7 +114,7 @@ def assemble(
         starts=(starts[:, None] << hidden_bits | np.arange(1 << hidden_bits)).ravel().astype(np.uint32),
         destinations=np.zeros(0, np.uint32) if destinations is None else destinations,
         rewards=np.where(alone, 0, moving) + means,
-        deviations=deviations.copy(),
+        payments=tuple(payments),
         ending_rewards=tuple(paid.get(ending, 0.0) for ending in range(ENDING_MASK + 1)),
         slip_offsets=SLIP_OFFSETS[slip_of(layout)],
         column_mask=3 if table.shape[1] == len(MOVES) else 15,

@@ -22,6 +22,8 @@ from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.words import describe_step
 from reloclab.domains.solver.model import Model
 from reloclab.domains.solver.solution import Solution
+from reloclab.domains.grid.picture import draw_map
+from reloclab.domains.pictures import Axes
 from reloclab.errors import InputError, never
 
 _LARGEST_PICTURE = 10**8
@@ -195,8 +197,6 @@ class GridWorld(Layout, Domain):
     def check_ready(self) -> None:
         if not len(self.start_cells):
             raise InputError(f"the map has no start tile ({Tile.START.symbol})")
-        if self.has_situations:
-            self.explore()
 
     def problems(self, cancelled: Callable[[], bool] = never) -> list[Problem]:
         return find_problems(self, self.explore, cancelled)
@@ -221,6 +221,9 @@ class GridWorld(Layout, Domain):
     @property
     def ending_names(self) -> Mapping[int, str]:
         return _ENDING_NAMES
+
+    def draw(self, axes: Axes, q: Array | None = None) -> bool:
+        return draw_map(axes, self, None if q is None else self.states_in(self.start_situation), q)
 
     def describe_state(self, snapshot: Array) -> str:
         _, y, x = self.locate(snapshot)

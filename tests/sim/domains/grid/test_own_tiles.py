@@ -83,13 +83,13 @@ def test_only_situations_that_can_be_reached_are_counted():
 def test_too_many_states_are_refused_with_the_cause(row, cause, monkeypatch):
     monkeypatch.setattr(exploration, "MAX_STATES", 50_000)
     with pytest.raises(InputError, match=f"limit of 50,000.*{cause}"):
-        drawn(" ".join(["S........."] + [row] * 9)).check_ready()
+        drawn(" ".join(["S........."] + [row] * 9)).explore()
 
 
 def test_the_search_can_be_cancelled():
     asked = iter(range(9))
     with pytest.raises(Cancelled):
-        drawn(" ".join(["S........."] + ["c.c.c.c.c."] * 9)).explore(lambda: next(asked) == 2)
+        drawn(" ".join(["S........."] + [".c.c.c.c.c"] * 9)).explore(lambda: next(asked) == 2)
 
 
 def test_situations_have_names():
@@ -154,3 +154,25 @@ def test_a_noisy_tile_pays_a_normal_reward_and_a_teleport_chooses_evenly():
     assert (np.mean(rewards), np.std(rewards)) == pytest.approx((2, 2), abs=0.1)
     assert np.mean(np.abs(np.array(rewards) - 2) < 2) == pytest.approx(0.683, abs=0.02)
     assert np.bincount(places)[[3, 5, 7]] == pytest.approx(2000, abs=130)
+
+
+def test_many_different_rewards_and_teleports_of_different_sizes():
+    tile = {str(digit): {"reward": digit, "sd": 1e-9 * digit} for digit in range(10)}
+    tile |= {"t": {"sends_to": "u"}, "u": {"sends_to": "w", "on_exit": True}, "w": {"ends": "goal", "on_exit": True}}
+    world, places = drawn("S0123456789t#uu#www", tile=tile), set()
+    for seed in range(40):
+        episode = Episode(world, seed)
+        assert [episode.step(RIGHT) for _ in range(11)] == pytest.approx([*range(-1, 9), -1], abs=1e-6)
+        first = episode.observation
+        assert episode.step(UP) == 0
+        places.add((first, episode.observation))
+    assert places == {(first, second) for first in (13, 14) for second in (16, 17, 18)}
+
+
+def test_the_noise_of_a_tile_is_nearly_normal():
+    from scipy.stats import kstest
+
+    from reloclab.domains.grid.dynamics import nearly_normal
+
+    sample = np.array([nearly_normal(bits) for bits in np.random.default_rng(0).integers(2**32, size=20_000).tolist()])
+    assert kstest(sample, "norm").statistic < 0.012
