@@ -35,9 +35,7 @@ def pit_maps(count, random):
 
 
 successes = np.array([outcome(world)[0] for world in pit_maps(60, np.random.default_rng(2027))])
-print(
-    f"Pits: {(successes > 0.8).sum()} of {len(successes)} maps above 80%, mean {successes.mean():.0%}"
-)
+print(f"Pits: {(successes > 0.8).sum()} of {len(successes)} maps above 80%, mean {successes.mean():.0%}")
 for kind, side in [
     *(("empty_room", side) for side in (8, 100, 200)),
     *((kind, side) for kind in ("four_rooms", "perfect_maze", "caves", "random_walls") for side in (17, 81)),

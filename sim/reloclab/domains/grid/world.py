@@ -14,16 +14,16 @@ from reloclab.domains.grid.exploration import Exploration, explore, plain_states
 from reloclab.domains.grid.layout import Layout
 from reloclab.domains.grid.model import model_of
 from reloclab.domains.grid.outcomes import Outcomes
+from reloclab.domains.grid.picture import draw_map
 from reloclab.domains.grid.problems import can_end, find_policy_problems, find_problems
 from reloclab.domains.grid.rules import MOVE_NAMES, Rules
 from reloclab.domains.grid.states import Situation, States
 from reloclab.domains.grid.suggestion import suggest_settings
 from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.words import describe_step
+from reloclab.domains.pictures import Axes
 from reloclab.domains.solver.model import Model
 from reloclab.domains.solver.solution import Solution
-from reloclab.domains.grid.picture import draw_map
-from reloclab.domains.pictures import Axes
 from reloclab.errors import InputError, never
 
 _LARGEST_PICTURE = 10**8
