@@ -14,7 +14,7 @@ from reloclab import DOMAINS, Bicycle, Method, Run, Testing, load_experiment, lo
 TRIALS = Path(__file__).parent / "rider_trials"
 EVERY, LEVEL, FIRST_SEED = 10_000, 1900, 1000
 QUICK = load_experiment("quick-rider").changed(test=Testing(every=EVERY, episodes=4)).conditions()[0]
-LSPI = {"kind": "lspi", "alpha": 0.001, "epsilon": 0.05, "every": 2000, "keep": 0.95, "ridge": 1.0}
+LSPI = {"kind": "lspi", "alpha": 0.001, "epsilon": 0.5, "every": 500, "keep": 0.9, "ridge": 0.01}
 
 
 def tracks(count, **settings):
@@ -58,7 +58,7 @@ def relocation():
 def lspi(worlds=None):
     load_plugins(TRIALS / "lspi.py")
     for when in ("never", "in_trouble", "bored"):
-        report(Method(name=f"LSPI, {when}", when=when, learner=LSPI), worlds or tracks(10, gamma=0.95), 2, 100_000)
+        report(Method(name=f"LSPI, {when}", when=when, learner=LSPI), worlds or tracks(10, gamma=0.98), 2, 150_000)
 
 
 def pole():

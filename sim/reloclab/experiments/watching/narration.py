@@ -12,6 +12,7 @@ from reloclab.learning.learner import TABLE
 from reloclab.learning.working import Update, counted, term
 from reloclab.numbers import format_number as number
 from reloclab.relocation.when.bored import Bored, BoredRho
+from reloclab.relocation.when.fixed_rate import FixedRho
 from reloclab.relocation.when.in_trouble import InTrouble
 from reloclab.relocation.when.trigger import RHO_LIMIT
 from reloclab.relocation.where.uncertain import Uncertain
@@ -35,8 +36,9 @@ def narrate(race: Race) -> tuple[Line, ...]:
     if not current:
         return (*lines, Line("Relocation", "The settings have changed since this step."))
     if not run.condition.method.relocates:
-        return (*lines, Line("Relocation", "This method never relocates."))
-    return (*lines, Line("Relocation", _relocation(run, step, states)), Line("ρ update", _rho(run, step)))
+        return tuple(lines)
+    lines.append(Line("Relocation", _relocation(run, step, states)))
+    return tuple(lines) if isinstance(run.parts.trigger, FixedRho) else (*lines, Line("ρ update", _rho(run, step)))
 
 
 def jump_caption(steps_back: int) -> str:
@@ -77,14 +79,15 @@ def _relocation(run: Run, step: np.void, states: Array) -> str:
         return "None: there is no candidate to go back to."
     cost, where, offered = run.condition.effective_cost, run.condition.method.where, int(step["on_offer"])
     chance = min(max(step["rho"] / (1 + cost), 0), 1)
-    odds = f"chance {100 * chance:.3g}%, from ρ/(1 + c) = {number(step['rho'])}/{number(1 + cost)}"
+    worked = f"{number(step['rho'])}/{number(1 + cost)}"
+    odds = f" (chance {number(100 * chance, 3)}%, from ρ/(1 + c) = {worked})" if chance < 1 else ""
     if not step["steps_back"]:
-        return f"Not this time ({odds}). {counted(offered, 'candidate')}."
+        return f"Not this time{odds}. {counted(offered, 'candidate')}."
     jump = f"Went {jump_caption(step['steps_back'])} to {run.domain.describe_state(states[2])}"
     if type(where) is not Uncertain:
-        return f"{jump}, chosen from {offered:,} by the rule “{where.title}” ({odds})."
+        return f"{jump}, chosen from {offered:,} by the rule “{where.title}”{odds}."
     choice = "the only candidate" if offered == 1 else f"the most uncertain of {offered:,} candidates"
-    return f"{jump}, {choice}, at {number(step['score'])} ({odds})."
+    return f"{jump}, {choice}, at {number(step['score'])}{odds}."
 
 
 def _rho(run: Run, step: np.void) -> str:
