@@ -36,7 +36,14 @@ class Lspi(Learner):
     def build_values(self, domain):
         size = len(domain.variables) + 1
         linear = new_linear(domain)
-        return Quadratic(np.zeros((PLACES, len(linear.actions))), linear, np.zeros((size, size)), np.zeros(1), self.width, linear.actions)
+        return Quadratic(
+            np.zeros((PLACES, len(linear.actions))),
+            linear,
+            np.zeros((size, size)),
+            np.zeros(1),
+            self.width,
+            linear.actions,
+        )
 
     def build_rule(self, domain):
         size = len(domain.variables) + 1

@@ -51,6 +51,14 @@ def test_equals_all_count():
     assert unit(rule.mean[0]) == pytest.approx(unit(tried[:3].mean(0)))
 
 
+@pytest.mark.parametrize(("noise", "least", "most"), [(0, 0, 0.01), (0.3, 0.25, 0.5)])
+def test_noise_keeps_the_search_from_closing_in(noise, least, most):
+    values, rule = build(noise=noise, patience=999)
+    for _ in range(100):
+        play_round(values, rule, [0, -1, -1, 0])
+    assert least <= np.sqrt(rule.variance.mean() / np.mean(rule.mean**2)) < most
+
+
 def test_a_fresh_start_keeps_the_tested_policy_until_it_is_matched():
     values, rule = build(patience=2)
     for best in (-1, -3, -3):

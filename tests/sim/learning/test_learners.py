@@ -11,7 +11,7 @@ from reloclab.learning import LEARNERS
 from reloclab.learning.experience import new_model
 from reloclab.learning.heap import new_heap
 from reloclab.learning.values import new_table, pick_tied, tie_lists
-from stepping import CORRIDOR, KEY, LEFT, RIGHT, UP, move
+from stepping import CORRIDOR, DOWN, KEY, LEFT, RIGHT, UP, move
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered")
 
@@ -67,6 +67,31 @@ def test_prioritized_sweeping_spreads_a_change_backwards_within_its_budget(plann
     assert updates == [0, 0, min(planning, 2)]
 
 
+def test_prioritized_sweeping_spreads_the_largest_change_first_and_none_below_the_threshold():
+    ways_in = [move(0, RIGHT, 0.0, 1), move(2, RIGHT, 0.0, 3), move(4, LEFT, 0.0, 3, terminal=True)]
+    prizes = [move(1, UP, 4.0, 5, terminal=True), move(3, UP, 16.0, 5, terminal=True)]
+    values, rule, _ = learn("prioritized_sweeping", ways_in + prizes, alpha=1.0, planning=0, threshold=3)
+    assert rule._replace(planning=1).learn(values, ways_in[2], 1.0, 0.0, KEY) == 1
+    assert values.q[[0, 2], RIGHT].tolist() == [0, 8]
+    rule._replace(planning=9).learn(values, ways_in[2], 1.0, 0.0, KEY)
+    # State 3 has been spread at 16, and 18 is within the threshold of that.
+    assert rule._replace(planning=9).learn(values, move(3, DOWN, 18.0, 5, terminal=True), 1.0, 0.0, KEY) == 0
+    assert values.q[[0, 2], RIGHT].tolist() == [2, 8]
+
+
+def test_a_faint_trace_is_dropped():
+    values, _, updates = learn("sarsa_lambda", TO_THE_GOAL, trace_decay=0.1)
+    assert (values.q[2:5, RIGHT].tolist(), updates) == ([0, pytest.approx(0.4), 8], [0, 1, 1])
+
+
+def test_a_model_and_a_heap_notice_impossible_saved_arrays():
+    values, rule, _ = learn("prioritized_sweeping", [*TO_THE_GOAL, move(0, UP, 3.0, 0)], planning=0)
+    assert rule.model.is_sound(values) and rule.queue.is_sound(values)
+    rule.model.edges[2]["sibling"] = 2
+    rule.queue.places[[0, 4]] = rule.queue.places[[4, 0]]
+    assert not rule.model.is_sound(values) and not rule.queue.is_sound(values)
+
+
 @pytest.mark.parametrize(("bonus", "goes_right"), [(1.9, True), (2.1, False)])
 def test_the_bonus_draws_the_agent_to_untried_actions(bonus, goes_right):
     # Worth 1 + β/√4 after three tries, against β.
@@ -95,6 +120,12 @@ def test_tile_coding_generalises_to_near_states_only():
     values.add(values.perceive(bicycle.dynamics(), start), 3, 8.0)
     # A tile is 1 m wide, and each eighth of that leaves one more of the eight.
     assert [value(x) for x in (0, 0.125, 0.5, 1, -1)] == [8, 7, 4, 0, 0]
+
+
+def test_tile_coding_starts_where_asked_and_takes_all_beyond_a_range_for_its_end():
+    dynamics, values = Bicycle().dynamics(), LEARNERS["tile_coding"](initial_value=3).build_values(Bicycle())
+    edge, beyond = (values.perceive(dynamics, dynamics.start(0)._replace(x_front=x)) for x in (2.0, 900.0))
+    assert (edge, values.best(edge)) == (beyond, 3)
 
 
 def test_tile_coding_refuses_what_it_cannot_do():

@@ -65,6 +65,22 @@ def test_double_q_picks_with_one_table_and_values_with_the_other():
     assert [rule.in_table(side, values, 2, LEFT) for side in (1, -1)] == [0, 2 / 2]
 
 
+def test_double_q_breaks_ties_at_random():
+    values, rule = build("double_q")
+    rule.learn(values, move(1, LEFT, 8.0, 5, terminal=True), 1.0, 0.0, np.uint64(1))
+    seen = set()
+    for key in KEYS:
+        rule.learn(values, move(0, RIGHT, 0.0, 1), 1.0, 0.0, key & ~np.uint64(1))
+        seen.add(rule.in_table(1, values, 0, RIGHT))
+    assert seen == {0, 4}
+
+
+def test_a_share_epsilon_of_the_actions_is_random():
+    values, rule = build("q_learning", ahead=(0, 0, 0, 1))
+    picks = Counter(rule.act(values, 1, 0.4, int(stream_key(KEY, count)) % 2**32) for count in range(2000))
+    assert [picks[action] / 2000 for action in range(4)] == pytest.approx([0.1, 0.1, 0.1, 0.7], abs=0.03)
+
+
 def episode(values, rule, moves, alpha=0.5):
     before = values.q.copy()
     for each in moves:
@@ -93,14 +109,17 @@ def test_monte_carlo_can_average_its_returns_and_bootstraps_only_when_cut():
 
 def test_dyna_q_plus_pays_for_time_untried_and_remembers_only_the_last_outcome():
     values, rule = build("dyna_q_plus", planning=0, kappa=2)
-    for each in [move(0, RIGHT, -9.0, 0), move(0, RIGHT, 1.0, 5, terminal=True), *[move(0, UP, 0.0, 5, True)] * 8]:
+    for each in [move(2, RIGHT, -9.0, 2), move(2, RIGHT, 1.0, 5, terminal=True), *[move(2, UP, 0.0, 5, True)] * 8]:
         rule.learn(values, each, 1.0, 0.0, KEY)
-    assert rule._replace(planning=200).learn(values, move(0, UP, 0.0, 5, terminal=True), 1.0, 0.0, KEY) == 200
+    assert rule._replace(planning=200).learn(values, move(2, UP, 0.0, 5, terminal=True), 1.0, 0.0, KEY) == 200
     # Right was last tried 9 steps ago. Down and left stay put for 2√11 each time, which γ = ½ doubles.
-    assert values.q[0].tolist() == pytest.approx([0, 1 + 2 * 3, 4 * math.sqrt(11), 4 * math.sqrt(11)])
+    assert values.q[2].tolist() == pytest.approx([0, 1 + 2 * 3, 4 * math.sqrt(11), 4 * math.sqrt(11)])
 
 
-@pytest.mark.parametrize("kind", ["sarsa", "expected_sarsa", "double_q", "dyna_q_plus", "dyna_q", "sarsa_lambda"])
+@pytest.mark.parametrize(
+    "kind",
+    ["q_learning", "count_based", "sarsa", "expected_sarsa", "double_q", "dyna_q_plus", "dyna_q", "sarsa_lambda"],
+)
 def test_values_start_where_asked_and_an_ending_has_no_future(kind):
     values, rule = build(kind, initial_value=8, **({"planning": 0} if "dyna" in kind else {}))
     rule.learn(values, move(0, RIGHT, 2.0, 1, terminal=True), 1.0 if kind == "double_q" else 0.5, 0.1, KEY)
