@@ -30,6 +30,7 @@ class CrossEntropy(Learner):
 
     kind = "cross_entropy"
     title = "Cross-entropy search"
+    update_title = "Search"
     why_no_relocation = "cross-entropy search cannot relocate: it has no values, and compares whole episodes"
     needs_episode_limit = True
 

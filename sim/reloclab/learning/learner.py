@@ -42,6 +42,8 @@ class Rule(Protocol):
 
 
 class Learner(Choice):
+    update_title: ClassVar[str] = "Q update"
+    """Heads what its rule explains of a step."""
     why_no_relocation: ClassVar[str] = ""
     """Set only if it cannot be combined with relocation."""
     needs_episode_limit: ClassVar[bool] = False

@@ -109,8 +109,8 @@ def test_watch_can_read_the_rounds():
         race.advance_to_event(5000, ending=True)
     report = search_report(race.watched)
     assert (report.weights.shape, report.names[2], report.scores.shape) == ((1, 6), "omega", (1, 16))
-    assert dict(narrate(race))["Q update"].startswith("Policy 16 of 16 in round 1 scored −")
+    assert dict(narrate(race))["Search"].startswith("Policy 16 of 16 in round 1 scored −")
     race.advance_to_event(5000, ending=True)
     race.step()
     assert np.isfinite(search_report(race.watched).scores).sum(1).tolist() == [16, 1]
-    assert dict(narrate(race))["Q update"] == "Policy 2 of 16 in round 2 has a discounted return of 0 so far."
+    assert dict(narrate(race))["Search"] == "Policy 2 of 16 in round 2 has a discounted return of 0 so far."

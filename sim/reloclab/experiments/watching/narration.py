@@ -32,7 +32,10 @@ def narrate(race: Race) -> tuple[Line, ...]:
         return ()
     # The formulas read the present settings, which the step may not have had.
     current = race.changed_after != run.actions
-    lines = [Line("Action", _action(domain, step, states)), Line("Q update", _learning(run, step, current))]
+    lines = [
+        Line("Action", _action(domain, step, states)),
+        Line(run.condition.effective_learner.update_title, _learning(run, step, current)),
+    ]
     if not current:
         return (*lines, Line("Relocation", "The settings have changed since this step."))
     if not run.condition.method.relocates:
