@@ -58,6 +58,7 @@ def _attend(
                 diverged = _has_diverged(q, percept, due and checkpoint == plan.budget)
                 run["diverged"] |= diverged
                 if due:
+                    company.access.catch_up(q)
                     start = run["waiting"] * frozen.size
                     q.freeze(of_run(frozen.policies, offset)[start : start + frozen.size])
                     _record(run, of_run(curve, offset), checkpoint, diverged)

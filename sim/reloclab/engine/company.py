@@ -1,11 +1,10 @@
 """How many runs the loop has in hand, as kernels see it. For one run, every loop over them folds away."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reloclab.compiling import int64, lowest_bit, part, uint32
-
-BLOCK = 8
-"""Vector instructions work on whole blocks of seats."""
+from reloclab.engine.excerpts import Access, InPlace
+from reloclab.engine.seats import BLOCK, those_set
 
 
 @part
@@ -14,24 +13,29 @@ class Together(NamedTuple):
 
     runs: int
     stride: int
+    access: Access
 
     def size(self) -> int:
         return self.runs
 
     def offset(self, number: int) -> int:
-        return uint32(number * self.stride)
+        return number * self.stride
 
     def offset_in(self, offset: int) -> int:
         return offset
 
-    def occupied(self, running: int) -> int:
-        return running
-
-    def padded(self, running: int) -> int:
-        return running + BLOCK - 1 & -BLOCK
-
     def seat(self, number: int) -> int:
         return number
+
+    def occupied(self, running: int) -> int:
+        return int64(uint32(running))
+
+    def padded(self, running: int) -> int:
+        return int64(uint32(running + BLOCK - 1 & -BLOCK))
+
+    def those(self, flags: Any) -> int:
+        """A bit mask of the seats whose flag is set."""
+        return int64(uint32(those_set(flags)))
 
     def first(self, seats: int) -> int:
         """Of a bit mask of seats."""
@@ -40,16 +44,19 @@ class Together(NamedTuple):
 
 @part
 class Alone(NamedTuple):
-    runs: int = 1
+    access: InPlace = InPlace()
 
     def size(self) -> int:
         return 1
 
     def offset(self, number: int) -> int:
-        return uint32(0)
+        return 0
 
     def offset_in(self, offset: int) -> int:
         return uint32(0)
+
+    def seat(self, number: int) -> int:
+        return 0
 
     def occupied(self, running: int) -> int:
         return 1
@@ -57,8 +64,8 @@ class Alone(NamedTuple):
     def padded(self, running: int) -> int:
         return 1
 
-    def seat(self, number: int) -> int:
-        return 0
+    def those(self, flags: Any) -> int:
+        return int64(flags[0] != 0)
 
     def first(self, seats: int) -> int:
         return 0

@@ -9,7 +9,7 @@ from reloclab.compiling import Array, inlined, int64, lowest_bit, records, uint3
 from reloclab.domains.domain import CONTINUES, CUT, Domain, Dynamics, Measure, State
 from reloclab.engine.addresses import of_run
 from reloclab.engine.company import Company
-from reloclab.engine.seats import SEATS, new_seats, read, write
+from reloclab.engine.seats import SEATS, new_seats, read, those_set, write
 from reloclab.learning.values import Table, Values
 from reloclab.relocation.snapshots import write_state
 from reloclab.streams import draw, draw32, halves, remix
@@ -140,9 +140,7 @@ def run_tests(
                 _take_actions(domain, trials, width, uint32(tester.max_steps), False)
         work -= BURST * running
 
-        ended = uint64(0)
-        for seat in range(uint64(SEATS)):
-            ended |= uint64(trials.ending[seat] != CONTINUES) << seat
+        ended = those_set(trials.ending)
         while ended:
             vacated = int64(lowest_bit(ended))
             if vacated >= running:

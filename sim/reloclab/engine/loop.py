@@ -4,20 +4,22 @@ A run's step must wait for its last, but runs do not wait for each other. So eac
 every run before the next line is: in vector instructions where that is possible, and overlapping where it is not.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from reloclab.compiling import Array, inlined, int64, kernel, uint32, uint64
+from reloclab.compiling import Array, inlined, int64, kernel, uint32
+from reloclab.compiling.hints import prefetch, seldom
 from reloclab.domains.domain import CONTINUES, CUT, Dynamics, State
 from reloclab.engine.addresses import call, of_run
 from reloclab.engine.company import Company
 from reloclab.engine.evaluation import Frozen, Tester
-from reloclab.engine.hooks import finish
-from reloclab.engine.progress import Plan, charges, stopping_point
+from reloclab.engine.progress import Plan, charges
 from reloclab.engine.recorder import Decision, Recorder
 from reloclab.engine.seats import new_seats, read, write
-from reloclab.learning.learner import Rule, Transition
+from reloclab.engine.team import Agent, Team, Turns, no_notes, nobody
+from reloclab.learning.hooks import expect, finish
+from reloclab.learning.learner import Rule
 from reloclab.learning.schedules import PairRates
 from reloclab.learning.values import Values
 from reloclab.relocation.snapshots import write_state
@@ -28,12 +30,11 @@ from reloclab.streams import draw, halves, uniform
 
 # Each step has its own key, and these name the streams under it.
 FINAL_REWARD, LEARNING, RELOCATION, RESTART = range(4)
-# What they count for against an order's work, in which a test step is 1.
-STEP_WORK, UPDATE_WORK = 8, 4
 
 
 @inlined
 def take_step(
+    team: Team,
     domain: Dynamics,
     values: Values,
     rule: Rule,
@@ -41,191 +42,215 @@ def take_step(
     trigger: Rho,
     target: Destinations | None,
     recorder: Recorder | None,
-    plan: Plan,
-    progress: Array,
     episode_log: Array,
-    order: np.void,
-    company: Company,
-    agents: Any,
-    steps: Any,
-    notes: Any,
-    running: int,
-) -> int:
-    """One step of each run. The last three are seats of `Agent`, `Step` and `Notes`. Returns the further updates."""
-    padded, present, updates = company.padded(running), uint32((1 << company.occupied(running)) - 1), 0
-
-    # Take action a from s to s′.
-    for seat in range(padded):
-        agent = read(agents, seat)
-        key, number = draw(agent.key, agent.actions), agent.actions + 1
-        landed, reward, outcome = domain.step(agent.state, agent.action, halves(key)[0])
-        next_percept = int64(of_run(values, agent.offset).perceive(domain, landed))
-        move = Transition(agent.percept, agent.action, reward, next_percept, outcome != CONTINUES)
-        ended = move.terminal | (agent.earned + reward < domain.reward_floor) | (number >= agent.cut_at)
-        write(steps, seat, Step(number, agent.state, agent.earned, move, ended, 0.0, 0.0, 0.0))
-        write(notes, seat, Notes(key, landed, outcome, 0.0, 0, 0, 0.0))
-        agents.actions[seat] = number
-
-    # Update Q(s, a), and what is known of s as a place to return to.
-    for seat in range(company.occupied(running)):
-        offset, key = agents.offset[seat], notes.key[seat]
-        if steps.move.terminal[seat]:
-            steps.move.reward[seat] += domain.final_reward(notes.outcome[seat], draw(key, FINAL_REWARD))
-        move, q = read(steps.move, seat), of_run(values, offset)
-        pair = q.row(move.percept, 0) * len(q.actions) + move.action
-        notes.alpha[seat] = alpha = of_run(rates, offset).at_visit(pair, agents.alpha[seat])
-        steps.before[seat] = q.value(move.percept, move.action)
-        further = int64(of_run(rule, offset).learn(q, move, alpha, agents.epsilon[seat], draw(key, LEARNING)))
-        if steps.ended[seat]:
-            further += finish(of_run(rule, offset), q)
-        steps.after[seat], steps.next_best[seat] = q.value(move.percept, move.action), q.best(move.next_percept)
-        if target is not None:
-            further += int64(of_run(target, offset).visit(q, read(steps, seat)))
-            notes.on_offer[seat] = of_run(target, offset).on_offer()
-        of_run(progress, offset)[0]["planning_updates"] += further
-        updates += further
-
-    # Restart if the episode has ended, and otherwise relocate with probability ρ / (1 + c).
-    restarting = relocating = uint32(0)
-    for seat in range(padded):
-        agents.earned[seat] += steps.move.reward[seat]
-        restarting = uint32(restarting | uint32(steps.ended[seat]) << uint32(seat))
-        if target is not None:
-            chance = uniform(halves(draw(notes.key[seat], RELOCATION))[0])
-            goes = (notes.on_offer[seat] > 0) & (chance * (1 + plan.cost) < agents.rho[seat])
-            relocating = uint32(relocating | uint32(goes) << uint32(seat))
-    staying = uint32(present & ~(restarting | relocating))
-    restarting, relocating = uint32(restarting & present), uint32(relocating & present & ~restarting)
-
-    while restarting:
-        seat, restarting = company.first(restarting), uint32(restarting & restarting - 1)
-        offset = agents.offset[seat]
-        run, q = of_run(progress, offset)[0], of_run(values, offset)
-        run["actions"], run["episode_return"] = agents.actions[seat], agents.earned[seat]
-        run["ended_returns"] += run["episode_return"]
-        run["ended_episodes"] += 1
-        key, log = draw(notes.key[seat], RESTART), of_run(episode_log, offset)
-        state = start_episode(domain, q, of_run(rule, offset), of_run(target, offset), plan, run, log, key)
-        run["rho"], run["high_rho_steps"] = agents.rho[seat], agents.high_rho_steps[seat]
-        write(agents, seat, agent_of(domain, q, plan, run, state, offset, order))
-
+) -> None:
+    """One step of each run. `ended` and `relocating` are sets of runs."""
     if target is not None:
-        while relocating:
-            seat, relocating = company.first(relocating), uint32(relocating & relocating - 1)
-            offset, key = agents.offset[seat], notes.key[seat]
-            run, q, places = of_run(progress, offset)[0], of_run(values, offset), of_run(target, offset)
-            slot, action, notes.score[seat] = places.choose(q, halves(draw(key, RELOCATION))[1])
-            moment = places.snapshots.moments[uint32(slot)]
-            write(agents.state, seat, domain.restore(places.snapshots.states[uint32(slot)]))
-            agents.action[seat] = int64(q.greedy(moment["percept"], halves(key)[1])) if action == GREEDY else action
-            run["other_rewards"] += agents.earned[seat] - moment["return_so_far"]
-            agents.percept[seat], agents.earned[seat] = moment["percept"], moment["return_so_far"]
-            of_run(rule, offset).interrupt()
-            run["relocations"] += 1
-            notes.steps_back[seat] = agents.actions[seat] + 1 - moment["number"]
-            agents.stop_at[seat] = stopping_point(run, plan.cost, order)
+        fetch_ahead(team, values, target)
 
-    # The others carry on from s′, ε-greedily.
-    for seat in range(padded):
-        if uint32(staying >> uint32(seat)) & 1:
-            offset, percept, bits = agents.offset[seat], steps.move.next_percept[seat], halves(notes.key[seat])[1]
-            agents.action[seat] = of_run(rule, offset).act(of_run(values, offset), percept, agents.epsilon[seat], bits)
-            agents.percept[seat] = percept
-            write(agents.state, seat, read(notes.landed, seat))
-
-    # Update ρ.
-    rho = agents.rho[0]
+    ended = take_action(team, domain, values)
+    update_value(team, values, rule, rates)
+    before, step, relocating = read(team.agents, 0), team.step(0), 0
     if target is not None:
-        for seat in range(padded):
-            if uint32(present >> uint32(seat)) & 1:
-                step, urge = read(steps, seat), of_run(trigger, agents.offset[seat])
-                next_rho = urge.update(agents.rho[seat], step, notes.steps_back[seat] > 0)
-                agents.rho[seat] = urge.fresh() if step.ended else next_rho
-                agents.high_rho_steps[seat] += (next_rho >= RHO_LIMIT) & (not step.ended)
+        note_visit(team, values, target)
+        relocating = decide_to_relocate(team)
+        update_rho(team, trigger)
+
+    carry_on(team, values, rule, ended | relocating)
+    if seldom(ended != 0):
+        restart(team, domain, values, rule, target, episode_log, ended)
+    if target is not None:
+        relocate(team, domain, values, rule, target, relocating)
 
     if recorder is not None:
-        agent, step, noted = read(agents, 0), read(steps, 0), read(notes, 0)
-        ending = CUT if step.ended and not step.move.terminal else int64(noted.outcome)
-        clock = agent.actions + charges(progress[0], plan.cost)
-        decision = Decision(
-            noted.landed, ending, noted.alpha, rho, agent.rho, noted.on_offer, noted.steps_back, noted.score,
-            agent.state, clock,
-        )  # fmt: skip
-        if recorder.record(domain, step, decision):
-            order["paused"], agents.stop_at[0] = True, 0
-    return updates
+        record(team, domain, recorder, before, step)
 
 
-class Agent(NamedTuple):
-    """A run between two steps."""
+@inlined
+def take_action(team: Team, domain: Dynamics, values: Values) -> int:
+    """Take action a from s to s′. Returns the runs whose episode that ends."""
+    agents, notes = team.agents, team.notes
+    for seat in range(team.padded()):
+        agent = read(agents, seat)
+        landed, reward, outcome = domain.step(agent.state, agent.action, halves(agent.key)[0])
+        write(notes.landed, seat, landed)
+        notes.next_percept[seat] = of_run(values, agent.offset).perceive(domain, landed)
+        notes.reward[seat], notes.outcome[seat] = reward, outcome
+        is_cut = (agent.earned + reward < domain.reward_floor) | (team.turns.now[0] >= agent.cut_turn)
+        notes.ended[seat] = (outcome != CONTINUES) | is_cut
+    notes.on_offer[0], notes.steps_back[0], notes.score[0] = 0, 0, 0.0
+    ended = seats = team.those(notes.ended)
+    while seldom(seats != 0):
+        seat, seats = team.company.first(seats), seats & seats - 1
+        if notes.outcome[seat] != CONTINUES:
+            notes.reward[seat] += domain.final_reward(notes.outcome[seat], draw(agents.key[seat], FINAL_REWARD))
+    return ended
 
-    offset: int
-    """Of its arrays, from those of the first run."""
-    key: int
-    actions: int
-    state: State
-    percept: int
-    action: int
-    """Chosen, but not yet taken."""
-    earned: float
-    rho: float
-    alpha: float
-    epsilon: float
-    high_rho_steps: int
-    cut_at: int
-    stop_at: int
-    """Both are numbers of actions."""
+
+@inlined
+def update_value(team: Team, values: Values, rule: Rule, rates: PairRates) -> None:
+    """Update Q(s, a), or whatever else the rule learns from the step."""
+    agents, notes, access = team.agents, team.notes, team.company.access
+    if len(rates.visits):
+        for seat in range(team.occupied()):
+            agent = read(agents, seat)
+            pair = of_run(values, agent.offset).row(agent.percept, 0) * len(values.actions) + agent.action
+            agents.alpha[seat] = of_run(rates, agent.offset).at_visit(pair)
+    access.fetch(values, agents, notes, team.padded())
+    for seat in range(access.seats_to_update(team.occupied(), team.padded())):
+        agent, move = read(agents, seat), team.step(seat).move
+        q, learner = access.for_rule(of_run(values, agent.offset), agents, notes, seat), of_run(rule, agent.offset)
+        notes.before[seat] = q.value(move.percept, move.action)
+        updates = int64(learner.learn(q, move, agent.alpha, agent.epsilon, draw(agent.key, LEARNING)))
+        if notes.ended[seat]:
+            updates += finish(learner, q)
+        notes.after[seat], notes.next_best[seat] = q.value(move.percept, move.action), q.best(move.next_percept)
+        team.count_updates(seat, updates)
+    access.put_back(values, agents, notes, team.occupied())
 
 
-class Notes(NamedTuple):
-    """What one line of a step leaves for the next, beyond what a `Step` holds."""
+@inlined
+def note_visit(team: Team, values: Values, target: Destinations) -> None:
+    """Update what is known of s as a place to return to."""
+    for seat in range(team.occupied()):
+        offset = team.agents.offset[seat]
+        q, places = team.company.access.for_others(of_run(values, offset)), of_run(target, offset)
+        team.count_updates(seat, int64(places.visit(q, team.step(seat))))
+        team.notes.on_offer[seat] = places.on_offer()
 
-    key: int
-    landed: State
-    outcome: int
-    alpha: float
-    on_offer: int
-    steps_back: int
-    score: float
+
+@inlined
+def decide_to_relocate(team: Team) -> int:
+    """With probability ρ / (1 + c), if the episode goes on and there is somewhere to go."""
+    agents, notes = team.agents, team.notes
+    for seat in range(team.padded()):
+        chance = uniform(halves(draw(agents.key[seat], RELOCATION))[0])
+        can_go = (notes.on_offer[seat] > 0) & (notes.ended[seat] == 0)
+        notes.relocates[seat] = can_go & (chance * (1 + team.plan.cost) < agents.rho[seat])
+    return team.those(notes.relocates)
+
+
+@inlined
+def update_rho(team: Team, trigger: Rho) -> None:
+    agents, occupied = team.agents, team.occupied()
+    for seat in range(team.padded()):
+        rho, is_high = 0.0, False
+        if seat < occupied:
+            step, urge = team.step(seat), of_run(trigger, agents.offset[seat])
+            rho = urge.update(agents.rho[seat], step, team.notes.relocates[seat] != 0)
+            rho, is_high = (urge.fresh(), False) if step.ended else (rho, rho >= RHO_LIMIT)
+        agents.rho[seat] = rho
+        agents.high_rho_steps[seat] += is_high
+
+
+@inlined
+def carry_on(team: Team, values: Values, rule: Rule, leaving: int) -> None:
+    """Go to s′, and choose the next action there by the rule: ε-greedily, in the paper."""
+    agents, notes, staying = team.agents, team.notes, ((1 << team.occupied()) - 1) & ~leaving
+    for seat in range(team.padded()):
+        agent, percept, action, stays = read(agents, seat), notes.next_percept[seat], 0, staying >> seat & 1 != 0
+        if stays:
+            q = team.company.access.for_rule(of_run(values, agent.offset), agents, notes, seat)
+            action = int64(of_run(rule, agent.offset).act(q, percept, agent.epsilon, halves(agent.key)[1]))
+        # Every seat is written to, because the processor is slow to read back a store that skips some.
+        write(agents.state, seat, read(notes.landed, seat) if stays else team.idle)
+        agents.percept[seat], agents.action[seat] = percept if stays else 0, action
+        agents.earned[seat], agents.key[seat] = agent.earned + notes.reward[seat], team.key(seat, 1)
+
+
+@inlined
+def restart(
+    team: Team, domain: Dynamics, values: Values, rule: Rule, target: Destinations | None, log: Array, seats: int
+) -> None:
+    agents = team.agents
+    while seats:
+        seat, seats = team.company.first(seats), seats & seats - 1
+        run, offset, key = team.run(seat), agents.offset[seat], draw(team.key(seat, 0), RESTART)
+        run["actions"], run["episode_return"] = team.actions(seat), agents.earned[seat]
+        run["ended_returns"] += run["episode_return"]
+        run["ended_episodes"] += 1
+        state, percept = start_episode(team, domain, values, rule, target, log, offset, key)
+        write(agents.state, seat, state)
+        agents.percept[seat], agents.action[seat], agents.earned[seat] = percept, run["action"], 0.0
+        agents.alpha[seat], agents.epsilon[seat] = run["alpha"], run["epsilon"]
+        agents.cut_turn[seat] = team.turns.now[0] + team.plan.episode_limit
+        team.count_charge(seat)
+
+
+@inlined
+def relocate(team: Team, domain: Dynamics, values: Values, rule: Rule, target: Destinations, seats: int) -> None:
+    """Go back to the moment that the target chooses, and take the greedy action there unless it names another."""
+    agents = team.agents
+    while seats:
+        seat, seats = team.company.first(seats), seats & seats - 1
+        run, offset, key = team.run(seat), agents.offset[seat], team.key(seat, 0)
+        q, places = team.company.access.for_others(of_run(values, offset)), of_run(target, offset)
+        slot, action, score = places.choose(q, halves(draw(key, RELOCATION))[1])
+        moment = places.snapshots.moments[uint32(slot)]
+        write(agents.state, seat, domain.restore(places.snapshots.states[uint32(slot)]))
+        agents.action[seat] = int64(q.greedy(moment["percept"], halves(key)[1])) if action == GREEDY else action
+        run["other_rewards"] += agents.earned[seat] - moment["return_so_far"]
+        agents.percept[seat], agents.earned[seat] = moment["percept"], moment["return_so_far"]
+        team.notes.steps_back[seat], team.notes.score[seat] = team.actions(seat) + 1 - moment["number"], score
+        of_run(rule, offset).interrupt()
+        run["relocations"] += 1
+        if team.plan.cost:
+            team.count_charge(seat)
 
 
 @inlined
 def start_episode(
+    team: Team,
     domain: Dynamics,
     values: Values,
     rule: Rule,
     target: Destinations | None,
-    plan: Plan,
-    run: np.void,
-    episode_log: Array,
+    log: Array,
+    offset: int,
     key: int,
-) -> State:
-    """Close the run's episode, and choose the first state and action of the next."""
-    rule.interrupt()
+) -> tuple[State, int]:
+    """Close a run's episode, and choose the first action of the next. Returns its first state and percept."""
+    run: np.void = of_run(team.progress, offset)[0]
+    plan, learner = team.plan, of_run(rule, offset)
+    learner.interrupt()
     if target is not None:
-        target.end_episode()
-    if 0 < run["episodes"] <= len(episode_log):
-        entry = episode_log[run["episodes"] - 1]
+        of_run(target, offset).end_episode()
+    if 0 < run["episodes"] <= len(log):
+        entry = of_run(log, offset)[run["episodes"] - 1]
         entry["steps"], entry["return"] = run["actions"] - run["episode_began"], run["episode_return"]
     run["other_rewards"] += run["episode_return"]
     run["episode_began"], run["episode_return"] = run["actions"], 0.0
     run["alpha"], run["epsilon"] = plan.alpha.in_episode(run["episodes"]), plan.epsilon.in_episode(run["episodes"])
     run["episodes"] += 1
     start_bits, action_bits = halves(key)
-    state = domain.start(start_bits)
-    run["action"] = rule.act(values, int64(values.perceive(domain, state)), run["epsilon"], action_bits)
-    return state
+    state, q = domain.start(start_bits), team.company.access.for_others(of_run(values, offset))
+    percept = int64(q.perceive(domain, state))
+    run["action"] = learner.act(q, percept, run["epsilon"], action_bits)
+    return state, percept
 
 
 @inlined
-def agent_of(
-    domain: Dynamics, values: Values, plan: Plan, run: np.void, state: State, offset: int, order: np.void
-) -> Agent:
-    return Agent(
-        offset, run["training_key"], run["actions"], state, int64(values.perceive(domain, state)), run["action"],
-        run["episode_return"], run["rho"], run["alpha"], run["epsilon"], run["high_rho_steps"],
-        run["episode_began"] + plan.episode_limit, stopping_point(run, plan.cost, order),
+def fetch_ahead(team: Team, values: Values, target: Destinations) -> None:
+    """The tables of several runs do not fit the processor's nearer caches."""
+    for seat in range(team.occupied() if team.company.size() > 1 else 0):
+        agent = read(team.agents, seat)
+        q = of_run(values, agent.offset)
+        prefetch(q.q, q.row(agent.percept, 0) * len(q.actions) + agent.action)
+        expect(of_run(target, agent.offset), q, agent.percept, agent.action)
+
+
+@inlined
+def record(team: Team, domain: Dynamics, recorder: Recorder, before: Agent, step: Step) -> None:
+    """A watched run is always alone."""
+    after, noted = read(team.agents, 0), read(team.notes, 0)
+    ending = CUT if step.ended and not step.move.terminal else int64(noted.outcome)
+    decision = Decision(
+        noted.landed, ending, before.alpha, before.rho, after.rho, noted.on_offer, noted.steps_back, noted.score,
+        after.state, step.number + charges(team.run(0), team.plan.cost),
     )  # fmt: skip
+    if recorder.record(domain, step, decision):
+        team.order["paused"] = True
+        team.stop()
 
 
 def _advance(
@@ -248,53 +273,23 @@ def _advance(
     attend: Any,
 ) -> None:
     """Carry out an order, as far as its work allows. `attend` sees to the checkpoints, and says where to stop next."""
-    order = orders[0]
+    idle, turns = domain.restore(snapshot), new_seats(Turns(0, 0, 0))
+    team = Team(company, new_seats(nobody(idle)), new_seats(no_notes(idle)), turns, idle, plan, progress, orders[0])
     for number in range(company.size()):
         offset = company.offset(number)
-        run, q, log = of_run(progress, offset)[0], of_run(values, offset), of_run(episode_log, offset)
+        run = of_run(progress, offset)[0]
         if run["must_restart"]:
             key = draw(run["training_key"], -1 - run["episodes"])
-            state = start_episode(domain, q, of_run(rule, offset), of_run(target, offset), plan, run, log, key)
+            state, _ = start_episode(team, domain, values, rule, target, episode_log, offset, key)
             write_state(of_run(snapshot, offset), state)
             run["rho"], run["must_restart"] = of_run(trigger, offset).fresh(), False
 
-    agent = agent_of(domain, values, plan, progress[0], domain.restore(snapshot), company.offset(0), order)
-    agents = new_seats(agent)
-    steps = new_seats(Step(0, agent.state, 0.0, Transition(0, 0, 0.0, 0, False), False, 0.0, 0.0, 0.0))
-    notes = new_seats(Notes(uint64(0), agent.state, uint32(0), 0.0, 0, 0, 0.0))
-    # Empty seats go through the motions in vector instructions, so they need a real state too.
-    for seat in range(company.padded(company.size())):
-        write(agents, seat, agent)
-
     while call(attend, (domain, values, plan, progress, snapshot, curve, frozen, tester, company, orders)):
-        running, work = 0, order["work"]
-        for number in range(company.size()):
-            offset = company.offset(number)
-            run, state = of_run(progress, offset)[0], domain.restore(of_run(snapshot, offset))
-            agent = agent_of(domain, of_run(values, offset), plan, run, state, offset, order)
-            write(agents, company.seat(running), agent)
-            running += agent.actions < agent.stop_at
-        while running:
-            stopping = False
-            while not stopping:
-                updates = take_step(
-                    domain, values, rule, rates, trigger, target, recorder, plan, progress, episode_log, order,
-                    company, agents, steps, notes, running,
-                )  # fmt: skip
-                work -= STEP_WORK * company.occupied(running) + UPDATE_WORK * updates
-                stopping = work <= 0
-                for seat in range(company.padded(running)):
-                    stopping |= (agents.actions[seat] >= agents.stop_at[seat]) & (seat < running)
-            for seat in range(company.occupied(running) - 1, -1, -1):
-                agent = read(agents, seat)
-                if agent.actions >= agent.stop_at or work <= 0:
-                    run = of_run(progress, agent.offset)[0]
-                    run["actions"], run["action"], run["episode_return"] = agent.actions, agent.action, agent.earned
-                    run["rho"], run["high_rho_steps"] = agent.rho, agent.high_rho_steps
-                    write_state(of_run(snapshot, agent.offset), agent.state)
-                    running -= 1
-                    write(agents, seat, read(agents, company.seat(running)))
-        order["work"] = work
+        team.sit_down(domain, values, snapshot)
+        while turns.now[0] < turns.last[0]:
+            turns.now[0] += 1
+            take_step(team, domain, values, rule, rates, trigger, target, recorder, episode_log)
+        team.stand_up(snapshot)
 
 
 advance = kernel(_advance, allocates=False)

@@ -20,6 +20,9 @@ from reloclab.relocation.step import Context
 from reloclab.relocation.when.trigger import Rho
 from reloclab.relocation.where.target import Destinations
 
+LARGE_PAGE = 2**21
+"""NumPy asks for such pages for large arrays, and they spare the processor many look-ups."""
+
 
 class Parts(NamedTuple):
     """In the order of the loop's arguments."""
@@ -110,7 +113,7 @@ def side_by_side(runs: Sequence[Parts]) -> tuple[list[Parts], int]:
     sizes = [-(-array.nbytes // CACHE_LINE) for array in _distinct_state(runs[0])]
     # With an odd number of lines, the same row of two runs never competes for one place in the processor's caches.
     stride, starts = (sum(sizes) | 1) * CACHE_LINE, np.cumsum([0, *sizes]) * CACHE_LINE
-    block = aligned_zeros((len(runs), stride), np.uint8)
+    block = aligned_zeros((len(runs), stride), np.uint8, LARGE_PAGE)
     is_blank: dict[int, bool] = {}
     copies = []
     for parts, memory in zip(runs, block, strict=True):

@@ -8,11 +8,16 @@ used, it keeps the seat in registers.
 import operator
 from typing import Any, TypeVar
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from reloclab.compiling import uint64
+
 SEATS = 64
+BLOCK = 8
+"""Vector instructions work on whole blocks of seats."""
 Value = TypeVar("Value")
 
 
@@ -34,6 +39,11 @@ def write(seats: Any, seat: int, value: Any) -> None:
             write(field, seat, item)
     else:
         seats[seat] = value
+
+
+def those_set(seats: Any) -> int:
+    """A bit mask of the seats whose whole number is not 0."""
+    return uint64(sum(1 << seat for seat, number in enumerate(seats) if number))
 
 
 def _like(example: Any, items: Any) -> Any:
@@ -59,6 +69,7 @@ class _Seats(types.Type):  # type: ignore[misc]
 register_model(_Seats)(models.PointerModel)
 type_callable(new_seats)(lambda _: lambda example: _with_leaves(example, _Seats))
 type_callable(read)(lambda _: lambda seats, seat: _with_leaves(seats, lambda field: field.dtype))
+type_callable(those_set)(lambda _: lambda seats: types.uint64)
 type_callable(write)(lambda _: lambda seats, seat, value: types.none)
 type_callable(operator.getitem)(lambda _: lambda seats, seat: seats.dtype if isinstance(seats, _Seats) else None)
 type_callable(operator.setitem)(lambda _: lambda seats, seat, value: types.none if isinstance(seats, _Seats) else None)
@@ -86,6 +97,18 @@ def _lower_read(context: Any, builder: Any, signature: Any, arguments: Any) -> A
     return load(signature.return_type, arguments[0])
 
 
+def _lower_those_set(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    # A block at a time, as they were stored, or the loads would have to wait for memory.
+    block = ir.VectorType(context.get_data_type(signature.args[0].dtype), BLOCK)
+    blocks, word = builder.bitcast(arguments[0], block.as_pointer()), ir.IntType(SEATS)
+    mask = word(0)
+    for number in range(SEATS // BLOCK):
+        flags = builder.icmp_unsigned("!=", builder.load(builder.gep(blocks, [word(number)])), block(None))
+        bits = builder.zext(builder.bitcast(flags, ir.IntType(BLOCK)), word)
+        mask = builder.or_(mask, builder.shl(bits, word(number * BLOCK)))
+    return mask
+
+
 def _lower_write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     seat = context.cast(builder, arguments[1], signature.args[1], types.intp)
 
@@ -103,6 +126,7 @@ def _lower_write(context: Any, builder: Any, signature: Any, arguments: Any) -> 
 
 
 lower_builtin(new_seats, types.Any)(_lower_new_seats)
+lower_builtin(those_set, _Seats)(_lower_those_set)
 lower_builtin(read, types.Any, types.Integer)(_lower_read)
 lower_builtin(operator.getitem, _Seats, types.Integer)(_lower_read)
 lower_builtin(write, types.Any, types.Integer, types.Any)(_lower_write)

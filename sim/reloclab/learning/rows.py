@@ -17,6 +17,14 @@ def set_and_rank(q: Array, row: int, actions: tuple[int, ...], action: int, valu
     return best, sum(1 << other for other in actions if q[row, other] == best)
 
 
+class _WholeStore(ir.StoreInstr):  # type: ignore[misc]
+    """LLVM would store only the changed value, and the next load of the row would then have to wait for memory."""
+
+    def descr(self, text: list[str]) -> None:
+        value, place = self.operands
+        text.append(f"store volatile {value.type} {value.get_reference()}, ptr {place.get_reference()}, align 8\n")
+
+
 type_callable(set_and_rank)(lambda _: lambda q, row, actions, action, value: types.Tuple([types.float64, types.uint64]))
 
 
@@ -36,10 +44,9 @@ def _lower_set_and_rank(context: Any, builder: Any, signature: Any, arguments: A
     def everywhere(number: Any) -> Any:
         return picked(builder.insert_element(ir.VectorType(number.type, 1)(None), number, word(0)), [0] * count)
 
-    # The whole row is stored, so that the next load of it need not wait for memory.
     is_set = builder.icmp_unsigned("==", everywhere(action), ir.VectorType(word, count)(list(range(count))))
     values = builder.select(is_set, everywhere(arguments[4]), builder.load(place, align=8))
-    builder.store(values, place, align=8)
+    builder._insert(_WholeStore(builder.block, values, place))
 
     width = 1 << (count - 1).bit_length()
     best = picked(values, [min(place, count) for place in range(width)])

@@ -60,9 +60,7 @@ class PairRates(NamedTuple):
     """N, or 0."""
     visits: Array
 
-    def at_visit(self, pair: int, otherwise: float) -> float:
-        if not self.halving:
-            return otherwise
+    def at_visit(self, pair: int) -> float:
         earlier = self.visits[uint32(pair)]
         self.visits[uint32(pair)] = earlier + 1
         return float(self.halving / (self.halving + earlier))

@@ -125,10 +125,10 @@ def new_table(domain: Domain, initial_value: float = 0.0) -> Table:
     return Table(q, maxima, np.full(states, lists[-1]), lists, tuple(range(actions)))
 
 
-def aligned_zeros(shape: tuple[int, ...], kind: type[np.generic]) -> Array:
+def aligned_zeros(shape: tuple[int, ...], kind: type[np.generic], unit: int = CACHE_LINE) -> Array:
     """They begin on a line of the processor's cache, so that as few rows as possible lie across two."""
-    memory = np.zeros(math.prod(shape) * np.dtype(kind).itemsize + CACHE_LINE, np.uint8)
-    return np.ndarray(shape, kind, memory, -memory.ctypes.data % CACHE_LINE)
+    memory = np.zeros(math.prod(shape) * np.dtype(kind).itemsize + 2 * unit, np.uint8)
+    return np.ndarray(shape, kind, memory, -memory.ctypes.data % unit)
 
 
 @cache

@@ -121,7 +121,7 @@ def interval_width(q_row, samples):
 )
 def test_every_step_follows_the_method(settings):
     method, cost = Method.parse({"name": "method"} | settings), 0.5
-    run = Run(Condition(TUNNELS, method, 3000, cost=cost), watched=True)
+    run = Run(Condition(TUNNELS, method, 3000, QLearning(alpha=0.7, epsilon=0.1), cost), watched=True)
     run.advance()
     trigger, switches = method.when, method.switches
     fresh = getattr(trigger, "mu", 0)

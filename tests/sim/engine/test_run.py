@@ -78,7 +78,7 @@ def test_arrays_of_another_run_are_refused():
 
 @DOMAINS
 @pytest.mark.parametrize("episodes", [1, 30, 75])
-def test_lanes_score_what_single_episodes_do(domain, episodes):
+def test_side_by_side_episodes_score_what_single_episodes_do(domain, episodes):
     run = finished(condition(domain, steps=2000, test=Testing(episodes=episodes, max_steps=90, measure="return")))
     returns = [run.play(episode).rewards.sum() for episode in range(episodes)]
     assert run.curve["performance"][-1] == pytest.approx(np.mean(returns), abs=1e-9)

@@ -1,11 +1,14 @@
 """The paper's candidates: states of this episode whose last action is now worse than their best."""
 
+import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from reloclab.compiling import Array, int64, part, records, uint32
+from reloclab.compiling.hints import either, prefetch
 from reloclab.learning.heap import IndexedHeap, new_heap
+from reloclab.learning.hooks import expect
 from reloclab.learning.values import Values, within
 from reloclab.relocation.snapshots import Snapshots, new_snapshots
 from reloclab.relocation.step import Context, Step
@@ -44,6 +47,7 @@ class Candidates(NamedTuple):
     flags: Array
     changed: Array
     counts: Array
+    working: Array
     clear_on_relocation: bool
     at_random: bool
 
@@ -67,13 +71,22 @@ class Candidates(NamedTuple):
     def on_offer(self) -> int:
         return int(self.counts[0]["candidates"])
 
+    def prefetch(self, values: Values, percept: int, action: int) -> None:
+        expect(self.ranking, values, percept, action)
+        prefetch(self.snapshots.moments, values.row(percept, 0))
+
     def choose(self, values: Values, bits: int) -> Jump:
-        for index in range(self.counts[0]["changed"]):
+        if self.clear_on_relocation and not (self.at_random or self.heap.size()):
+            return self.best_of_changed(values)
+        # Scores are worked out first, so that the heap's wrong guesses do not hold each of them up.
+        changed = uint32(self.counts[0]["changed"])
+        for index in range(changed):
+            self.working[index] = self.ranking.score(values, self.snapshots.moments[self.changed[index]]["percept"])
+        for index in range(changed):
             slot = self.changed[index]
             self.flags[slot]["changed"] = False
             if self.flags[slot]["candidate"]:
-                moment = self.snapshots.moments[slot]
-                self.heap.put(slot, self.ranking.score(values, moment["percept"]), moment["number"])
+                self.heap.put(slot, self.working[index], self.snapshots.moments[slot]["number"])
             else:
                 self.heap.remove(slot)
         self.counts[0]["changed"] = 0
@@ -83,6 +96,23 @@ class Candidates(NamedTuple):
         if self.clear_on_relocation:
             self.end_episode()
         return jump
+
+    def best_of_changed(self, values: Values) -> Jump:
+        """Choose, and forget the candidates. Where none outlasts a relocation, the heap is not needed."""
+        counts, kept = self.counts[0], uint32(0)
+        for index in range(uint32(counts["changed"])):
+            self.changed[kept] = slot = self.changed[index]
+            kept = uint32(kept + self.flags[slot]["candidate"])
+            self.flags[slot]["candidate"] = self.flags[slot]["changed"] = False
+        counts["changed"] = counts["candidates"] = 0
+        best, highest, latest = int64(self.changed[0]), -math.inf, 0
+        for index in range(kept):
+            moment = self.snapshots.moments[self.changed[index]]
+            score = float(self.ranking.score(values, moment["percept"]))
+            wins = (score > highest) | ((score == highest) & (moment["number"] > latest))
+            best, latest = either(wins, int64(self.changed[index]), best), either(wins, moment["number"], latest)
+            highest = score if score > highest else highest
+        return Jump(best, GREEDY, highest)
 
     def end_episode(self) -> None:
         for index in range(self.counts[0]["changed"]):
@@ -120,6 +150,7 @@ def new_candidates(context: Context, ranking: Ranking, *, at_random: bool = Fals
         flags=records(slots, candidate=np.uint8, changed=np.uint8),
         changed=np.zeros(slots + 1, np.uint32),
         counts=records(1, candidates=np.uint32, changed=np.uint32),
+        working=np.zeros(slots),
         clear_on_relocation=context.switches.clear_on_relocation,
         at_random=at_random,
     )
