@@ -132,3 +132,19 @@ def test_resizing_with_an_anchor(mapper, user, dialogs):
     assert mapper.rows == ".. #. .A"
     mapper.press("Ctrl+Z")
     assert mapper.rows == "S#. ..A"
+
+
+def test_planning_folds_the_tiles_away_and_keeps_the_answer_back(mapper, solved):
+    mapper.begin("S.A")
+    solved()
+    page, narrow = mapper.grid, mapper.canvas.width()
+    mapper.press("D")
+    QApplication.processEvents()
+    assert mapper.canvas.width() > narrow + 200 and page.rules.isVisible()
+    mapper.press("T", "Shift+T")
+    assert page.tiles.isVisible() and not page.solution.summary.isVisible()
+    kept = page.view_state()
+    page.set_view_state({})
+    assert page.solution.summary.isVisible() and page.rules.isVisible() and page.tiles.isVisible()
+    page.set_view_state(kept)
+    assert page.planning.isVisible() and page.tiles.isVisible() and not page.rules.isVisible()

@@ -14,6 +14,7 @@ from reloclab_app.worlds.grid.drawing.view import View
 
 # Pixels a tile from which there is room for one number, and for four.
 _NUMBERED_SCALE, _FOUR_NUMBERS_SCALE = 34, 52
+_SEAMED_SIZE = 20
 # Where in a cell its numbers stand.
 _BELOW_THE_ARROW = ((0.5, 0.81),)
 _IN_THE_TRIANGLES = ((0.5, 0.25), (0.77, 0.5), (0.5, 0.8), (0.23, 0.5))
@@ -125,6 +126,6 @@ def _quarters(size: int) -> NDArray[np.integer]:
     y, x = np.mgrid[:size, :size] - (size - 2) / 2
     quarters = np.where(abs(y) >= abs(x), np.where(y < 0, 0, 2), np.where(x > 0, 1, 3))
     quarters[-1] = quarters[:, -1] = 4
-    if size >= _FOUR_NUMBERS_SCALE:
+    if size >= _SEAMED_SIZE:
         quarters[abs(y) == abs(x)] = 4
     return quarters

@@ -27,7 +27,7 @@ class Commands(QObject):
         self,
         canvas: PaintCanvas,
         resize: Callable[[], None],
-        layers: Sequence[QAction],
+        views: Sequence[QAction | None],
         tiles: Sequence[QAction | QMenu | None],
     ) -> None:
         super().__init__(canvas)
@@ -68,7 +68,7 @@ class Commands(QObject):
                 action("Zoom &out", canvas.zoom_out, "magnify-minus-outline", "Ctrl+-"),
                 fit,
                 None,
-                *layers,
+                *views,
             ],
             "Tools": [*self._tools.values(), None, *tiles],
         }

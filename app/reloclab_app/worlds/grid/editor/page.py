@@ -85,9 +85,13 @@ class GridPage(EditorPage):
             self.action("Larger brush", partial(self.grow_brush, 1), "", "]"),
             self.action("Smaller brush", partial(self.grow_brush, -1), "", "["),
         ]
-        self._commands = Commands(
-            self.canvas, self.ask_for_size, list(self.solution.layer_actions.values()), painting_actions
-        )
+        self._panels = {
+            "tiles_panel": self._switch(self.side, "&Tiles panel", "dock-left", "T"),
+            "rules_panel": self._switch(self.rules, "&Rules panel", "dock-right", "Shift+T"),
+        }
+        self.planning.shown.toggled.connect(self._make_room_for_planning)
+        views = [*self.solution.layer_actions.values(), None, *self._panels.values()]
+        self._commands = Commands(self.canvas, self.ask_for_size, views, painting_actions)
         for signal in (document.changed, self.canvas.pointed, self.solution.situation_changed):
             signal.connect(self._show_status)
         self._show_status()
@@ -96,7 +100,7 @@ class GridPage(EditorPage):
         return {**self._commands.menus, "Plan": self.planning.entries}
 
     def toolbar(self) -> Sequence[QAction | QMenu | None]:
-        return [*self._commands.toolbar, None, self.planning.shown]
+        return [self._panels["tiles_panel"], *self._commands.toolbar, None, self.planning.shown]
 
     def activated(self) -> None:
         self.analysis.set_running(True)
@@ -117,7 +121,8 @@ class GridPage(EditorPage):
         self.canvas.draw_picture(painter)
 
     def view_state(self) -> ViewState:
-        layers: ViewState = {name: action.isChecked() for name, action in self.solution.layer_actions.items()}
+        switches = self.solution.layer_actions | self._panels
+        layers: ViewState = {name: action.isChecked() for name, action in switches.items()}
         layers |= {"planning": plan} if (plan := self.planning.view_state()) else {}
         return layers | {"situation": self.solution.situation_name, "tile": self.tiles.tile} | self.canvas.view_state()
 
@@ -129,11 +134,23 @@ class GridPage(EditorPage):
             self.tiles.choose(tile)
         self.canvas.set_view_state(state)
         self.planning.set_view_state(taken(state, "planning", ViewState()))
+        for name, action in self._panels.items():
+            action.setChecked(taken(state, name, name == "rules_panel" or not self.planning.shown.isChecked()))
 
     def shut_down(self) -> None:
         self.analysis.shut_down()
         self.planning.shut_down()
         super().shut_down()
+
+    def _switch(self, panel: QWidget, text: str, icon: str, key: str) -> QAction:
+        action = self.action(text, None, icon, key, checkable=True)
+        action.setChecked(True)
+        action.toggled.connect(panel.setVisible)
+        return action
+
+    def _make_room_for_planning(self, planning: bool) -> None:
+        self._panels["tiles_panel"].setChecked(not planning)
+        self.solution.keep_secret(planning)
 
     def _show_status(self) -> None:
         self.set_status(self.describe())

@@ -30,6 +30,7 @@ class SolutionPanel(QWidget):
         self.arrows = ArrowLayer(self.heat)
         canvas.layers[:0] = [self.heat, self.arrows]
         self.situations = SituationChooser()
+        self._secret = False
         self.situation = 0
         """The number of the one on show."""
         self.situation_name = ""
@@ -73,6 +74,11 @@ class SolutionPanel(QWidget):
         moves = [name for action, name in enumerate(answer.world.action_names) if best >> action & 1]
         return f"optimal value {format_number(value, 6)}" + (f", going {' or '.join(moves)}" if moves else "")
 
+    def keep_secret(self, secret: bool) -> None:
+        """Leave out the start's value, which would give away what planning is working towards."""
+        self._secret = secret
+        self.summary.setVisible(bool(self.summary.text()) and not secret)
+
     def _switch(self, layer: Layer, title: str, key: str, tip: str) -> QAction:
         def show(visible: bool) -> None:
             layer.visible = visible
@@ -112,7 +118,7 @@ class SolutionPanel(QWidget):
             self._show_situation(answer)
             sentences = self._sentences(answer)
         self.summary.setText(" ".join(sentences))
-        self.summary.setVisible(any(sentences))
+        self.summary.setVisible(any(sentences) and not self._secret)
         self._clear_repainted()
         self._canvas.update()
         self.situation_changed.emit()

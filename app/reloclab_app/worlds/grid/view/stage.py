@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEasingCurve, Qt, QVariantAnimation
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QResizeEvent
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QVBoxLayout
 
 from reloclab.compiling import Array
@@ -21,8 +21,9 @@ from reloclab_app.worlds.grid.drawing.canvas import Pointer
 from reloclab_app.worlds.grid.drawing.view import Cell
 from reloclab_app.worlds.grid.painting.document import GridDocument
 from reloclab_app.worlds.grid.painting.geometry import Region
-from reloclab_app.worlds.grid.view.choices import OVERLAYS, SHADINGS, Choices
+from reloclab_app.worlds.grid.view.choices import Choices
 from reloclab_app.worlds.grid.view.footer import Footer
+from reloclab_app.worlds.grid.view.layer_menu import LayerMenu
 from reloclab_app.worlds.grid.view.run_maps import RunMaps, SituationMap
 from reloclab_app.worlds.stage import Probe, Stage
 
@@ -37,7 +38,8 @@ class GridStage(Stage):
         super().__init__(lab)
         self.setObjectName("grid_stage")
         self.runs: list[RunMaps] = []
-        self.choices = Choices()
+        self.layers = LayerMenu(self)
+        self.layers.changed.connect(self.probe_changed)
         self._tasks, self._document = Tasks(self), GridDocument(lab, self)
         self._world = self._document.world
         """The version in force."""
@@ -63,9 +65,13 @@ class GridStage(Stage):
         layout.setSpacing(2)
         layout.addLayout(self._runs, 1)
         layout.addWidget(self.footer)
-        self._make_actions()
+        self._make_zooms()
         self._document.changed.connect(self._show_tiles)
         lab.opened.connect(self._forget_world)
+
+    @property
+    def choices(self) -> Choices:
+        return self.layers.choices
 
     @property
     def maps(self) -> list[SituationMap]:
@@ -76,7 +82,8 @@ class GridStage(Stage):
         assert isinstance(world, GridWorld)
         if self._frame and self._frame.close_up:
             self.fit()
-        self._world, self._frame, self.choices = world, None, replace(self.choices, hovered=None)
+        self._world, self._frame = world, None
+        self.layers.choices = replace(self.choices, hovered=None)
         self.painting.setEnabled(world == self.lab.experiment.domain)
         # Keeping the maps keeps their zoom, and a stroke that is under way.
         if (cast := (list(colours), world.tiles.shape)) != self._cast:
@@ -113,27 +120,22 @@ class GridStage(Stage):
             self.action_chosen.emit(_KEYS.index(pressed))
 
     def view_actions(self) -> Sequence[QAction | None]:
-        return [*self._shadings.values(), None, *self._overlays.values(), None, *self._zooms, None, self.painting]
+        return [*self.layers.entries, None, *self._zooms, None, self.painting]
 
     def view_state(self) -> ViewState:
-        state = {name: getattr(self.choices, name) for name in ("shading", *OVERLAYS)}
+        state = self.layers.view_state()
         state |= {"situation": self.footer.situation, "paint": self.painting.isChecked()}
         closing_in = self._frame and self._frame.close_up
         return state | (self.maps[0].view_state() if self.maps and not closing_in else {})
 
     def set_view_state(self, state: ViewState) -> None:
-        usual = Choices()
-        shading = shading if (shading := taken(state, "shading", "")) in SHADINGS else usual.shading
-        self._shadings[shading].setChecked(True)
-        for name, action in self._overlays.items():
-            action.setChecked(taken(state, name, getattr(usual, name)))
+        self.layers.set_view_state(state)
         self.footer.situation = (
             number if (number := taken(state, "situation", -1)) >= 0 else taken(state, "situation", "")
         )
         self._set_painting(taken(state, "paint", False) and self.painting.isEnabled())
         for canvas in self.maps:
             canvas.set_view_state(state)
-        self._choose(shading=shading, **{name: action.isChecked() for name, action in self._overlays.items()})
 
     def cancel_gesture(self) -> bool:
         return self._document.discard_draft()
@@ -146,17 +148,7 @@ class GridStage(Stage):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
-    def _make_actions(self) -> None:
-        group, self._shadings, self._overlays = QActionGroup(self), {}, {}
-        for number, (name, shading) in enumerate(SHADINGS.items(), 1):
-            choose = partial(self._choose, shading=name)
-            action = group.addAction(make_action(self, shading.menu_text, choose, "", str(number), shading.tip))
-            action.setCheckable(True)
-            action.setChecked(name == self.choices.shading)
-            self._shadings[name] = action
-        for name, (text, tip) in OVERLAYS.items():
-            self._overlays[name] = make_action(self, text, partial(self._toggle, name), tip=tip, checkable=True)
-            self._overlays[name].setChecked(getattr(self.choices, name))
+    def _make_zooms(self) -> None:
         keys = QKeySequence.StandardKey
         self._zooms = [
             make_action(self, "&Zoom in", partial(self._zoom, 1.5), "magnify-plus-outline", keys.ZoomIn),
@@ -223,16 +215,9 @@ class GridStage(Stage):
         for run in self.runs:
             run.row.setDirection(across if best[1] else down)
 
-    def _choose(self, **changes: object) -> None:
-        self.choices = replace(self.choices, **changes)  # type: ignore[arg-type]
-        self.probe_changed.emit()
-
-    def _toggle(self, name: str, shown: bool) -> None:
-        self._choose(**{name: shown})
-
     def _hover(self, canvas: SituationMap, cell: Cell | None) -> None:
         self._hovered = canvas
-        self._choose(hovered=(canvas.number, cell) if cell else None)
+        self.layers.choose(hovered=(canvas.number, cell) if cell else None)
 
     def _point_out_change(self, before: GridWorld) -> None:
         for canvas in self.maps:
@@ -256,7 +241,7 @@ class GridStage(Stage):
         self.footer.solver_note = "Solving the map exactly…"
 
         def done(values: Array) -> None:
-            self._choose(solved=(world, values))
+            self.layers.choose(solved=(world, values))
 
         def failed(error: Exception) -> None:
             if not isinstance(error, InputError):
