@@ -29,7 +29,7 @@ class ChecksPanel(ProblemList):
         self._canvas.update()
 
     def _reveal(self, problem: Problem) -> None:
-        cell = problem.places[0]
+        cell: Cell = problem.places[0]
         self._canvas.reveal(*cell, _READABLE_SCALE)
         self._emphasise(cell)
         self._fading.start()
