@@ -23,6 +23,7 @@ from numpy.typing import NDArray
 from reloclab.compiling.cache import KernelCache
 from reloclab.compiling.content import Content, count_as_users, is_built_in, is_users
 from reloclab.compiling.copies import Copier
+from reloclab.compiling.inlining import INLINED, KernelCompiler
 from reloclab.compiling.mistakes import CheckingCompiler, CodeError, explain_misfit, explain_plain_error
 
 Array = NDArray[Any]
@@ -30,10 +31,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
 DEBUG_VARIABLE = "RELOCLAB_DEBUG"
-# Without numba's runtime there is no reference counting, which would cost more than a training step. No fastmath:
-# one fused multiply-add changes a whole bicycle run.
-_INLINED = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cpython_wrapper": True}
-_CHECKED = _INLINED | {"boundscheck": True, "pipeline_class": CheckingCompiler}
+_CHECKED = INLINED | {"boundscheck": True, "pipeline_class": CheckingCompiler}
 _methods: dict[tuple[type, str], type] = {}
 _present_forms: dict[tuple[type, str, bool], Any] = {}
 
@@ -41,7 +39,7 @@ _present_forms: dict[tuple[type, str, bool], Any] = {}
 def kernel(function: Function, *, cached: bool = True, allocates: bool = True) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     options = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
-    dispatcher = _Kernel(function, targetoptions=options)
+    dispatcher = _Kernel(function, targetoptions=options, pipeline_class=KernelCompiler)
     if cached:
         dispatcher._cache = KernelCache(dispatcher)
     return cast(Function, dispatcher)
@@ -49,12 +47,12 @@ def kernel(function: Function, *, cached: bool = True, allocates: bool = True) -
 
 def inlined(function: Function) -> Function:
     """Let kernels call a function that allocates nothing. From Python it stays an ordinary function."""
-    return cast(Function, register_jitable(**_INLINED)(function))
+    return cast(Function, register_jitable(**INLINED)(function))
 
 
 def compiled(function: Function) -> Function:
     """Like `inlined`, for a long loop that runs faster with the processor's registers to itself."""
-    return cast(Function, register_jitable(**_INLINED | {"forceinline": False})(function))
+    return cast(Function, register_jitable(**INLINED | {"forceinline": False})(function))
 
 
 def part(cls: Class) -> Class:
@@ -191,4 +189,4 @@ def lowest_bit(mask: int) -> int:
     return int(mask & -mask).bit_length() - 1
 
 
-overload(lowest_bit, jit_options=_INLINED)(lambda mask: lambda mask: trailing_zeros(mask))
+overload(lowest_bit, jit_options=INLINED)(lambda mask: lambda mask: trailing_zeros(mask))
