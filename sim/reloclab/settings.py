@@ -1,6 +1,7 @@
 """Validated settings. Files, the API and the window's forms all follow from these models."""
 
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from functools import cache
 from types import GenericAlias, UnionType
 from typing import (
@@ -163,7 +164,8 @@ class Registry(dict[str, type[ChoiceT]], Generic[ChoiceT]):
     def find(self, name: object) -> type[ChoiceT]:
         key = str(name).strip().lower().replace("-", "_").replace(" ", "_")
         if key not in self:
-            raise InputError(f'unknown choice "{name}". {suggest(key, self)}')
+            hint = "" if get_close_matches(key, self) else " A kind of your own needs --plugin FILE.py."
+            raise InputError(f'unknown choice "{name}". {suggest(key, self)}{hint}')
         return self[key]
 
 
