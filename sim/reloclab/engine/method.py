@@ -67,6 +67,8 @@ class Method(Settings):
                     raise InputError(f'"{name}" is a setting of {key} = "{owners[0]}", not of "{table[key].kind}"')
             raise InputError(f'unknown key "{name}". {suggest(name, known)}')
         if isinstance(learner := table.get("learner"), Learner):
+            if LEARNERS.get(learner.kind) is not type(learner):
+                raise InputError(f"learner: {type(learner).__name__} needs a kind of its own and @LEARNERS.register")
             table["learner"] = {"kind": learner.kind, **learner.model_dump(include=learner.model_fields_set)}
         return table
 

@@ -68,7 +68,8 @@ class MonteCarloRule(NamedTuple):
             stretch = self.stretches[index]
             total = stretch["rewards"] + stretch["discount"] * total
             percept, action = divmod(int64(stretch["pair"]), len(values.actions))
-            value, alpha = values.value(percept, action), self.rates.at_visit(stretch["pair"], episode["alpha"])
+            value = values.value(percept, action)
+            alpha = self.rates.at_visit(stretch["pair"]) if len(self.rates.visits) else episode["alpha"]
             values.add(percept, action, alpha * (total - value))
             if not index:
                 keep_working(self.working, value, total, values.value(percept, action))

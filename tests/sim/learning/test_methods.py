@@ -34,6 +34,14 @@ def test_the_shared_learner_completes_a_name():
     assert Method(when="bored").automatic_name(SarsaLambda()) == "SARSA(λ) + Bored"
 
 
+def test_a_subclass_is_not_taken_for_the_learner_whose_kind_it_inherits():
+    class Mine(QLearning):
+        pass
+
+    with pytest.raises(InputError, match="Mine needs a kind of its own"):
+        Method(learner=Mine())
+
+
 def test_an_unknown_learner_is_refused():
     with pytest.raises(InputError, match='learner: unknown choice "q_lerning"'):
         Method.parse({"learner": {"kind": "q_lerning"}})
