@@ -35,7 +35,7 @@ class Tracking(NamedTuple):
     cos_error: float
     """The heading less the lane's."""
     clearance: float
-    """D: 0 if a straight path leaves the lane within a few steps, 1 if within many, and otherwise 2."""
+    """D, as far as the nearest sample tells: 0 if a straight path leaves the lane at once, 1 if soon, or else 2."""
     row: float
     """The nearest sample. It moves by one at most in a step, so a rider cannot skip to another part of the track."""
     far_row: float
@@ -86,7 +86,10 @@ class TrackDynamics(NamedTuple):
         return ending == CUT
 
     def observe(self, state: TrackState) -> int:
-        return state_number(state, uint32(state.clearance), (state.offset >= 0) == (state.cos_error >= 0))
+        # Tests observe in a loop of their own, and two short loops overlap their work better than one long one.
+        stays_far = self.stays(self.sight(state.far_row, state), NEARING)
+        clearance = uint32(state.clearance if stays_far else min(state.clearance, 1.0))
+        return state_number(state, clearance, (state.offset >= 0) == (state.cos_error >= 0))
 
     def variables(self, state: TrackState) -> tuple[float, ...]:
         return state.theta, state.theta_dot, state.omega, state.omega_dot, state.sin_error, state.offset
@@ -100,7 +103,7 @@ class TrackDynamics(NamedTuple):
 
     def placed(self, bicycle: BicycleState, before: Tracking) -> TrackState:
         """Divisions and look-ups use the step before, so that they need not wait for the physics."""
-        here, there = self.sight(before.row, bicycle), self.sight(before.far_row, bicycle)
+        here = self.sight(before.row, bicycle)
         # Inside a bend, a metre of riding passes more than a metre of the centre line.
         stretch = 1 / max(1 + here.curvature * before.offset, 0.125)
         offset = here.curvature * stretch * 0.5 * here.ahead * here.ahead - here.left
@@ -108,7 +111,7 @@ class TrackDynamics(NamedTuple):
         per_radii = stretch * min(2 - (1 + here.curvature * offset) * stretch, 1.25)
         sin_error, cos_error = here.sine * per_radii, here.cosine * per_radii
         stays_near = self.stays(here, NEAR)
-        stays_far = stays_near & self.stays(there, NEARING) & self.clears_inner_edge(here)
+        stays_far = stays_near & self.clears_inner_edge(here)
         rows = stretch * self.rows_per_metre
         row, laps = self.move(before.row, min(max(rows * here.ahead, -1.0), 1.0))
         far_row, _ = self.move(before.row, rows * NEARING * before.cos_error)

@@ -72,7 +72,6 @@ class Bicycle(Settings, Domain):
     kind: ClassVar[str] = "bicycle"
     file_kind: ClassVar[str] = "track"
     title: ClassVar[str] = "Bicycle"
-    default_alpha: ClassVar[float] = 0.2
     default_reading: ClassVar[Literal["literal", "fitted"]] = "literal"
     measures: ClassVar[tuple[Measure, ...]] = ("successful_steps", "return")
     seconds_per_step: ClassVar[float | None] = TIME_STEP
@@ -172,6 +171,8 @@ class Bicycle(Settings, Domain):
         if "generate" in table:
             if (kind := str(table.pop("generate")).strip().lower()) != cls.file_kind or "points" in table:
                 raise InputError(f'generate: give either "points" or generate = "track", not "{kind}"')
+            if table.keys() & {"width", "height"}:
+                raise InputError('a random track has no "width" or "height". Its size follows from its "radius"')
             recipe = Recipe.parse({key: table.pop(key) for key in Recipe.model_fields if key in table})
             table |= {"points": recipe.points(), "closed": recipe.closed}
         return cls.parse(table)

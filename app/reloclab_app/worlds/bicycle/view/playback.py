@@ -25,9 +25,10 @@ class Show:
 
     caption = "Going through the episode; training is paused"
 
-    def __init__(self, playhead: Playhead, spots: Spots | None = None) -> None:
+    def __init__(self, playhead: Playhead, spots: Spots | None = None, by_hand: bool = False) -> None:
         self.playhead = playhead
         self.spots = spots or Spots()
+        self.by_hand = by_hand
         self.playing = False
         """Whether the playhead runs by the clock."""
 
@@ -64,7 +65,7 @@ class Training(Show):
             self.spots, self._lane_since, self.playing, self._holding = Spots(), run.actions, False, False
         first = np.searchsorted(run.steps["number"], self._lane_since, "right")
         steps, states = run.steps[first:], run.states[first:]
-        self.spots.take(steps, states)
+        self.spots.take(world, steps, states)
         fast = frame.speed > FASTEST_FOLLOWED and not frame.finished and run.greedy is None
         busy = self.playing if fast else self._holding and frame.speed > 0
         if busy and not self.playhead.done:
@@ -103,7 +104,7 @@ class Driving(Show):
     caption = "Steer into the lean with ← and →. ↓ and ↑ shift your weight."
 
     def __init__(self, world: Bicycle, episode: Episode) -> None:
-        super().__init__(Playhead(Ride.still(world)))
+        super().__init__(Playhead(Ride.still(world)), by_hand=True)
         self.playing = True
         self.held: frozenset[Qt.Key] = frozenset()
         self._world, self._episode = world, episode

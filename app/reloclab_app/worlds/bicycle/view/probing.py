@@ -45,4 +45,5 @@ def probe(wanted: Slice | None, run: Run) -> Probed:
 def whole_ride(world: Domain) -> int:
     """The steps in a little more than a lap, or than an open track."""
     assert isinstance(world, Bicycle)
-    return math.ceil(min(max(1.05 * world.centre_line.length + 5, SHORTEST_SHOWN), LONGEST_SHOWN) / STRIDE)
+    round_the_outside = 1.05 * world.centre_line.length + math.pi * min(world.lane_width, 10)
+    return math.ceil(min(max(round_the_outside, SHORTEST_SHOWN), LONGEST_SHOWN) / STRIDE)

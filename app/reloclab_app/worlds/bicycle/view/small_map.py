@@ -8,13 +8,13 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from reloclab.compiling import Array
 from reloclab.domains.bicycle.dynamics import FELL, LEFT_LANE
-from reloclab.domains.bicycle.world import bicycles
+from reloclab.domains.bicycle.world import Bicycle, bicycles
 from reloclab_app.worlds.bicycle.scene import plan
 from reloclab_app.worlds.bicycle.scene.scene import GHOST, Scene
 from reloclab_app.worlds.bicycle.view.gauges import DANGER, FAINT, INK, MARGIN, paint_glass
 
 KEPT = 200
-LONGEST_WHOLE_TRACK = 600.0
+LEAST_SHOWN = 8.0
 
 
 class Spots:
@@ -22,11 +22,14 @@ class Spots:
 
     def __init__(self) -> None:
         self.falls = self.targets = np.zeros((0, 2))
+        self.farthest = 0.0
+        """How far along the lane a rider has been seen."""
         self._seen = 0
 
-    def take(self, steps: Array, states: Array) -> None:
+    def take(self, world: Bicycle, steps: Array, states: Array) -> None:
         new = steps["number"] > self._seen
         self._seen = int(steps["number"].max(initial=self._seen))
+        self.farthest = float(world.lane_places(states[new, 1][::16]).along.max(initial=self.farthest))
         failed = (steps["ending"] == FELL) | (steps["ending"] == LEFT_LANE)
         self.falls = _added(self.falls, states[new & failed, 1])
         self.targets = _added(self.targets, states[new & (steps["steps_back"] > 0), 2])
@@ -78,15 +81,13 @@ def _paint_key(painter: QPainter, place: QPointF, keys: list[tuple[str, QColor]]
 
 
 def _extent(scene: Scene, spots: Spots) -> QRectF:
-    """A whole track with the rider on it, or enough of an endless or very long lane. It changes in doublings."""
-    world, rider = scene.world, scene.pose.centre[:2]
-    if world.points and world.centre_line.length <= LONGEST_WHOLE_TRACK:
-        return plan.extent(world, 0).united(QRectF(*(rider - 3), 6, 6))
-    start = world.centre_line.at(0.0)
-    farthest = np.hypot(*(np.vstack([spots.falls, rider]) - start).T).max()
-    metres = 2.0 ** math.ceil(math.log2(max(1.1 * farthest, 10)))
-    places = world.centre_line.at(np.linspace(0, metres, 20))
-    return plan.polygon(np.vstack([places, rider])).boundingRect().adjusted(-1.5, -1.5, 1.5, 1.5)
+    """As much of the lane as riders have reached, in doublings, and the whole of a track once that is a quarter."""
+    line, room = scene.world.centre_line, min(scene.world.lane_width / 2, 10) + 0.5
+    metres = 2.0 ** math.ceil(math.log2(max(spots.farthest, scene.along, LEAST_SHOWN)))
+    if scene.world.points and metres > line.length / 4:
+        metres = line.length if line.closed or scene.along <= line.length else metres
+    places = np.vstack([line.at(np.linspace(0, metres, 60)), scene.pose.centre[:2]])
+    return plan.polygon(places).boundingRect().adjusted(-room, -room, room, room)
 
 
 def _added(spots: Array, snapshots: Array) -> Array:

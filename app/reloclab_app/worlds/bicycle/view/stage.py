@@ -113,7 +113,7 @@ class BicycleStage(Stage):
         earlier, self._frame = self._frame, frame
         self.panel.show_probed(frame.runs[0].probed)
         for view, run in zip(self.views, frame.runs, strict=False):
-            view.rider = run.condition.method.name if len(frame.runs) > 1 and not self._is_driving else ""
+            view.rider = run.condition.method.name if len(frame.runs) > 1 and not self.shows[0].by_hand else ""
         if self.shows is self._training:
             for show in self._training:
                 show.take(frame)
@@ -184,10 +184,6 @@ class BicycleStage(Stage):
         self.tasks.cancel()
         self._mounting = False
 
-    @property
-    def _is_driving(self) -> bool:
-        return len(self.shows) < len(self._training) or isinstance(self.shows[0], Driving)
-
     def _resumed(self, frame: Frame) -> bool:
         """Whether the run has moved on since the pause that another show asked for, which takes a moment to arrive."""
         place, running = (frame.runs[0].actions, frame.greedy_step), frame.speed > 0
@@ -212,7 +208,7 @@ class BicycleStage(Stage):
             view.setVisible(index < len(self.shows))
             view.pixel_share = 1 / len(self.shows)
             view.with_map, view.with_readings = controls.small_map.isChecked(), controls.readings.isChecked()
-        self.panel.setVisible(controls.values.isChecked() and not self._is_driving)
+        self.panel.setVisible(controls.values.isChecked() and not self.shows[0].by_hand)
         self._tick()
 
     def _mount(self) -> None:
@@ -232,7 +228,7 @@ class BicycleStage(Stage):
 
     def _review(self) -> None:
         if type(self.shows[0]) is not Show:
-            self._put_on([Show(replace(show.playhead), show.spots) for show in self.shows])
+            self._put_on([Show(replace(show.playhead), show.spots, show.by_hand) for show in self.shows])
 
     def _scrub(self, moment: int) -> None:
         self._review()
@@ -287,7 +283,7 @@ class BicycleStage(Stage):
         now, first = time.monotonic(), self.shows[0]
         seconds, self._ticked = min(now - self._ticked, 0.25) * self._timer.isActive(), now
         running = self.shows is self._training and self._frame is not None and self._frame.speed > 0
-        jerseys = [OWN_JERSEY] if self._is_driving else self._jerseys
+        jerseys = [OWN_JERSEY] if self.shows[0].by_hand else self._jerseys
         for view, show, jersey in zip(self.views, self.shows, jerseys, strict=False):
             show.tick(seconds, self._rate)
             view.showing, view.scene = show, show.playhead.scene(jersey, show.playing or running)
