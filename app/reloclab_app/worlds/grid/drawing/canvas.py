@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontInfo, QMouseEvent, QNativeGestureEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -157,9 +157,13 @@ class GridCanvas(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(view.colours.backdrop))
             self._paint(painter, view, self.layers, self.hovered_cell)
+            self._paint_legends(painter, view.area)
 
     def picture_size(self) -> QSize:
-        return (self._picture_view().area.size() + QSizeF(0, self.height() - self._map_area().height())).toSize()
+        area = self._picture_view().area
+        return (
+            area.adjusted(0, 0, 0, len(self._legends()) * self._legend_height() * _legend_growth(area)).size().toSize()
+        )
 
     def draw_picture(self, painter: QPainter) -> None:
         """The whole map with its layers and legend, whatever the zoom."""
@@ -167,6 +171,7 @@ class GridCanvas(QWidget):
         painter.setFont(self.font())
         painter.fillRect(QRect(QPoint(), self.picture_size()), QColor(view.colours.floor))
         self._paint(painter, view, [layer for layer in self.layers if layer.exported], None)
+        self._paint_legends(painter, view.area, _legend_growth(view.area))
 
     def _picture_view(self) -> View:
         rows, columns = self.tiles.shape
@@ -193,7 +198,10 @@ class GridCanvas(QWidget):
                 painter.setClipRect(view.area.toRect())
             draw(painter, view)
             painter.restore()
-        strip = QRectF(0, view.area.bottom(), view.area.width(), self._legend_height())
+
+    def _paint_legends(self, painter: QPainter, area: QRectF, growth: float = 1) -> None:
+        painter.scale(growth, growth)
+        strip = QRectF(0, area.bottom() / growth, area.width() / growth, self._legend_height())
         for number, layer in enumerate(self._legends()):
             painter.save()
             layer.paint_legend(painter, strip.translated(0, number * strip.height()))
@@ -266,6 +274,11 @@ class GridCanvas(QWidget):
             self.hovered.emit(cell)
             if any(look.sends_to is not None for look in self.looks):
                 self.update()
+
+
+def _legend_growth(area: QRectF) -> float:
+    """A wide picture is seen shrunk, so its legend is drawn larger."""
+    return max(area.width() / 800, 1)
 
 
 def _centring(cell: int, cells: int, scale: float, room: float) -> float:
