@@ -9,6 +9,7 @@ from reloclab_app.map.pictures import FILTERS, save_picture
 from reloclab_app.map.versions import VersionBar
 from reloclab_app.model.lab import Lab
 from reloclab_app.model.view_state import ViewState, taken
+from reloclab_app.services.names import file_stem
 from reloclab_app.widgets.dialogs import choose_save, reporting
 from reloclab_app.widgets.workspace import Workspace
 from reloclab_app.worlds.page import EditorPage
@@ -102,8 +103,7 @@ class MapWorkspace(Workspace):
         self.set_status(self._shown.status if self._shown else "")
 
     def _export_picture(self) -> None:
-        stem = "".join(letter if letter.isalnum() else "-" for letter in self.lab.name)
         with reporting(self):
-            if path := choose_save(self, "Export the picture", f"{stem}.png", FILTERS):
+            if path := choose_save(self, "Export the picture", f"{file_stem(self.lab.name)}.png", FILTERS):
                 save_picture(self.page, path, self.tasks)
                 self.lab.say(f"Saved {path}")

@@ -1,12 +1,27 @@
-"""Experiments packed small enough for the undo history to keep thousands."""
+"""The undo history's steps, and experiments packed small enough for it to keep thousands."""
 
 import io
 import pickle
 import weakref
 import zlib
+from collections.abc import Callable
+
+from PySide6.QtGui import QUndoCommand
 
 from reloclab.domains.domain import Domain
 from reloclab.experiments.experiment import Experiment
+
+
+class Step(QUndoCommand):
+    def __init__(self, text: str, forwards: Callable[[], None], backwards: Callable[[], None]) -> None:
+        super().__init__(text)
+        self._forwards, self._backwards = forwards, backwards
+
+    def redo(self) -> None:
+        self._forwards()
+
+    def undo(self) -> None:
+        self._backwards()
 
 
 class _PackedWorld:

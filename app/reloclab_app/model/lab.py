@@ -1,14 +1,13 @@
 """The one owner of the open experiment: its undo history, its notes and what is unsaved."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoStack
 
 from reloclab.domains.domain import Domain
 from reloclab.engine.condition import Change, Condition
@@ -17,8 +16,8 @@ from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.watching.lessons import Lesson
 from reloclab.experiments.watching.savedrun import SavedRun
 from reloclab.version import __version__
-from reloclab_app.model.history import PackedExperiment
-from reloclab_app.model.methods import with_names_following
+from reloclab_app.model import edits
+from reloclab_app.model.history import PackedExperiment, Step
 from reloclab_resources import built_in, describe
 
 Piece = Literal["world", "settings", "notes", "run"]
@@ -37,18 +36,6 @@ class _Moment(NamedTuple):
 
     packed: PackedExperiment
     stamps: dict[Piece, int]
-
-
-class _Edit(QUndoCommand):
-    def __init__(self, text: str, forwards: Callable[[], None], backwards: Callable[[], None]) -> None:
-        super().__init__(text)
-        self._forwards, self._backwards = forwards, backwards
-
-    def redo(self) -> None:
-        self._forwards()
-
-    def undo(self) -> None:
-        self._backwards()
 
 
 class Lab(QObject):
@@ -118,7 +105,7 @@ class Lab(QObject):
         self._moment = _Moment(PackedExperiment(self.experiment), {"world": 0, "settings": 0})
         self._run_stamp: object = next(_stamps) if "run" in unsaved else None
         self._saved = self._pieces | dict.fromkeys(unsaved, -1)
-        self._last_saved = None if unsaved else (self._moment.packed, self.notes)
+        self._last_saved = None if unsaved else self._moment.packed
         self.history.clear()
 
     @property
@@ -230,16 +217,7 @@ class Lab(QObject):
             self._push(text, experiment, pieces, min(self.version, len(experiment.changes)))
 
     def checked(self, **changes: object) -> Experiment:
-        """Refuses a change that stops the experiment from running, unless it cannot run anyway."""
-        experiment = with_names_following(self.experiment, self.experiment.changed(**changes))
-        if "sweep" not in changes and experiment.sweep:
-            experiment = _without_idle_sweeps(experiment)
-        try:
-            experiment.arms()
-        except InputError:
-            if _can_run(self.experiment):
-                raise
-        return experiment
+        return edits.checked(self.experiment, changes)
 
     def change(self, text: str, /, **changes: object) -> None:
         experiment = self.checked(**changes)
@@ -259,7 +237,7 @@ class Lab(QObject):
         after = _Moment(PackedExperiment(experiment, self._moment.packed), stamps)
         backwards = partial(self._go_to, self._moment, self.version)
         self._moment, self.experiment = after, experiment
-        self.history.push(_Edit(text, partial(self._go_to, after, version), backwards))
+        self.history.push(Step(text, partial(self._go_to, after, version), backwards))
 
     def _go_to(self, moment: _Moment, version: int) -> None:
         if moment is not self._moment:
@@ -286,13 +264,13 @@ class Lab(QObject):
         """What a file of this sort holds is now safe."""
         self._saved |= {piece: self._pieces[piece] for piece in _HELD_BY[sort]}
         if sort != "run":
-            self._last_saved = self._moment.packed, str(self._saved["notes"] if self._saved["notes"] != -1 else "")
+            self._last_saved = self._moment.packed
         self.unsaved_changed.emit()
 
     def last_saved(self) -> Lesson | None:
         """What is left if the unsaved changes are discarded."""
-        kept = self._last_saved
-        return Lesson(kept[0].unpack(), self.lesson_title, kept[1]) if kept else None
+        kept, notes = self._last_saved, self._saved["notes"]
+        return Lesson(kept.unpack(), self.lesson_title, notes if isinstance(notes, str) else "") if kept else None
 
     @property
     def _pieces(self) -> dict[Piece, object]:
@@ -315,18 +293,3 @@ class Lab(QObject):
     def open_path(self, path: Path) -> None:
         """Open a file or folder of any sort."""
         self.open_requested.emit(path)
-
-
-def _can_run(experiment: Experiment) -> bool:
-    with suppress(InputError):
-        return bool(experiment.arms())
-    return False
-
-
-def _without_idle_sweeps(experiment: Experiment) -> Experiment:
-    """Where kinds are swept, they may bring settings that no method has yet, so all are kept."""
-    with suppress(InputError):
-        known = experiment.sweepable()
-        if not known.keys() & experiment.sweep.keys() & {"when", "where", "learner"}:
-            return experiment.changed(sweep={name: each for name, each in experiment.sweep.items() if name in known})
-    return experiment

@@ -19,6 +19,7 @@ class _Reader(QTextBrowser):
         super().__init__(openLinks=False)
         self.setPlaceholderText(_INVITATION)
         self.document().setDocumentMargin(10)
+        self.document().setIndentWidth(20)
 
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
         # Given nothing, Qt would go on to look for the file itself.

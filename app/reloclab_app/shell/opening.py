@@ -25,6 +25,7 @@ from reloclab.files import naming, read_text
 from reloclab_app.model.lab import Lab
 from reloclab_app.model.recovery import Desk
 from reloclab_app.services import preferences
+from reloclab_app.services.names import file_stem
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.shell.pages import Pages
 from reloclab_app.widgets.dialogs import choose_file, choose_folder, reporting
@@ -164,12 +165,13 @@ def _read_lesson(path: Path) -> Desk:
             lesson.run.race()
         folder = _unpacked(lesson, path.stem) if lesson.results else None
     lesson = replace(lesson, view={"workspace": "watch", **lesson.view}, results={})
-    return Desk(lesson, path.stem, None if _is_built_in(path) else path, (), folder)
+    name, own_path = (lesson.title or path.stem, None) if _is_built_in(path) else (path.stem, path)
+    return Desk(lesson, name, own_path, (), folder)
 
 
 def _unpacked(lesson: Lesson, name: str) -> Path:
     """The lesson's results as one of the lab's own studies. Opening it again makes no further copy."""
-    stem = re.sub(r"[^\w() -]+", "-", name)[:60].strip(" -") or "lesson"
+    stem = file_stem(name)
     for number in count(1):
         folder = preferences.studies_folder() / (f"{stem} ({number})" if number > 1 else stem)
         if not folder.exists():

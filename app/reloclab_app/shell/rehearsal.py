@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from PySide6.QtCore import qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from reloclab.engine.condition import Condition
@@ -34,6 +35,8 @@ def rehearse() -> int:
     """The likeliest comes first, since the window that started this may be closed at any time."""
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {"RELOCLAB_HOME": home, "QT_QPA_PLATFORM": "offscreen"}
+        # That platform complains of all that it cannot do.
+        qInstallMessageHandler(lambda *_: None)
         application.make_application()
         window, experiments = application.make_window(), []
         trained: set[object] = set()

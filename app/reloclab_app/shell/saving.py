@@ -17,6 +17,7 @@ from reloclab.files import naming, replacing
 from reloclab_app.model.lab import FileSort, Lab
 from reloclab_app.model.view_state import ViewState
 from reloclab_app.services import preferences
+from reloclab_app.services.names import file_stem
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.shell.pages import Pages
 from reloclab_app.widgets.actions import make_action
@@ -94,7 +95,7 @@ class Saver(QObject):
         return self._write(path, "lesson", prepare)
 
     def _choose(self, title: str, ending: str, suffix: str, sort: str) -> Path | None:
-        name = "".join("-" if letter in '/\\:*?"<>|' else letter for letter in self._lab.name)[:100]
+        name = file_stem(self._lab.name)
         path = choose_save(self._window, title, f"{name}{ending}{suffix}", f"{sort} (*{suffix})")
         if path and path.suffix.lower() != suffix:
             # Under another suffix it would be opened as another tool's map.

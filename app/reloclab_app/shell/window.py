@@ -76,8 +76,8 @@ class MainWindow(QMainWindow):
             return
         preferences.remember("geometry", self.saveGeometry())
         self.pages.remember_layout()
-        self.keeper.leave()
         self.hide()
+        self.keeper.leave()
         self.shut_down()
 
     def shut_down(self) -> None:

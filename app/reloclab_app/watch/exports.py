@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from reloclab.engine.condition import Condition
 from reloclab.experiments.watching import run_tables
 from reloclab.experiments.watching.race import Race
+from reloclab_app.services.names import file_stem
 from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.watch.controls import Controls
 from reloclab_app.watch.pictures import CLIP_SECONDS, Clip, captioned, write_gif
@@ -85,8 +86,7 @@ class Exports(QObject):
         if self._watch.trainer is None or self._watch.frame is None:
             self._lab.say("There is no run to export yet.")
             return None
-        stem = "".join(letter if letter.isalnum() else "-" for letter in f"{self._lab.name} {name}")
-        return choose_save(self._parent, "Save as", stem + suffix, filters)
+        return choose_save(self._parent, "Save as", f"{file_stem(self._lab.name)} {name}{suffix}", filters)
 
     def _write(self, name: str, write: Callable[[Race, Path], object]) -> None:
         if (path := self._choose(name, ".csv", _CSV)) and (trainer := self._watch.trainer):

@@ -1,9 +1,12 @@
 """The rows above the stage: who is racing, on which seed, and with which values of the lab's choosing."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QIcon, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QVBoxLayout
 
+from reloclab.engine.condition import Condition
 from reloclab.engine.method import Method
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.watching.race import setting_text
@@ -100,7 +103,7 @@ class Heading(QFrame):
         self.rival.setCurrentIndex(self.rival.findData([*session.chosen, ""][1]))
         self.note.setText(session.origin or ("one run each" if len(session.chosen) > 1 else "one run"))
         self.note.setToolTip(tooltip(self.note.text()))
-        for line, text in ((self.picked, _picked(experiment)), (self.warning, session.warning)):
+        for line, text in ((self.picked, _picked(experiment, session.conditions)), (self.warning, session.warning)):
             line.setText(text)
             line.setVisible(bool(text))
         self.back.setVisible(session.guest is not None)
@@ -147,7 +150,8 @@ class Heading(QFrame):
         self.seed.set_value(self._session.seed)
 
 
-def _picked(experiment: Experiment) -> str:
+def _picked(experiment: Experiment, conditions: Sequence[Condition]) -> str:
+    """Those of the picked values that the watched methods use."""
     learner, limit = experiment.learner, experiment.episode_limit
     words = {
         "alpha": f"α = {setting_text(learner.alpha)}",
@@ -155,5 +159,7 @@ def _picked(experiment: Experiment) -> str:
         "steps": f"{experiment.budget:,} steps",
         "episode_limit": f"episodes of at most {limit:,} steps" if limit else "",
     }
-    picked = [text for name, text in words.items() if text and name in experiment.picked]
+    own = [{*each.method.learner, *each.effective_learner.unused_settings} for each in conditions]
+    unused = set(words).intersection(*own)
+    picked = [text for name, text in words.items() if text and name in experiment.picked.keys() - unused]
     return f"Picked for this world: {', '.join(picked)}" if picked else ""

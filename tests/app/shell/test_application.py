@@ -4,8 +4,10 @@ import subprocess
 import sys
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from reloclab_app.services import preferences
+from reloclab_app.shell import application
 
 PLUGIN = """
 from reloclab import DOMAINS, RiverSwim
@@ -43,6 +45,13 @@ def test_the_first_launch_welcomes_on_watch_with_the_first_race(launch):
     window = launch()
     assert (window.current, window.lab.name) == ("watch", "first-race")
     assert window.guide.isVisible()
+
+
+def test_the_first_screen_fits_a_small_window(show):
+    window = show(application.make_window(), (1024, 600))
+    application.resume(window)
+    QApplication.processEvents()
+    assert (window.width(), window.height()) == (1024, 600)
 
 
 def test_the_world_layout_theme_and_closed_welcome_are_remembered(launch, user):

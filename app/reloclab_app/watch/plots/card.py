@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QVBoxLayout
 
 from reloclab.numbers import format_short
 from reloclab_app.widgets import theme
@@ -31,7 +31,8 @@ class PlotCard(QFrame):
         self.colours: Sequence[str] = ()
         self.plot = Plot("", "")
         self.plot.setAccessibleName(title)
-        self.plot.setMinimumHeight(70)
+        self.plot.setMinimumHeight(50)
+        self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.plot.setMouseEnabled(False, False)
         self.plot.disableAutoRange()
         self.plot.getAxis("bottom").tickStrings = lambda values, *_: [format_short(value) for value in values]
@@ -49,6 +50,7 @@ class PlotCard(QFrame):
         layout.addWidget(self.plot, 1)
         self._labels = ("", "")
         self._range: object = None
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.setObjectName(name)
         self.setProperty("role", "card")
         theme.signals.changed.connect(self.redraw)
@@ -69,6 +71,10 @@ class PlotCard(QFrame):
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._top.addWidget(button)
         return menu
+
+    def hasHeightForWidth(self) -> bool:
+        """The cards share their column evenly, however their words wrap."""
+        return False
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:

@@ -38,6 +38,7 @@ class PlotColumn(QWidget):
         self._tasks = tasks
         self._condition: Condition | None = None
         self._solved: object = None
+        self._order = list(_MENU)
         self.curve = CurveCard("curve_plot", "Learning curve", {"performance": ""})
         self.rho = RhoCard()
         self._curves = {"curve": self.curve}
@@ -47,11 +48,11 @@ class PlotColumn(QWidget):
         rates = {"epsilon": "ε", "alpha": "α"}
         self._curves["rates"] = CurveCard("rates_plot", "Exploration ε and learning rate α", rates, smoothed=False)
         self.cards: dict[str, PlotCard] = {**self._curves, "rho": self.rho}
-        layout = QVBoxLayout(self)
+        layout = self._column = QVBoxLayout(self)
         layout.setContentsMargins(8, 8, 8, 8)
         layout.setSpacing(8)
         for card in self.cards.values():
-            layout.addWidget(card, 5 if card is self.curve else 4)
+            layout.addWidget(card, 1)
         self.setMinimumWidth(280)
 
         self.toggles = {name: make_action(self, text, self._rearrange, checkable=True) for name, text in _MENU.items()}
@@ -59,10 +60,11 @@ class PlotColumn(QWidget):
         self.by_episode = make_action(self, "Against &episodes", self._rearrange, checkable=True)
         self.optimal = make_action(self, "&Optimal score", lambda _: self._solve(), checkable=True)
         entries = [*self.toggles.values(), None, self.by_episode, self.optimal]
-        self.menu = [card.offer("&Plots", entries) for card in self._curves.values()][0]  # noqa: RUF015 - all get one
+        menus = [card.offer("&Plots", entries) for card in self._curves.values()]
+        self.menu = menus[0]
 
     def view_state(self) -> ViewState:
-        shown = [name for name, toggle in self.toggles.items() if toggle.isChecked()]
+        shown = [name for name in self._order if self.toggles[name].isChecked()]
         return {"plots": shown, "by_episode": self.by_episode.isChecked(), "rho": self.rho.view_state()}
 
     def set_view_state(self, state: ViewState, counts_episodes: bool) -> None:
@@ -70,6 +72,9 @@ class PlotColumn(QWidget):
         wanted = taken(state, "plots", usual)
         for name, toggle in self.toggles.items():
             toggle.setChecked(name in wanted)
+        self._order = sorted(_MENU, key=lambda name: wanted.index(name) if name in wanted else len(wanted))
+        for place, name in enumerate(self._order):
+            self._column.insertWidget(place, self.cards[name], 1)
         self.by_episode.setChecked(taken(state, "by_episode", False))
         self.rho.set_view_state(taken(state, "rho", ViewState()))
         self._rearrange()

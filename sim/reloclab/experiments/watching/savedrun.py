@@ -18,6 +18,7 @@ from reloclab.experiments.running.capacity import check_memory
 from reloclab.experiments.watching.archives import open_archive, unpacking
 from reloclab.experiments.watching.race import Mark, Race, experiment_of
 from reloclab.files import MAX_FILE_BYTES, naming, parse_toml, replacing
+from reloclab.plugins.own_code import own_code
 from reloclab.version import __version__
 
 _SORT = "saved run"
@@ -37,6 +38,8 @@ class _Header(_Versioned):
     number: int = Field(ge=0, lt=2**63)
     marks: list[Mark]
     changed_after: int
+    code: list[str] = []
+    """Hashes of what decides the numbers but is not in the file, such as a plugin."""
 
 
 class SavedRun:
@@ -57,13 +60,17 @@ class SavedRun:
         header, archive = self._header, self._archive()
         race = Race(self.conditions, self.number)
         race.marks, race.changed_after = list(header.marks), header.changed_after
+        # Release 0.1.0 kept no hashes.
+        is_other_code = "code" in header.model_fields_set and header.code != _code_of(race)
         for index, run in enumerate(race.runs):
             with naming(_DAMAGED):
                 lost = run.load(partial(_read, archive, f"{index}/"))
-            if lost and header.version == __version__:
+            if lost and header.version == __version__ and not is_other_code:
                 raise InputError(f'{_DAMAGED}: the arrays of "{lost[0]}" do not fit together or with its settings')
-            if set(lost) - {"recorder"}:
+            if set(lost) - {"recorder"} and not is_other_code:
                 race.marks.append(Mark(race.watched.clock, "bookkeeping restarted by another release"))
+        if is_other_code:
+            race.marks.append(Mark(race.watched.clock, "its code has changed"))
         if race.marks or header.version != __version__:
             race.interventions = None
         return race
@@ -102,6 +109,11 @@ def check_fits_inside(experiment: Experiment) -> None:
         raise InputError("this world's arrays are too large to go inside one file. Save the experiment alone instead")
 
 
+def _code_of(race: Race) -> list[str]:
+    digests = [code.digest for condition in race.conditions for code in own_code(condition).values()]
+    return digests + [version.content_hash for version in race.watched.condition.versions if version.content_hash]
+
+
 def _write(race: Race, file: IO[bytes]) -> None:
     experiment = experiment_of(race.conditions)
     check_fits_inside(experiment)
@@ -113,6 +125,7 @@ def _write(race: Race, file: IO[bytes]) -> None:
         number=race.watched.number,
         marks=race.marks,
         changed_after=race.changed_after,
+        code=_code_of(race),
     )
     arrays: dict[str, Array] = {"header": np.frombuffer(header.model_dump_json().encode(), np.uint8)}
     for index, run in enumerate(race.runs):

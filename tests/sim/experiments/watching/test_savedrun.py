@@ -147,6 +147,12 @@ def test_a_run_that_has_diverged_reopens(tmp_path):
     opened.advance()
 
 
+def test_a_run_that_carries_on_under_other_code_is_marked(saved):
+    assert load_race(saved).marks == []
+    rewrite(saved, {"code": ["the hash of a plugin as it was"]})
+    assert [mark.text for mark in load_race(saved).marks] == ["its code has changed"]
+
+
 def test_another_releases_bookkeeping_starts_afresh_and_is_marked(saved):
     q = load_race(saved).watched.q.copy()
     rewrite(
