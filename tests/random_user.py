@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QMenu,
+    QPlainTextEdit,
     QWidget,
 )
 from shiboken6 import isValid
@@ -29,7 +30,7 @@ from driving import LEFT, PLAIN, User, plain
 KEYS = ["Tab", "Shift+Tab", "Space", "Return", "Esc", "Up", "Down", "Left", "Right", "Home", "End", "Del", "PgDown"]
 TEXTS = ["0", "1", "2", "5", "12", "0.5", "0.01", "-1", "300", "20000", "1e300", "nan", "", "1, 5", "<b>x</b>", "=ρ$_"]
 SPARED = ("Quit", "Show the results folder")
-HANG_SECONDS = 120
+HANG_SECONDS, STALL_SECONDS = 120, 0.5
 
 
 def entries(menu):
@@ -49,26 +50,28 @@ class RandomUser(User):
         self.random = random.Random(seed)
         self.tally = Counter()
         self.history = deque(maxlen=15)
-        self.longest_stall = (0, "")
+        self.stalls = []
+        """The interface thread's CPU seconds for each slow action, which other programs do not inflate."""
 
     def play(self, count, after_each=lambda: None):
         """Each action comes from a timer, so the next one also comes while a dialog blocks this one."""
         loop = QEventLoop()
-        left, last = count, time.perf_counter()
+        left, last = count, time.thread_time()
 
         def tick():
             nonlocal left, last
             faulthandler.dump_traceback_later(HANG_SECONDS, exit=True, file=sys.__stderr__)
-            self.longest_stall = max(self.longest_stall, (time.perf_counter() - last, "".join(list(self.history)[-1:])))
+            if (seconds := time.thread_time() - last) > STALL_SECONDS:
+                self.stalls.append((round(seconds, 2), "".join(list(self.history)[-1:])))
             after_each()
-            last, surface = time.perf_counter(), self._surface()
+            last, surface = time.thread_time(), self._surface()
             if left <= 0 and surface is self.window:
                 loop.quit()
                 return
             QTimer.singleShot(self.random.choice([0, 0, 0, 2, 20]), tick)
             left -= 1
             if left % 1000 == 999:
-                print(f"{left + 1:,} actions to go", flush=True)
+                print(f"{left + 1:,} actions to go, {len(QApplication.allWidgets()):,} widgets", flush=True)
             self._act(surface) if left >= 0 else surface.close()
 
         QTimer.singleShot(0, tick)
@@ -136,11 +139,11 @@ class RandomUser(User):
         return [widget for widget in widgets if widget.isVisible() and widget.isEnabled() and widget.width() > 1]
 
     def _use_control(self, surface):
-        kinds = QAbstractButton | QAbstractSpinBox | QLineEdit | QComboBox
+        kinds = QAbstractButton | QAbstractSpinBox | QLineEdit | QComboBox | QPlainTextEdit
         controls = [widget for widget in self._widgets(surface) if isinstance(widget, kinds)]
         if not controls:
             self._use_anything(surface)
-        elif isinstance(control := self.random.choice(controls), QAbstractSpinBox | QLineEdit):
+        elif isinstance(control := self.random.choice(controls), QAbstractSpinBox | QLineEdit | QPlainTextEdit):
             self._note("type", control, text := self.random.choice(TEXTS))
             self.enter(control, text)
         elif isinstance(control, QComboBox) and control.count():

@@ -39,12 +39,12 @@ def rehearse() -> int:
         qInstallMessageHandler(lambda *_: None)
         application.make_application()
         window, experiments = application.make_window(), []
-        trained: set[object] = set()
+        shown, trained = set[object](), set[object]()
         window.lab.guards.clear()
         window.show()
         try:
             for lesson in _lessons():
-                _go_through(window, lesson)
+                _go_through(window, lesson, shown)
                 experiments.append(lesson.experiment)
                 _train_once(experiments[0], trained)
             for experiment in (*experiments, _every_algorithm()):
@@ -81,14 +81,17 @@ def _every_algorithm() -> Experiment:
     return experiment
 
 
-def _go_through(window: MainWindow, lesson: Lesson) -> None:
-    """As the lesson has it, and then with each of the stage's layers."""
+def _go_through(window: MainWindow, lesson: Lesson, shown: set[object]) -> None:
+    """As the lesson has it, and then with each of the stage's layers, unless those have been `shown` for its sort."""
     window.pages.leave()
     window.lab.open(lesson, "rehearsal")
     for name in ("watch", "map"):
         workspace = window.show_workspace(name)
         _settle(window, workspace.rehearse)
         if isinstance(workspace, WatchWorkspace):
+            if (sort := tuple(map(_sort_of, workspace.session.conditions))) in shown:
+                continue
+            shown.add(sort)
             for layer in workspace.stage.view_actions():
                 if layer and layer.isCheckable() and layer.isEnabled() and not layer.isChecked():
                     _settle(window, layer.trigger)
