@@ -5,7 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from reloclab.experiments.experimentfile import load_experiment
@@ -22,9 +23,19 @@ FIRST_WORLD = "first-race"
 _PREPARING_AFTER_MILLISECONDS = 5000
 
 
-def make_application() -> QApplication:
+class Application(QApplication):
+    file_given = Signal(object)
+    """macOS hands over a double-clicked file this way, and not as an argument."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_given.emit(Path(event.file()))
+        return super().event(event)
+
+
+def make_application() -> Application:
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
-    application = QApplication(["reloclab"])
+    application = Application(["reloclab"])
     application.setDesktopFileName("reloclab")
     application.setWindowIcon(theme.application_icon())
     theme.apply(preferences.recall("theme", "system"))
@@ -55,13 +66,15 @@ def run(path: Path | None, load_plugins: Callable[[], list[str]]) -> int:
     application = make_application()
     window = make_window()
     catch_errors(window)
-    preparer = Preparer(application)
+    preparer, given = Preparer(application), [path]
+    application.file_given.connect(given.append)
 
     def start() -> None:
         with reporting(window):
             for warning in load_plugins():
                 window.lab.say(warning)
-        resume(window, path)
+        resume(window, given[-1])
+        application.file_given.connect(window.open_path)
         QTimer.singleShot(_PREPARING_AFTER_MILLISECONDS, preparer, preparer.start_if_needed)
 
     def log_out(*_: object) -> None:

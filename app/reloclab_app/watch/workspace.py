@@ -49,6 +49,7 @@ class WatchWorkspace(Workspace):
         self._held: frozenset[Qt.Key] = frozenset()
         self._waiting_state: ViewState | None = {}
         """The view to start on when Watch is next shown, if it has not yet taken up the open experiment."""
+        self._races = 0
         self._resuming: SavedRun | None = None
         """A saved run that is still being read."""
         self._plot_turn, self._plots_drawn, self._text_drawn = 0, 0.0, (0.0, 0.0)
@@ -234,6 +235,7 @@ class WatchWorkspace(Workspace):
         if self.trainer:
             self.trainer.close()
         self.trainer = self.frame = None
+        self._races += 1
         if not self.session.begun:
             self._resuming = None
             self.lab.follow_run(None)
@@ -287,8 +289,8 @@ class WatchWorkspace(Workspace):
         run = frame.runs[0]
         # A run that has learnt nothing since it was first modified is no loss.
         modified = bool(frame.marks) and frame.marks[0][0] < run.clock
-        is_as_saved = not earlier and "run" not in self.lab.unsaved
-        self.lab.follow_run((run.actions, len(frame.marks)) if modified else None, saved=is_as_saved)
+        is_as_saved = self._resuming is not None and "run" not in self.lab.unsaved
+        self.lab.follow_run((self._races, run.actions, len(frame.marks)) if modified else None, saved=is_as_saved)
         self._resuming = None
         self._show_version()
         self.stage.show_frame(frame)

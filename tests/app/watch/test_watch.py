@@ -351,7 +351,8 @@ def test_a_modified_run_is_not_lost_without_a_question(viewer, dialogs, tmp_path
     viewer.wait(lambda: viewer.watch.session.origin)
     assert viewer.settle().marks and viewer.watch.frame.runs[0].actions == 2 and not window.lab.unsaved
 
-    viewer.press("Right")
+    viewer.press("R")
+    viewer.press("Down", "Down")
     window.show_workspace("map")
     dialogs.press("Discard")
     assert window.open_built_in("cliff-walking") and window.open_built_in("four-rooms")

@@ -52,10 +52,10 @@ def load_lesson(path: str | Path) -> Lesson:
     with naming(path), Path(path).open("rb") as file:
         if file.read(2) != b"PK":
             return _parse(read_text(Path(path)), {})
-        _check_size(Path(path).stat().st_size, 1)
+        _check_size(Path(path).stat().st_size, 1, "")
         archive = open_archive(file, "lesson")
         entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-        _check_size(sum(entry.file_size for entry in entries), len(entries))
+        _check_size(sum(entry.file_size for entry in entries), len(entries), "")
         if _TEXT not in archive.namelist():
             raise InputError(f"this is not a lesson: it holds no {_TEXT}")
         _check_text_size(archive.getinfo(_TEXT).file_size)
@@ -128,9 +128,11 @@ def _parse(text: str, files: dict[str, bytes]) -> Lesson:
     return Lesson(experiment, about.title, about.notes, view, run, results)
 
 
-def _check_size(size: int, count: int) -> None:
+def _check_size(size: int, count: int, remedy: str = ". Save it without its results or its run") -> None:
     if size > MOST_BYTES or count > MOST_FILES:
-        raise InputError(f"a lesson can hold {MOST_BYTES // 2**20} MB in {MOST_FILES:,} files, and this is larger")
+        raise InputError(
+            f"a lesson can hold {MOST_BYTES // 2**20} MB in {MOST_FILES:,} files, and this is larger{remedy}"
+        )
 
 
 def _check_text_size(size: int) -> None:
