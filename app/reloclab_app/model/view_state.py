@@ -1,7 +1,7 @@
 """How a view is set up, as plain data that a lesson can hold."""
 
 import math
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 ViewState = dict[str, Any]
 """Text, numbers, booleans, lists and further states, by name. TOML has no None."""
@@ -14,5 +14,5 @@ def taken(state: ViewState, key: str, default: Value) -> Value:
     value: Any = state.get(key)
     if type(default) is float and type(value) is int and abs(value) < 2**63:
         value = float(value)
-    usable = type(value) is type(default) and (type(value) is not float or math.isfinite(value))
-    return value if usable else default  # type: ignore[no-any-return]
+    finite = not isinstance(value, float) or math.isfinite(value)
+    return cast(Value, value if finite and type(value) is type(default) else default)

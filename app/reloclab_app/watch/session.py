@@ -44,6 +44,22 @@ class Session(QObject):
         self.begun = False
         self._take_up_lab({})
 
+    def _take_up_lab(self, state: ViewState) -> None:
+        experiment = self.lab.experiment
+        self._seen: Experiment = experiment
+        self.guest: Experiment | None = None
+        """The settings of a run that is not of the lab's experiment, such as one of an earlier study."""
+        names = [name for name in taken(state, "methods", list[object]()) if name in _names(experiment)]
+        self.chosen = list(dict.fromkeys(map(str, names)))[:2] or _first_race(experiment)
+        """The names of the watched method, and of its rival if it has one."""
+        self.borrowed: list[Method] = []
+        """Algorithms that joined the experiment only to be watched."""
+        self.seed: int = taken(state, "seed", experiment.seed) % 2**63
+        self._doublings: int = min(max(taken(state, "doublings", 0), 0), _MOST_DOUBLINGS)
+        self.number = 0
+        self.origin = self.warning = ""
+        """Where the run came from, if not from the lab's experiment, and why it may not be the same."""
+
     @property
     def experiment(self) -> Experiment:
         return self.guest or self._seen
@@ -171,22 +187,6 @@ class Session(QObject):
             longer, self._doublings = self.conditions[0], 0
             self.lab.change("Train further", steps=longer.steps, episodes=longer.episodes, test=longer.test)
         return True
-
-    def _take_up_lab(self, state: ViewState) -> None:
-        experiment = self.lab.experiment
-        self._seen: Experiment = experiment
-        self.guest: Experiment | None = None
-        """The settings of a run that is not of the lab's experiment, such as one of an earlier study."""
-        names = [name for name in taken(state, "methods", list[object]()) if name in _names(experiment)]
-        self.chosen = list(dict.fromkeys(map(str, names)))[:2] or _first_race(experiment)
-        """The names of the watched method, and of its rival if it has one."""
-        self.borrowed: list[Method] = []
-        """Algorithms that joined the experiment only to be watched."""
-        self.seed: int = taken(state, "seed", experiment.seed) % 2**63
-        self._doublings: int = min(max(taken(state, "doublings", 0), 0), _MOST_DOUBLINGS)
-        self.number = 0
-        self.origin = self.warning = ""
-        """Where the run came from, if not from the lab's experiment, and why it may not be the same."""
 
     def _adopt(self, conditions: Sequence[Condition], number: int, origin: str) -> None:
         """As runs of the lab's experiment if they are, and otherwise as guests, with the lab's methods for rivals."""

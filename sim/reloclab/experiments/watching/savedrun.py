@@ -104,7 +104,7 @@ def read_saved_run(path: Path) -> SavedRun:
 
 
 def check_fits_inside(experiment: Experiment) -> None:
-    worlds = [experiment.domain, *(each.domain for each in (*experiment.changes, *experiment.worlds))]
+    worlds = [experiment.domain, *(domain for _, domain in (*experiment.changes, *experiment.worlds))]
     if any(world.companions() for world in worlds):
         raise InputError("this world's arrays are too large to go inside one file. Save the experiment alone instead")
 
