@@ -195,7 +195,7 @@ def _overlay(patches: list[Patch], infinite: bool) -> NDArray[np.uint32]:
             numbers, x, y = numbers[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], x + columns[0], y + rows[0]
         if not crop or numbers.any():
             placed.append((x, y, numbers))
-    left, top = (min((place[axis] for place in placed), default=0) for axis in (0, 1))
+    left, top = min((x for x, _, _ in placed), default=0), min((y for _, y, _ in placed), default=0)
     width = max((x + numbers.shape[1] - left for x, _, numbers in placed), default=0)
     height = max((y + numbers.shape[0] - top for _, y, numbers in placed), default=0)
     check_size(width, height)

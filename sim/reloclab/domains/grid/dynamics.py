@@ -54,8 +54,8 @@ class Teleports(NamedTuple):
 
     rows: np.uint32
     destinations: Array
-    count: np.uint32 | None
-    """If all have equally many."""
+    ways: np.uint32 | None
+    """How many destinations each has, if that is the same for all."""
 
 
 @part
@@ -156,17 +156,17 @@ def _teleport(grid: GridDynamics, teleports: Teleports | None, origin: int, row:
     if row < teleports.rows:
         return row
     at = index31(row - teleports.rows)
-    choice = below(draw32(bits, 1), _count(teleports.count, teleports.destinations, at))
+    choice = below(draw32(bits, 1), _count(teleports.ways, teleports.destinations, at))
     return uint32(
         teleports.destinations[index31(at + 1 + choice)] << (grid.hidden_bits & 1) | origin & grid.hidden_bits
     )
 
 
 @inlined
-def _count(count: np.uint32 | None, destinations: Array, at: int) -> int:
-    if count is None:
+def _count(ways: np.uint32 | None, destinations: Array, at: int) -> int:
+    if ways is None:
         return uint32(destinations[at])
-    return uint32(count)
+    return uint32(ways)
 
 
 @inlined
@@ -205,8 +205,8 @@ def grid_dynamics(outcomes: Outcomes, rules: Rules) -> GridDynamics:
     if outcomes.profiles is not None:
         by_row = constant(slips_below[outcomes.profiles].repeat(1 << outcomes.hidden_bits))
     if len(destinations := outcomes.destinations):
-        count = destinations[0] if (destinations[:: destinations[0] + 1] == destinations[0]).all() else None
-        teleports = Teleports(np.uint32(len(outcomes.table)), constant(destinations), count)
+        same = destinations[0] if (destinations[:: destinations[0] + 1] == destinations[0]).all() else None
+        teleports = Teleports(np.uint32(len(outcomes.table)), constant(destinations), same)
     deviations = {AT_GOAL_A: rules.goal_a_sd, AT_GOAL_B: rules.goal_b_sd, BOXES_PLACED: rules.goal_a_sd}
     return GridDynamics(
         table=constant(outcomes.table.ravel()),

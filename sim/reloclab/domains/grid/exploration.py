@@ -135,7 +135,8 @@ def _search(
     totals["queued"], totals["served"], totals["members"] = len(carried), 0, 0
 
     # Where nothing but the position can change, the editor shows values even on tiles that no start leads to.
-    seeds = starts = layout.start_cells
+    starts = layout.start_cells
+    seeds: Array = starts
     if not layout.has_situations:
         seeds = np.append(starts, np.flatnonzero(standing & (board.kinds["needs"] == NOTHING)[board.tiles]))
     seeds = waiting = seeds.astype(np.int32)
@@ -229,7 +230,7 @@ def _tabulate(layout: Layout, found: _Found, states: States, numbers: Array) -> 
 
 
 def _too_many(layout: Layout) -> str:
-    coins = len(layout.cells_of([kind for kind in layout.used if kind.can_be_spent]))
+    coins = layout.count(kind for kind in layout.used if kind.can_be_spent)
     counts = {
         ("box", "boxes"): len(layout.box_cells),
         ("tile that pays once", "tiles that pay once"): coins,

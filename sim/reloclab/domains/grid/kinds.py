@@ -1,5 +1,6 @@
 """Kinds of tile that users make: a symbol, a look and any mix of behaviours."""
 
+import unicodedata
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
@@ -62,7 +63,7 @@ class TileKind(Settings):
     @field_validator("gives", "needs")
     @classmethod
     def _fold_item(cls, item: str | None) -> str | None:
-        return " ".join((item or "").lower().split()) or None
+        return " ".join(unicodedata.normalize("NFKC", item or "").lower().split()) or None
 
     @property
     def label(self) -> str:
@@ -97,6 +98,7 @@ def parse_kinds(tables: object, base: Kinds = ()) -> Kinds:
     """From a file's `[tile.SYMBOL]` tables. Those for a kind in `base` change only the keys that they give."""
     if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
         raise InputError("tile: give each kind a table of its own, such as [tile.m]")
+    check_kinds(base)
     known, given = {kind.symbol: kind for kind in base}, []
     for symbol, table in tables.items():
         with naming(f"tile.{symbol}"):

@@ -1,6 +1,6 @@
 """A map as it is drawn and stored: tiles, rules and kinds. Nothing here depends on how a step works."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -144,7 +144,11 @@ class Layout:
         """The kinds, built in or not, that some tile has."""
         return tuple(kind for kind, count in zip(self.palette, self.counts, strict=True) if count)
 
-    def cells_of(self, kinds: Kinds | list[TileKind]) -> NDArray[np.intp]:
+    def count(self, kinds: Iterable[TileKind]) -> int:
+        """How many tiles have one of these kinds."""
+        return sum(int(self.counts[self.symbols.index(kind.symbol)]) for kind in kinds)
+
+    def cells_of(self, kinds: Iterable[TileKind]) -> NDArray[np.intp]:
         """The tiles of these kinds, each as y · width + x."""
         wanted = {kind.symbol for kind in kinds}
         if not wanted:

@@ -150,14 +150,14 @@ def tabulate_built_in(layout: Layout) -> Outcomes:
             arrivals = rows << PAYMENT_SHIFT | endings[tiles]
             table[memory, :, hidden] = arrivals[landings] | collisions * np.uint32(COLLIDED)
 
-    can_act = playable.any(axis=2)
+    can_act = playable[:, :, 0] | playable[:, :, -1]
     if len(rules.memories) > 1:
         # Visiting one goal in vain shows that the other is active.
         can_act[0] = playable[0].all(axis=1)
         can_act[1] = playable[1, :, 1] & (layout.counts[Tile.GOAL_A] > 0)
         can_act[2] = playable[2, :, 0] & (layout.counts[Tile.GOAL_B] > 0)
-    table, starts = table.reshape(-1, landings.shape[1]), np.flatnonzero(tiles == Tile.START)
-    return assemble(layout, table, hidden_bits, starts, can_act.ravel(), playable.ravel())
+    by_row = table.reshape(-1, landings.shape[1])
+    return assemble(layout, by_row, hidden_bits, layout.start_cells, can_act.ravel(), playable.ravel())
 
 
 def _landings(tiles: Tiles, slip: str) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:

@@ -72,7 +72,7 @@ def _check_kinds(layout: Layout) -> Iterator[Problem]:
         }
         for complaint in (complaint for complaint, holds in complaints.items() if holds):
             yield Problem(f"{kind.label} {complaint}.", _cells(layout, layout.cells_of([kind])))
-    boxes, targets = len(layout.box_cells), len(layout.cells_of([kind for kind in enterable if kind.box_target]))
+    boxes, targets = len(layout.box_cells), layout.count(kind for kind in enterable if kind.box_target)
     if boxes > targets:
         message = f"There are more boxes ({boxes:,}) than targets ({targets:,}), so they can never all be placed."
         yield Problem(message, _cells(layout, layout.box_cells))

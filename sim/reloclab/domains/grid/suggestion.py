@@ -11,6 +11,7 @@ from reloclab.domains.grid.exploration import MAX_STATES
 from reloclab.domains.grid.kinds import TileKind
 from reloclab.domains.grid.layout import Layout
 from reloclab.domains.grid.outcomes import slip_probabilities
+from reloclab.domains.grid.tiles import Tile
 
 CHECKPOINTS = 200
 LONGEST_BUDGET = 10**11
@@ -72,11 +73,8 @@ def glance(layout: Layout) -> Glance:
         flags[layout.cells_of(kinds)] = True
         return flags.reshape(layout.tiles.shape)
 
-    def count(kinds: list[TileKind]) -> int:
-        return sum(int(layout.counts[layout.symbols.index(kind.symbol)]) for kind in kinds)
-
-    floor = max(1, count([kind for kind in used if not kind.blocks]))
-    boxes, coins = len(layout.box_cells), count([kind for kind in used if kind.can_be_spent])
+    floor = max(1, layout.count(kind for kind in used if not kind.blocks))
+    boxes, coins = len(layout.box_cells), layout.count(kind for kind in used if kind.can_be_spent)
     inactive = {"a": "B", "b": "A"}.get(rules.active_goals)
     goals = [kind for kind in used if (kind.ends == "goal" and kind.symbol != inactive) or (boxes and kind.box_target)]
     hazards = [
@@ -142,9 +140,8 @@ def _slip(layout: Layout) -> float:
 def _is_noisy(layout: Layout) -> bool:
     rules = layout.rules
     slippery = _slip(layout) > 0.25
-    teleports = any(
-        len(layout.cells_of([to for to in layout.used if to.symbol == kind.sends_to])) > 1 for kind in layout.used
-    )
+    destinations = {kind.sends_to for kind in layout.used}
+    teleports = any(layout.count([kind]) > 1 for kind in layout.used if kind.symbol in destinations)
     noise = rules.goal_a_sd or rules.goal_b_sd or any(kind.sd for kind in layout.used)
     return bool(slippery or teleports or noise or rules.hides_goal)
 
@@ -152,6 +149,8 @@ def _is_noisy(layout: Layout) -> bool:
 def _may_trap(layout: Layout) -> bool:
     """Whether the agent might be unable, or unwilling, ever to end an episode."""
     step = layout.rules.step_reward
+    if layout.rules.hides_goal and not layout.counts[[Tile.GOAL_A, Tile.GOAL_B]].all():
+        return True
     return max(step, step + layout.rules.collision_reward) > 0 or any(
         kind.box
         or kind.needs
@@ -171,5 +170,5 @@ def _rewards_haste(layout: Layout, way: float) -> bool:
         and not any(kind.reward or kind.ends for kind in layout.kinds if kind in layout.used)
         and rules.step_reward < 0
         and rules.goal_a_reward == rules.goal_b_reward
-        and rules.punishment_reward < rules.step_reward * way
+        and (rules.punishment_reward < rules.step_reward * way or not layout.counts[Tile.PUNISHMENT])
     )

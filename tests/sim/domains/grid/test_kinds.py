@@ -1,8 +1,10 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from grid_reference import Reference
 from reloclab import GridWorld, InputError, load_map, save_map
 from reloclab.domains.grid.editing import add_kinds, merge, remove_kinds, replace_kind, trimmed, turned
 from reloclab.domains.grid.kinds import TileKind
@@ -97,3 +99,16 @@ def test_changing_and_deleting_a_kind():
     renamed = replace_kind(world, 7, world.kinds[1].changed(symbol="w"))
     assert (renamed.text, renamed.kinds[0].sends_to) == ("twm\n", "w")
     assert remove_kinds(world, [7]).text == "t.m\n"
+    with pytest.raises(InputError, match="two kinds of tile"):
+        replace_kind(world, 7, world.kinds[1].changed(symbol="M"))
+
+
+def test_a_stored_map_of_format_2_keeps_its_meaning():
+    world = load_map(Path(__file__).with_name("format-2-map.toml"))
+    table = Reference(world).transitions()
+    values = dict.fromkeys([*table, None], 0.0)
+    for _ in range(150):
+        for moment, actions in table.items():
+            values[moment] = max(sum(p * (r + 0.8 * values[to]) for (to, r, _), p in one.items()) for one in actions)
+    starts = [values[start] for start in Reference(world).starts()]
+    assert world.solve().start_value == pytest.approx(np.mean(starts)) == pytest.approx(11.079581, abs=1e-6)

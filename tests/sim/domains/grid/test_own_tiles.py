@@ -23,9 +23,8 @@ def drawn(text, **settings):
 def tabled(world, state, action):
     """What the outcome table says, in the reference's terms."""
     outcomes, found = world.outcomes, defaultdict(float)
-    rows = [
-        row for row in state << outcomes.hidden_bits | np.arange(1 + outcomes.hidden_bits) if outcomes.playable[row]
-    ]
+    goals = {"none": range(1 + outcomes.hidden_bits), "a": [1], "b": [0]}[moment_of(world, state).memory]
+    rows = [state << outcomes.hidden_bits | goal for goal in goals]
     chances = outcomes.chances[0 if outcomes.profiles is None else outcomes.profiles[state], :, action]
     for row in rows:
         for column in np.flatnonzero(chances):
