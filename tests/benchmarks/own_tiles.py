@@ -63,5 +63,5 @@ for name, world in {
 }.items():
     started, states = time.process_time(), 0
     with suppress(InputError):
-        states = world.explore().states.count
+        states = world.number_states().states.count
     print(f"{name}: {states:,} states in {time.process_time() - started:.2f} s")

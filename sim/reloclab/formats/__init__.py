@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from reloclab.domains.grid.layout import FORMAT, Layout
+from reloclab.domains.grid.layout import Layout
 from reloclab.domains.grid.tiles import Tile
+from reloclab.domains.world_files import FORMAT
 from reloclab.files import naming, parse_toml
 from reloclab.formats import movingai, png, sokoban, text, tiled
 from reloclab.formats.dialects import DIALECTS

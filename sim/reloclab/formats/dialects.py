@@ -11,7 +11,7 @@ from reloclab.domains.grid.editing import free_symbol
 from reloclab.domains.grid.kinds import MAX_KINDS, TileKind
 from reloclab.domains.grid.tiles import SYMBOLS, Tile
 from reloclab.errors import InputError, suggest
-from reloclab.formats.source_rules import DEFAULT, RULE_SETS
+from reloclab.formats.source_rules import DEFAULT, RULE_SETS, bare_name
 from reloclab.formats.symbol_grid import Draft, Meaning
 from reloclab.numbers import format_number
 
@@ -19,7 +19,7 @@ BLANK, SPACE = "blank", "space"
 """The symbols of an empty cell, and of a space that is a tile."""
 
 _NUMBER = re.compile(r"[-+]?\d{1,9}([.,]\d{0,30})?(E[-+]?\d\d?)?|[-+]?\.\d{1,30}")
-_PYTHON_WORDS = ("None", "True", "False")
+_PYTHON_WORDS = {"NONE": "None", "NULL": "None", "TRUE": "True", "FALSE": "False"}
 _LAVA = TileKind(symbol="l", name="Lava", colour="#e2582a", icon="fire", reward=-1)
 
 
@@ -55,9 +55,9 @@ def symbol_of(cell: str) -> str:
     cell = unicodedata.normalize("NFKC", cell).strip()
     if cell.lower() in ("", BLANK, SPACE):
         return cell.lower() or BLANK
-    if cell.title() in _PYTHON_WORDS:
-        return cell.title()
     cell = cell.upper().replace("−", "-")
+    if cell in _PYTHON_WORDS:
+        return _PYTHON_WORDS[cell]
     return f"{float(cell.replace(',', '.')):z.10g}" if _NUMBER.fullmatch(cell) else cell
 
 
@@ -120,6 +120,6 @@ def _exits(numbers: Sequence[str]) -> dict[str, Meaning]:
 
 def _find(name: str) -> str:
     for key, dialect in DIALECTS.items():
-        if re.sub(r"[\W_]", "", name.lower()) in (key.replace("_", ""), dialect.title.lower().replace(" ", "")):
+        if bare_name(name) in (bare_name(key), bare_name(dialect.title)):
             return key
     raise InputError(f'unknown dialect "{name}". {suggest(name, DIALECTS)}')

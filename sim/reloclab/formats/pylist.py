@@ -10,11 +10,16 @@ from reloclab.errors import InputError
 _BLOCK = re.compile(r"""=\s{0,20}(\"{3}|'{3})\\?(.*?)\1""", re.DOTALL)
 _QUOTED_ROW = re.compile(r"\s*'[^'\n]{2,}',?[ \t]*\n\s*'")
 _ROWS_IN_A_LINE = re.compile(r"""\s*+(?:['"]?[SFHG]{2,}+['"]?[ ,;/]*+){2,}+\s*""", re.IGNORECASE)
-_LIST_START = re.compile(r"""[\[(](?:\s|#[^\n]*+){0,200}+(?:[bru]?['"].|[-+−]?[\w.]++(?:[ \t,]++\S|[\])]\s*+[,\])]))""")
+_LIST_START = re.compile(
+    r"""[\[(](?:\s|#[^\n]{0,200}+){0,200}+(?:[bru]?['"].|[-+−]?[\w.]++(?:[ \t,]++\S|[\])]\s*+[,\])]))"""
+)
 _TOKEN = re.compile(
-    r"""[bru]?('(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")|([-+−]?[\w.]++(?:(?<=[\d.][eE])[-+]\d++)?)|#[^\n]*+|([^\s,])|(,)"""
+    r"""[bru]?('(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")|([-+−]?[\w.]++(?:(?<=[\d.][eE])[-+]\d++)?)"""
+    # A quote that is never closed takes the rest of its line, which is then not searched again.
+    r"""|#[^\n]*+|(['"][^\n]*+|[^\s,])|(,)"""
 )
 _WRAPPERS = re.compile(r"(?:\w+\.)*(?:(?:as)?array|tensor|list|tuple|u?int\d*|float\d*|str_?|bytes_|bool_?)")
+_STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _DEEPEST = 32
 
 
@@ -54,6 +59,7 @@ def unwrap(text: str) -> str:
 
 def find_list(text: str, words: set[str]) -> Listed | None:
     """The one map among the text's lists. Strings that are all among `words` are cells, not rows."""
+    text = text.translate(_STRAIGHT_QUOTES)
     if _QUOTED_ROW.match(text):
         text = f"[{text}\n]"
     if not _LIST_START.search(text):
@@ -94,14 +100,14 @@ def _parse(text: str) -> _Group:
             run_together[-1] |= not separated
             group.append(_Mark(value) if value == "..." else value or _Text(_unescape(string[1:-1])))
             separated = False
-        elif mark and mark in "[({":
+        elif mark in ("[", "(", "{"):
             if len(groups) > _DEEPEST:
                 raise InputError("the lists are nested too deeply to be a map")
             groups.append(group := _Group())
             group.bracket = mark
             run_together.append(False)
             separated = True
-        elif mark and mark in "])}" and len(groups) > 1:
+        elif mark in ("]", ")", "}") and len(groups) > 1:
             # NumPy prints no commas. Among commas, a missing one is a slip or an expression.
             group.computed |= run_together.pop() and (group.has_commas or "for" in group)
             inner, group, separated = groups.pop(), groups[-1], False

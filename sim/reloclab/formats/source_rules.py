@@ -52,6 +52,11 @@ RULE_SETS = {
 
 def find_rules(name: str) -> RuleSet:
     for key, rule_set in RULE_SETS.items():
-        if re.sub(r"[\W_]", "", name.lower()) == key.replace("_", ""):
+        if bare_name(name) == bare_name(key):
             return rule_set
     raise InputError(f'unknown rules "{name}". {suggest(name, RULE_SETS)}')
+
+
+def bare_name(name: str) -> str:
+    """So that Frozen-Lake and frozenlake are the same tool."""
+    return re.sub(r"[\W_]", "", name.lower())

@@ -86,9 +86,16 @@ def _split_cells(lines: list[str], notes: list[str]) -> Rows:
     filled = [[cell for cell in row if cell] for row in rows if any(row)]
     if filled and all(len(row) == 1 and len(row[0]) > 1 for row in filled) and filled[0][0].upper() not in _WORDS:
         return _split_characters([row[0] for row in filled], notes)
-    if separator == "|" and any(len(cell) > 1 for row in filled for cell in row):
-        return []
+    if separator == "|":
+        if len(rows) > 1 and all(re.fullmatch(r":?-{2,}:?|", cell) for cell in rows[1]) and any(rows[1]):
+            del rows[1]  # The rule under a Markdown table's first row.
+        if not all(len(cell) <= 1 or _is_one_value(cell) for row in rows for cell in row):
+            return []
     return _without_margins(_without_labels(rows, notes), notes)
+
+
+def _is_one_value(word: str) -> bool:
+    return is_number(word) or word.upper() in (*_WORDS, "NONE", "TRUE", "FALSE", "NAN")
 
 
 def _has_inner_tab(lines: list[str]) -> bool:
@@ -140,7 +147,9 @@ def _split_characters(lines: list[str], notes: list[str]) -> Rows:
     gaps, capitals = any(len(row) > 1 for row in words), {word.upper() for word in vocabulary}
     table = len(set(map(len, words))) == 1 and capitals & FLOORS and any(max(map(len, row)) == 1 for row in words)
     long = [word for word in capitals if len(word) > 1]
-    aligned = long and all(is_number(word) or word in (*_WORDS, "NONE", "TRUE", "FALSE", "NAN") for word in long)
+    aligned = long and all(map(_is_one_value, long))
+    if gaps and aligned and not capitals & FLOORS and _skips_columns(lines):
+        raise InputError("the columns have gaps, and blank cells cannot be counted. Write . for each floor tile")
     if len(words) > 1 and len(words[0]) + 1 == len(words[1]) and _counts_up(words[0]):
         return _without_labels([["", *words[0]], *words[1:]], notes)  # A printed data frame.
     if (gaps and (numbers or table or aligned)) or capitals <= _WORDS:
@@ -154,6 +163,12 @@ def _split_characters(lines: list[str], notes: list[str]) -> Rows:
         return [list(row) for row in squeezed]
     width = max(map(len, drawing))
     return [[SPACE if symbol.isspace() else symbol for symbol in line.ljust(width)] for line in drawing]
+
+
+def _skips_columns(lines: list[str]) -> bool:
+    """Whether words that are lined up with spaces stand in more columns than some row has words."""
+    filled = {place for line in lines for place, symbol in enumerate(line) if not symbol.isspace()}
+    return sum(place - 1 not in filled for place in filled) > min(len(line.split()) for line in lines)
 
 
 def _read(source: Source) -> Draft:

@@ -5,21 +5,17 @@ from typing import Any
 
 from reloclab.domains.grid.editing import free_symbol
 from reloclab.domains.grid.kinds import LOOKS, TileKind
+from reloclab.domains.grid.layout import BUILT_IN_BEHAVIOURS
 from reloclab.domains.grid.tiles import SYMBOLS, Tile
 from reloclab.files import naming
 from reloclab.formats.dialects import DIALECTS
-from reloclab.formats.symbol_grid import Meaning
+from reloclab.formats.symbol_grid import Meaning, nearest_built_in
 
 Table = dict[str, Any]
 
-_CLASSES = DIALECTS["words"].meanings | {tile.name.replace("_", ""): tile for tile in Tile}
+_WORDS = {word: nearest_built_in(meaning) for word, meaning in DIALECTS["words"].meanings.items()}
+_CLASSES = _WORDS | {tile.name.replace("_", ""): tile for tile in Tile}
 _PROPERTIES = TileKind.model_fields.keys() - LOOKS - {"sends_to", "push"}
-_BEHAVIOURS: dict[Meaning | None, Table] = {
-    Tile.START: {"start": True},
-    Tile.GOAL_A: {"ends": "goal"},
-    Tile.GOAL_B: {"ends": "goal"},
-    Tile.PUNISHMENT: {"ends": "failure"},
-}
 
 
 def meanings_in(tilesets: Iterable[Table], used: Collection[str]) -> dict[str, Meaning]:
@@ -36,7 +32,11 @@ def meanings_in(tilesets: Iterable[Table], used: Collection[str]) -> dict[str, M
             behaviours = {key: value for key, value in given.items() if key in _PROPERTIES}
             if behaviours and plain != Tile.WALL:
                 with naming(f"tile {number}"):
-                    kind = TileKind.parse(_BEHAVIOURS.get(plain, {}) | behaviours | {"symbol": "?", "name": name[:200]})
+                    kind = TileKind.parse(
+                        BUILT_IN_BEHAVIOURS.get(plain or Tile.FLOOR, {})
+                        | behaviours
+                        | {"symbol": "?", "name": name[:200]}
+                    )
                 if kind not in kinds:
                     taken = SYMBOLS + "".join(known.symbol for known in kinds.values())
                     kinds[kind] = kind.changed(symbol=free_symbol(taken, name))

@@ -46,7 +46,7 @@ class Board(NamedTuple):
     """`cells[first_cell[n] : first_cell[n + 1]]` have the tile number n, if teleports send there."""
 
 
-class Step(NamedTuple):
+class Move(NamedTuple):
     moved: int
     """The cell after the move and its slide."""
     landed: int
@@ -57,14 +57,14 @@ class Step(NamedTuple):
     gained: int
     sent_to: int
     """The tile number among whose cells the agent is put."""
-    vain_goal: int
+    inactive_found: int
     """The ending of the inactive goal that the agent has found."""
     effect: int
 
 
 @inlined
-def take_step(board: Board, held: Array, strays: int, cell: int, column: int, inactive: int) -> Step:
-    """`strays` counts the boxes that are off their targets, or is `NOTHING`. `inactive` is an ending that is off."""
+def make_move(board: Board, held: Array, misplaced: int, cell: int, column: int, inactive: int) -> Move:
+    """`misplaced` counts the boxes that are off their targets, or is `NOTHING`. `inactive` is an ending that is off."""
     origin = board.kinds[board.tiles[cell]]
     moved = landed = cell
     box_from = box_to = NOTHING
@@ -83,7 +83,7 @@ def take_step(board: Board, held: Array, strays: int, cell: int, column: int, in
                     effect = COLLIDED
                 else:
                     moved, box_from, box_to = ahead, ahead, beyond
-                    strays += board.kinds[board.tiles[ahead]]["target"] - board.kinds[board.tiles[beyond]]["target"]
+                    misplaced += board.kinds[board.tiles[ahead]]["target"] - board.kinds[board.tiles[beyond]]["target"]
             else:
                 moved = ahead
         dx, dy = board.columns[column, 2], board.columns[column, 3]
@@ -105,15 +105,15 @@ def take_step(board: Board, held: Array, strays: int, cell: int, column: int, in
                     break
                 landed = ahead
 
-        if strays == 0:
+        if misplaced == 0:
             effect |= BOXES_PLACED
-        if strays == 0 or board.kinds[board.tiles[landed]]["on_exit"]:
-            return Step(moved, landed, box_from, box_to, NOTHING, NOTHING, NOTHING, CONTINUES, effect)
+        if misplaced == 0 or board.kinds[board.tiles[landed]]["on_exit"]:
+            return Move(moved, landed, box_from, box_to, NOTHING, NOTHING, NOTHING, CONTINUES, effect)
 
     # The tile takes effect.
     tile = board.kinds[board.tiles[landed]]
-    vain_goal = inactive if tile["ending"] == inactive else CONTINUES
-    effect |= tile["ending"] - vain_goal
+    inactive_found = inactive if tile["ending"] == inactive else CONTINUES
+    effect |= tile["ending"] - inactive_found
     spent = len(board.tiles) + landed if tile["once"] else NOTHING
     if spent != NOTHING and held[spent]:
         spent, payment = NOTHING, tile["spent_payment"]
@@ -128,7 +128,9 @@ def take_step(board: Board, held: Array, strays: int, cell: int, column: int, in
                 if not _has_box(held, board.cells[index], box_from, box_to):
                     sent_to = tile["sends_to"]
                     break
-    return Step(moved, landed, box_from, box_to, spent, gained, sent_to, vain_goal, effect | payment << PAYMENT_SHIFT)
+    return Move(
+        moved, landed, box_from, box_to, spent, gained, sent_to, inactive_found, effect | payment << PAYMENT_SHIFT
+    )
 
 
 @inlined

@@ -14,13 +14,13 @@ from reloclab.domains.grid.generators import GENERATORS, generate
 from reloclab.domains.grid.kinds import Kinds, TileKind, check_kinds, kind_tables, parse_kinds, symbols_of
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tile, Tiles, check_size, format_tiles, parse_tiles
-from reloclab.errors import InputError, suggest
-from reloclab.files import naming, read_toml
+from reloclab.domains.world_files import open_world
+from reloclab.errors import InputError
+from reloclab.files import naming
 from reloclab.settings import Settings
 from reloclab_resources import built_in
 
-FORMAT = 2
-_BUILT_IN_BEHAVIOURS: dict[Tile, dict[str, Any]] = {
+BUILT_IN_BEHAVIOURS: dict[Tile, dict[str, Any]] = {
     Tile.WALL: {"blocks": True},
     Tile.START: {"start": True},
     Tile.GOAL_A: {"ends": "goal"},
@@ -128,7 +128,7 @@ class Layout:
         """The kind of each tile number. The rewards of the six built-in ones are in the rules."""
         return (
             *(
-                TileKind.model_construct(symbol=tile.symbol, name=tile.label, **_BUILT_IN_BEHAVIOURS.get(tile, {}))
+                TileKind.model_construct(symbol=tile.symbol, name=tile.label, **BUILT_IN_BEHAVIOURS.get(tile, {}))
                 for tile in Tile
             ),
             *self.kinds,
@@ -143,6 +143,20 @@ class Layout:
     def used(self) -> Kinds:
         """The kinds, built in or not, that some tile has."""
         return tuple(kind for kind, count in zip(self.palette, self.counts, strict=True) if count)
+
+    @property
+    def has_goal(self) -> bool:
+        return any(kind.ends == "goal" or kind.box for kind in self.used)
+
+    @property
+    def active_goal_kinds(self) -> Kinds:
+        """The goals on the map that can end an episode."""
+        inactive = {"a": Tile.GOAL_B.symbol, "b": Tile.GOAL_A.symbol}.get(self.rules.active_goals)
+        return tuple(kind for kind in self.used if kind.ends == "goal" and not kind.blocks and kind.symbol != inactive)
+
+    def place(self, cell: int) -> tuple[int, int]:
+        """The (x, y) of y · width + x."""
+        return int(cell) % self.width, int(cell) // self.width
 
     def count(self, kinds: Iterable[TileKind]) -> int:
         """How many tiles have one of these kinds."""
@@ -184,12 +198,7 @@ class Layout:
     @classmethod
     def load(cls, source: str | Path, folder: Path = Path()) -> Self:
         """Open a built-in map by name, or a map file. A relative path starts from `folder`."""
-        maps = cls.built_in()
-        path = maps.get(source.lower(), folder / source) if isinstance(source, str) else folder / source
-        with naming(path):
-            if not path.suffix and not path.exists():
-                raise InputError(f"there is no such file or built-in map. {suggest(path.name, maps)}")
-            return cls.from_document(read_toml(path, FORMAT))
+        return open_world(source, folder, cls.built_in(), cls.from_document)
 
     @classmethod
     def from_document(cls, document: dict[str, Any], folder: Path = Path()) -> Self:
@@ -205,12 +214,12 @@ class Layout:
     def from_table(cls, table: dict[str, Any], folder: Path = Path()) -> Self:
         if len(table.keys() & {"map", "tiles", "generate"}) != 1:
             raise InputError('give either "map" or "tiles", or "generate"')
+        if "kinds" in table:
+            raise InputError('unknown key "kinds". Give each kind a table such as [domain.tile.m]')
         if "generate" in table:
             recipe = _Recipe.parse({key: value for key, value in table.items() if key in _Recipe.model_fields})
             world = cls.generated(recipe.generate, recipe.width, recipe.height, recipe.seed)
             return world.changed(**{key: value for key, value in table.items() if key not in _Recipe.model_fields})
-        if "kinds" in table:
-            raise InputError('unknown key "kinds". Give each kind a table such as [domain.tile.m]')
         rest = {key: value for key, value in table.items() if key not in ("map", "tiles")}
         if "tiles" in table:
             return cls.from_text(str(table["tiles"]), **rest)

@@ -7,9 +7,9 @@ import numpy as np
 
 from reloclab.compiling import Array
 from reloclab.domains.domain import Problem
-from reloclab.domains.grid.exploration import Exploration, explore
 from reloclab.domains.grid.layout import Layout
 from reloclab.domains.grid.model import model_of
+from reloclab.domains.grid.numbering import Numbering, number_states
 from reloclab.domains.grid.states import Cells, States
 from reloclab.domains.solver.graph import Graph
 from reloclab.domains.solver.solution import Solution
@@ -19,16 +19,16 @@ MOST_TILES = 100
 
 
 def find_problems(
-    layout: Layout, explored: Callable[[Callable[[], bool]], Exploration], cancelled: Callable[[], bool]
+    layout: Layout, numbered: Callable[[Callable[[], bool]], Numbering], cancelled: Callable[[], bool]
 ) -> list[Problem]:
-    """`explored` is the world's own search, whose result it keeps."""
+    """`numbered` is the world's own search, whose result it keeps."""
     problems = [] if len(layout.start_cells) else [Problem("There is no start tile.", blocks_running=True)]
     problems += _check_kinds(layout)
     try:
-        exploration = explored(cancelled)
+        numbering = numbered(cancelled)
     except InputError as error:
         return [*problems, Problem(f"{str(error)[0].upper()}{str(error)[1:]}.", blocks_running=True)]
-    problems += _check_keys(layout, exploration.states)
+    problems += _check_keys(layout, numbering.states)
     # Teleports can take a map past the solver's limit, which solving will explain.
     with suppress(InputError):
         for fixed in _with_each_goal(layout):
@@ -88,12 +88,11 @@ def _check_keys(layout: Layout, states: States) -> Iterator[Problem]:
 def _check_goals(layout: Layout, hidden: bool, cancelled: Callable[[], bool]) -> Iterator[Problem]:
     active = layout.rules.active_goals
     name = "goal" if active == "both" else f"goal {active.upper()}"
-    goals = [kind for kind in layout.used if kind.ends == "goal" and not kind.blocks]
-    inactive = [kind for kind in goals if kind.symbol == {"a": "B", "b": "A"}.get(active)]
-    if len(goals) == len(inactive) and not len(layout.box_cells):
+    goals = layout.active_goal_kinds
+    if not goals and not len(layout.box_cells):
         because = " Half of the episodes need one." if hidden else " The rules make only that one pay."
         if not _goes_on_by_design(layout):
-            places = _cells(layout, layout.cells_of(inactive))
+            places = _cells(layout, layout.cells_of(kind for kind in layout.used if kind.ends == "goal"))
             yield Problem(f"There is no {name} tile.{because * (active != 'both')}", places)
         return
     states, starts = _cut_off(layout, "successes", cancelled)
@@ -104,8 +103,7 @@ def _check_goals(layout: Layout, hidden: bool, cancelled: Callable[[], bool]) ->
 
 def _goes_on_by_design(layout: Layout) -> bool:
     """A discounted world with tiles that pay needs no goal."""
-    has_goal = any(kind.ends == "goal" or kind.box for kind in layout.used)
-    return not has_goal and layout.rules.gamma < 1 and any(kind.reward > 0 for kind in layout.used)
+    return not layout.has_goal and layout.rules.gamma < 1 and any(kind.reward > 0 for kind in layout.used)
 
 
 def _with_each_goal(layout: Layout) -> list[Layout]:
@@ -114,10 +112,10 @@ def _with_each_goal(layout: Layout) -> list[Layout]:
 
 def _cut_off(layout: Layout, wanted: str, cancelled: Callable[[], bool] = never) -> tuple[States, Array]:
     """The starts that lead to none of the model's `ends`, or `successes`."""
-    exploration = explore((layout,), cancelled)
-    model = model_of(exploration.outcomes[0], exploration.states, layout.rules)
+    numbering = number_states((layout,), cancelled)
+    model = model_of(numbering.outcomes[0], numbering.states, layout.rules)
     routes = Graph(model, cancelled).routes_to(getattr(model, wanted))
-    return exploration.states, model.starts[routes.policy[model.starts] < 0]
+    return numbering.states, model.starts[routes.policy[model.starts] < 0]
 
 
 def _name_starts(states: States, starts: Array) -> str:
@@ -131,4 +129,4 @@ def _places(states: States, numbers: Array) -> Cells:
 
 
 def _cells(layout: Layout, cells: Array) -> Cells:
-    return tuple((cell % layout.width, cell // layout.width) for cell in cells[:MOST_TILES].tolist())
+    return tuple(map(layout.place, cells[:MOST_TILES]))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reloclab.compiling import Array, compiled, inlined, int64, kernel, records, uint64
-from reloclab.domains.grid.board import NOTHING, Board, take_step
+from reloclab.domains.grid.board import NOTHING, Board, make_move
 from reloclab.domains.grid.outcomes import ENDING_MASK
 from reloclab.streams import draw
 
@@ -45,7 +45,7 @@ def new_search(capacity: int, marks: int, first_boxes: Array) -> Search:
 
 
 @kernel
-def explore(
+def expand(
     search: Search,
     board: Board,
     memories: int,
@@ -74,7 +74,7 @@ def explore(
             nodes[node]["parent"], nodes[node]["size"] = -1 - version, boxes
         _wait(search, node, False)
 
-    loaded, strays = NOTHING, NOTHING
+    loaded, misplaced = NOTHING, NOTHING
     while budget > 0 and (totals["stacked"] or totals["served"] < totals["queued"]):
         if totals["stacked"]:
             totals["stacked"] -= 1
@@ -89,7 +89,7 @@ def explore(
         here = nodes[node]
         if loaded == NOTHING or nodes[loaded]["hash"] != here["hash"]:
             _toggle(search, board, int64(loaded))
-            loaded, strays = node, _toggle(search, board, int64(node))
+            loaded, misplaced = node, _toggle(search, board, int64(node))
 
         if here["place"] >= memories * cells:
             memory, number = here["place"] % memories, here["place"] // memories - cells
@@ -112,25 +112,25 @@ def explore(
                     # It cannot happen: that goal was found inactive, or nothing slips that way here.
                     successors[node, goal, column] = node
                     continue
-                step = take_step(board, search.held, strays, cell, column, inactive[goal])
-                next_memory = step.vain_goal if remembers and step.vain_goal else memory
-                if step.sent_to == NOTHING:
-                    place = next_memory * cells + step.landed
+                move = make_move(board, search.held, misplaced, cell, column, inactive[goal])
+                next_memory = move.inactive_found if remembers and move.inactive_found else memory
+                if move.sent_to == NOTHING:
+                    place = next_memory * cells + move.landed
                 else:
-                    place = memories * (cells + step.sent_to) + next_memory
-                change = _hash(step.box_from) ^ _hash(step.box_to) ^ _hash(step.spent) ^ _hash(step.gained)
+                    place = memories * (cells + move.sent_to) + next_memory
+                change = _hash(move.box_from) ^ _hash(move.box_to) ^ _hash(move.spent) ^ _hash(move.gained)
                 known = totals["nodes"]
                 successor = _find(search, here["hash"] ^ change, place, int64(node))
                 if successor == NOTHING:
                     return FULL
                 if successor == known and change:
                     nodes[successor]["parent"] = node
-                    nodes[successor]["size"] += (step.spent != NOTHING) + (step.gained != NOTHING)
+                    nodes[successor]["size"] += (move.spent != NOTHING) + (move.gained != NOTHING)
                     changes = search.changes[successor]
-                    changes[0], changes[1], changes[2], changes[3] = step.box_from, step.box_to, step.spent, step.gained
-                if not step.effect & ENDING_MASK:
+                    changes[0], changes[1], changes[2], changes[3] = move.box_from, move.box_to, move.spent, move.gained
+                if not move.effect & ENDING_MASK:
                     _wait(search, successor, not change)
-                successors[node, goal, column], effects[node, goal, column] = successor, step.effect
+                successors[node, goal, column], effects[node, goal, column] = successor, move.effect
     _toggle(search, board, int64(loaded))
     return PAUSED if budget <= 0 else FINISHED
 
@@ -177,7 +177,7 @@ def _wait(search: Search, node: int, same_set: bool) -> None:
 @compiled
 def _toggle(search: Search, board: Board, node: int) -> int:
     """Flip the flags of a node's marks. From none, this returns its boxes off their targets, or `NOTHING`."""
-    boxes = strays = 0
+    boxes = misplaced = 0
     more = node != NOTHING
     while more:
         more = node >= 0
@@ -188,7 +188,7 @@ def _toggle(search: Search, board: Board, node: int) -> int:
                 if mark < len(board.tiles):
                     added = 1 if search.held[mark] else -1
                     boxes += added
-                    strays += added * (1 - board.kinds[board.tiles[mark]]["target"])
+                    misplaced += added * (1 - board.kinds[board.tiles[mark]]["target"])
         if more:
             node = search.nodes[node]["parent"]
-    return strays if boxes else NOTHING
+    return misplaced if boxes else NOTHING

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reloclab.domains.domain import Suggestion, round_up
-from reloclab.domains.grid.exploration import MAX_STATES
 from reloclab.domains.grid.kinds import TileKind
 from reloclab.domains.grid.layout import Layout
+from reloclab.domains.grid.numbering import MAX_STATES
 from reloclab.domains.grid.outcomes import slip_probabilities
 from reloclab.domains.grid.tiles import Tile
 
@@ -20,6 +20,8 @@ _FLOOD_WORK = 2**26
 
 
 class Glance(NamedTuple):
+    """What can be told of a map without numbering its states."""
+
     states: float
     way: float
     """About how many steps a good episode takes."""
@@ -75,8 +77,7 @@ def glance(layout: Layout) -> Glance:
 
     floor = max(1, layout.count(kind for kind in used if not kind.blocks))
     boxes, coins = len(layout.box_cells), layout.count(kind for kind in used if kind.can_be_spent)
-    inactive = {"a": "B", "b": "A"}.get(rules.active_goals)
-    goals = [kind for kind in used if (kind.ends == "goal" and kind.symbol != inactive) or (boxes and kind.box_target)]
+    goals = [*layout.active_goal_kinds, *(kind for kind in used if boxes and kind.box_target)]
     hazards = [
         kind
         for kind in used
@@ -166,7 +167,7 @@ def _rewards_haste(layout: Layout, way: float) -> bool:
     """Steps show progress best, but only where the fewest steps to a goal is what the rules reward."""
     rules = layout.rules
     return (
-        any(kind.ends == "goal" or kind.box for kind in layout.used)
+        layout.has_goal
         and not any(kind.reward or kind.ends for kind in layout.kinds if kind in layout.used)
         and rules.step_reward < 0
         and rules.goal_a_reward == rules.goal_b_reward

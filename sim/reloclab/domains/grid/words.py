@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reloclab.domains.grid.board import NOTHING, Step, board_of, inactive_endings, take_step
+from reloclab.domains.grid.board import NOTHING, Move, board_of, inactive_endings, make_move
 from reloclab.domains.grid.layout import Layout
 from reloclab.domains.grid.outcomes import BOXES_PLACED, COLLIDED, ENDING_MASK, PAYMENT_SHIFT, Outcomes
 from reloclab.domains.grid.rules import MOVE_NAMES, MOVES
@@ -28,43 +28,39 @@ def describe_step(layout: Layout, states: States, outcomes: Outcomes, before: in
     held = np.zeros(2 * layout.tiles.size + len(states.items), bool)
     held[list(marks)] = True
     on_target = [board.kinds[board.tiles[mark]]["target"] for mark in marks if mark < layout.tiles.size]
-    strays = len(on_target) - sum(on_target) if on_target else NOTHING
+    misplaced = len(on_target) - sum(on_target) if on_target else NOTHING
     inactive = inactive_endings(layout)[before & outcomes.hidden_bits]
-    step = take_step(board, held, strays, cell, columns[0], inactive)
+    move = make_move(board, held, misplaced, cell, columns[0], inactive)
 
-    tile = layout.palette[board.tiles[step.landed]]
+    tile = layout.palette[board.tiles[move.landed]]
     if layout.palette[board.tiles[cell]].on_exit:
         told = [f"The action makes no difference on {tile.label}."]
     else:
-        told = _movement(layout, step, action, board.columns[columns[0]].tolist())
-    payment = payments[step.effect >> PAYMENT_SHIFT]
-    if (payment.mean or payment.deviation) and step.effect & ENDING_MASK != BOXES_PLACED:
+        told = _movement(layout, move, action, board.columns[columns[0]].tolist())
+    payment = payments[move.effect >> PAYMENT_SHIFT]
+    if (payment.mean or payment.deviation) and move.effect & ENDING_MASK != BOXES_PLACED:
         amount = format_number(payment.mean) + " on average" * (payment.deviation > 0)
-        told.append(f"{tile.label} paid {amount}{', and is now spent' * int(step.spent != NOTHING)}.")
-    if step.gained != NOTHING:
+        told.append(f"{tile.label} paid {amount}{', and is now spent' * int(move.spent != NOTHING)}.")
+    if move.gained != NOTHING:
         told.append(f"It picked up “{tile.gives}”.")
-    if step.vain_goal:
+    if move.inactive_found:
         told.append(f"{tile.label} is not active.")
-    if step.sent_to != NOTHING:
+    if move.sent_to != NOTHING:
         _, y, x = map(int, states.locate(np.asarray(landed)))
-        told.append(f"{tile.label} at {_place(layout, step.landed)} sent it to ({x}, {y}).")
+        told.append(f"{tile.label} at {layout.place(move.landed)} sent it to ({x}, {y}).")
     return " ".join(told)
 
 
-def _movement(layout: Layout, step: Step, action: int, column: list[int]) -> list[str]:
-    told, move, slide = [], (column[0], column[1]), (column[2], column[3])
-    if move != MOVES[action]:
-        told.append(f"It slipped, and {f'went {MOVE_NAMES[MOVES.index(move)]}' if any(move) else 'did not move'}.")
-    if step.box_to != NOTHING:
-        told.append(f"It pushed a box to {_place(layout, step.box_to)}.")
-    if step.effect & COLLIDED:
+def _movement(layout: Layout, move: Move, action: int, column: list[int]) -> list[str]:
+    told, way, slide = [], (column[0], column[1]), (column[2], column[3])
+    if way != MOVES[action]:
+        told.append(f"It slipped, and {f'went {MOVE_NAMES[MOVES.index(way)]}' if any(way) else 'did not move'}.")
+    if move.box_to != NOTHING:
+        told.append(f"It pushed a box to {layout.place(move.box_to)}.")
+    if move.effect & COLLIDED:
         told.append("Its way was blocked.")
     elif any(slide):
         told.append(f"It slipped, and slid {MOVE_NAMES[MOVES.index(slide)]}.")
-    if step.landed != step.moved:
-        told.append(f"It was blown from {_place(layout, step.moved)} to {_place(layout, step.landed)}.")
+    if move.landed != move.moved:
+        told.append(f"It was blown from {layout.place(move.moved)} to {layout.place(move.landed)}.")
     return told
-
-
-def _place(layout: Layout, cell: int) -> str:
-    return f"({cell % layout.width}, {cell // layout.width})"

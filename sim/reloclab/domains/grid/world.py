@@ -10,9 +10,9 @@ from reloclab.compiling import Array
 from reloclab.domains.domain import Domain, Problem, Suggestion
 from reloclab.domains.grid import outcomes as table
 from reloclab.domains.grid.dynamics import GridDynamics, grid_dynamics
-from reloclab.domains.grid.exploration import Exploration, explore, plain_states
 from reloclab.domains.grid.layout import Layout
 from reloclab.domains.grid.model import model_of
+from reloclab.domains.grid.numbering import Numbering, number_states, plain_states
 from reloclab.domains.grid.outcomes import Outcomes
 from reloclab.domains.grid.picture import draw_map
 from reloclab.domains.grid.problems import can_end, find_policy_problems, find_problems
@@ -49,7 +49,7 @@ class GridWorld(Layout, Domain):
     _versions: tuple[Layout, ...] = ()
     """The timed versions whose numbering it shares, if that is not the one that it would have alone."""
     _version = 0
-    _explored: Exploration | None = None
+    _numbered: Numbering | None = None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, GridWorld) and super().__eq__(other) and self._versions == other._versions
@@ -73,15 +73,17 @@ class GridWorld(Layout, Domain):
 
     # The outcome table
 
-    def explore(self, cancelled: Callable[[], bool] = never) -> Exploration:
+    def number_states(self, cancelled: Callable[[], bool] = never) -> Numbering:
         """Find the states and where every move leads, once. With many situations, this takes a second or two."""
-        if self._explored is None:
-            self._explored = explore(self._versions or (self,), cancelled)
-        return self._explored
+        if self._numbered is None:
+            self._numbered = number_states(self._versions or (self,), cancelled)
+        return self._numbered
+
+    explore = number_states
 
     @property
     def outcomes(self) -> Outcomes:
-        return self.explore().outcomes[self._version]
+        return self.number_states().outcomes[self._version]
 
     def dynamics(self) -> GridDynamics:
         return self._dynamics
@@ -91,7 +93,7 @@ class GridWorld(Layout, Domain):
         return grid_dynamics(self.outcomes, self.rules)
 
     def model(self, cancelled: Callable[[], bool] = never) -> Model:
-        self.explore(cancelled)
+        self.number_states(cancelled)
         return model_of(self.outcomes, self.states, self.rules)
 
     def intended_successors(self, states: Array, goal: int = 0) -> tuple[Array, Array]:
@@ -110,7 +112,7 @@ class GridWorld(Layout, Domain):
 
     @cached_property
     def states(self) -> States:
-        return self.explore().states if self._versions or self.has_situations else plain_states(self)
+        return self.number_states().states if self._versions or self.has_situations else plain_states(self)
 
     @property
     def state_count(self) -> int:
@@ -122,7 +124,7 @@ class GridWorld(Layout, Domain):
 
     @property
     def start_situation(self) -> int:
-        return self.explore().start_situations[self._version] if self._versions else 0
+        return self.number_states().start_situations[self._version] if self._versions else 0
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -199,7 +201,7 @@ class GridWorld(Layout, Domain):
             raise InputError(f"the map has no start tile ({Tile.START.symbol})")
 
     def problems(self, cancelled: Callable[[], bool] = never) -> list[Problem]:
-        return find_problems(self, self.explore, cancelled)
+        return find_problems(self, self.number_states, cancelled)
 
     def policy_problems(self, solution: Solution) -> list[Problem]:
         return find_policy_problems(self, self.states, solution)
@@ -213,10 +215,6 @@ class GridWorld(Layout, Domain):
     @property
     def summary(self) -> str:
         return f"A map of {self.width:,} × {self.height:,} tiles, on which the agent moves up, right, down or left."
-
-    @property
-    def has_goal(self) -> bool:
-        return any(kind.ends == "goal" or kind.box for kind in self.used)
 
     @property
     def ending_names(self) -> Mapping[int, str]:

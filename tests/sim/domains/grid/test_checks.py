@@ -56,7 +56,7 @@ def test_sound_maps_pass(tiles, rules):
 
 
 def test_too_many_states_block_running(monkeypatch):
-    monkeypatch.setattr("reloclab.domains.grid.exploration.MAX_STATES", 40_000)
+    monkeypatch.setattr("reloclab.domains.grid.numbering.MAX_STATES", 40_000)
     (problem,) = GridWorld.from_text("SA....\n" + "cccccc\n" * 5, tile={"c": {"reward": 1, "once": True}}).problems()
     assert problem.message.startswith("The map has too many states")
     assert problem.blocks_running

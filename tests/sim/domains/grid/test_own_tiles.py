@@ -6,7 +6,7 @@ import pytest
 
 from grid_reference import Reference, moment_of, random_world
 from reloclab import GridWorld, InputError
-from reloclab.domains.grid import exploration
+from reloclab.domains.grid import numbering
 from reloclab.domains.grid.outcomes import ENDING_MASK, SUCCESSES
 from reloclab.domains.grid.ready_made import ready_made
 from reloclab.engine.episode import Episode
@@ -63,7 +63,7 @@ def test_the_table_follows_the_manual_on_random_maps_of_random_tiles(seeds):
 @pytest.mark.parametrize("active_goals", ["a", "both", "random"])
 def test_the_short_cut_for_built_in_tiles_gives_what_the_search_does(slip, active_goals):
     world = GridWorld.from_text("S.#A\n.XB.\n...S", slip=slip, active_goals=active_goals)
-    quick, searched = world.outcomes, exploration.search_versions((world,), never).outcomes[0]
+    quick, searched = world.outcomes, numbering.search_versions((world,), never).outcomes[0]
     assert np.array_equal(quick.table[searched.playable], searched.table[searched.playable])
     assert np.array_equal(quick.starts, searched.starts)
     assert np.array_equal(quick.can_act[:12], searched.can_act[:12])
@@ -80,15 +80,15 @@ def test_only_situations_that_can_be_reached_are_counted():
     ("row", "cause"), [("c.c.c.c.c.", "45 tiles that pay once"), (".$...$..$.", "27 boxes")], ids=["coins", "boxes"]
 )
 def test_too_many_states_are_refused_with_the_cause(row, cause, monkeypatch):
-    monkeypatch.setattr(exploration, "MAX_STATES", 50_000)
+    monkeypatch.setattr(numbering, "MAX_STATES", 50_000)
     with pytest.raises(InputError, match=f"limit of 50,000.*{cause}"):
-        drawn(" ".join(["S........."] + [row] * 9)).explore()
+        drawn(" ".join(["S........."] + [row] * 9)).number_states()
 
 
 def test_the_search_can_be_cancelled():
     asked = iter(range(9))
     with pytest.raises(Cancelled):
-        drawn(" ".join(["S........."] + [".c.c.c.c.c"] * 9)).explore(lambda: next(asked) == 2)
+        drawn(" ".join(["S........."] + [".c.c.c.c.c"] * 9)).number_states(lambda: next(asked) == 2)
 
 
 def test_situations_have_names():

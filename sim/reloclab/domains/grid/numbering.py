@@ -30,7 +30,7 @@ _NODES_BETWEEN_CHECKS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Exploration:
+class Numbering:
     states: States
     outcomes: tuple[Outcomes, ...]
     start_situations: tuple[int, ...]
@@ -48,7 +48,7 @@ class _Found(NamedTuple):
 
 
 # Sweeps, workers and undo make many equal worlds.
-_explored: WeakValueDictionary[tuple[Layout, ...], Exploration] = WeakValueDictionary()
+_numbered: WeakValueDictionary[tuple[Layout, ...], Numbering] = WeakValueDictionary()
 _refused: deque[tuple[tuple[Layout, ...], str]] = deque(maxlen=4)
 
 
@@ -57,24 +57,24 @@ def plain_states(layout: Layout) -> States:
     return States(layout.height, layout.width, layout.rules.memories, int(layout.rules.hides_goal))
 
 
-def explore(versions: tuple[Layout, ...], cancelled: Callable[[], bool]) -> Exploration:
+def number_states(versions: tuple[Layout, ...], cancelled: Callable[[], bool]) -> Numbering:
     key = tuple(Layout(version.tiles, version.rules, version.kinds) for version in versions)
     if refusal := dict(_refused.copy()).get(key):
         raise InputError(refusal)
-    if (exploration := _explored.get(key)) is None:
+    if (numbering := _numbered.get(key)) is None:
         if len(key) == 1 and not key[0].counts[len(Tile) :].any():
-            exploration = Exploration(plain_states(key[0]), (tabulate_built_in(key[0]),), (0,))
+            numbering = Numbering(plain_states(key[0]), (tabulate_built_in(key[0]),), (0,))
         else:
             try:
-                exploration = search_versions(key, cancelled)
+                numbering = search_versions(key, cancelled)
             except InputError as error:
                 _refused.append((key, str(error)))
                 raise
-        _explored[key] = exploration
-    return exploration
+        _numbered[key] = numbering
+    return numbering
 
 
-def search_versions(versions: tuple[Layout, ...], cancelled: Callable[[], bool]) -> Exploration:
+def search_versions(versions: tuple[Layout, ...], cancelled: Callable[[], bool]) -> Numbering:
     first = versions[0]
     memories = max((version.rules.memories for version in versions), key=len)
     hidden_bits = max(int(version.rules.hides_goal) for version in versions)
@@ -108,7 +108,7 @@ def search_versions(versions: tuple[Layout, ...], cancelled: Callable[[], bool])
         stop_if(cancelled)
         outcomes.append(_tabulate(version, table, states, numbers))
     starts = (int(set_numbers[table.starts[0]]) * len(memories) if len(table.starts) else 0 for table in found)
-    return Exploration(states, tuple(outcomes), tuple(starts))
+    return Numbering(states, tuple(outcomes), tuple(starts))
 
 
 def _search(
@@ -145,7 +145,7 @@ def _search(
     remembers, status = len(layout.rules.memories) > 1, searching.PAUSED
     while status == searching.PAUSED:
         stop_if(cancelled)
-        status = searching.explore(
+        status = searching.expand(
             search, board, memories, remembers, inactive, version, waiting, successors, effects, _NODES_BETWEEN_CHECKS
         )
         waiting = seeds[:0]
