@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 import numpy as np
 
 from reloclab.compiling import Array
+from reloclab.domains.pictures import Axes, as_png
 from reloclab.domains.solver.model import Model, only
 from reloclab.domains.solver.score import score
 from reloclab.domains.solver.solution import Solution, solve
@@ -283,6 +284,15 @@ class Domain(ABC):
     def random_score(self, measure: Measure, max_steps: int, cancelled: Callable[[], bool] = never) -> float | None:
         model = self.model(cancelled)
         return model and score(model, model.all_actions(), measure, max_steps, cancelled)
+
+    # Pictures
+
+    def draw(self, axes: Axes, q: Array | None = None) -> bool:
+        """Draw the world on matplotlib axes, with the greedy policy of these values. Returns whether it could."""
+        return False
+
+    def _repr_png_(self) -> bytes | None:
+        return as_png(self.draw)
 
     # Words and columns
 

@@ -1,6 +1,7 @@
 """A map's outcome table as the solver's model."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,12 +11,12 @@ from reloclab.domains.grid.outcomes import ENDING_MASK, SUCCESSES, Outcomes
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.states import States
 from reloclab.domains.solver.model import Indices, Model, ranges
-from reloclab.errors import InputError
+from reloclab.errors import InputError, never, stop_if
 
 MOST_TELEPORT_OUTCOMES = 30_000_000
 
 
-def model_of(outcomes: Outcomes, states: States, rules: Rules) -> Model:
+def model_of(outcomes: Outcomes, states: States, rules: Rules, cancelled: Callable[[], bool] = never) -> Model:
     if rules.hides_goal and not rules.memory:
         raise InputError(
             "random goals without memory have no exact solution, because the best action then depends on more than "
@@ -27,8 +28,10 @@ def model_of(outcomes: Outcomes, states: States, rules: Rules) -> Model:
     # Visiting one goal in vain shows that the other is active. Before that, either is with chance ½.
     memories = states.locate(np.arange(states.count))[0] % len(states.memories)
     model = _plain_model(by_goal[np.arange(states.count), 1 * (memories == 1)], outcomes, rules)
-    differ = ((by_goal[:, 0] ^ by_goal[:, 1]) & ENDING_MASK > 0) & (memories == 0)[:, None]
-    unsure = np.flatnonzero(differ)
+    stop_if(cancelled)
+    unsure = np.flatnonzero((by_goal[:, 0] ^ by_goal[:, 1]).astype(np.uint8) & ENDING_MASK)
+    unsure = unsure[memories[unsure // by_goal.shape[2]] == 0]
+    stop_if(cancelled)
     either = _decode(by_goal[unsure // by_goal.shape[2], :, unsure % by_goal.shape[2]], outcomes)
     model = model.split(unsure, np.full_like(unsure, 2), np.full(2 * len(unsure), 0.5), *either)
     return _with_teleports(model, outcomes)

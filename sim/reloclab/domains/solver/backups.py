@@ -13,7 +13,7 @@ ENORMOUS = 1e200
 """Stands for infinity in kernels, where it must survive being multiplied by a chance of 0."""
 SETTLED, TIED = 1e-14, 1e-10
 """Relative differences below which a value has stopped changing, and two actions are equally good."""
-_BLOCK = 32
+BLOCK = 32
 # Counting references to the tuple's arrays would make a sweep ten times slower.
 _without_allocation = partial(kernel, allocates=False)
 
@@ -65,62 +65,65 @@ def _finite(model: Model, values: Floats) -> Floats:
     return np.clip(np.where(model.acts, values, 0), -ENORMOUS, ENORMOUS)
 
 
-def block_inputs(model: Model) -> tuple[Indices, Indices]:
-    """States are swept in blocks. Block b reads the values of blocks `inputs[first[b] : first[b + 1]]`."""
-    edges = np.append(model.first[: -1 : _BLOCK * model.rows_per_state], model.first[-1])
-    return _block_inputs(edges, model.successors, len(model.acts))
+class Blocks(NamedTuple):
+    """States are swept in blocks. The values of block b are read by blocks `readers[first[b] : first[b + 1]]`."""
+
+    first: Indices
+    readers: Indices
+    stale: Flags
+    """Whether something that a block reads has changed since it was swept."""
+
+
+def blocks_of(model: Model) -> Blocks:
+    edges = np.append(model.first[: -1 : BLOCK * model.rows_per_state], model.first[-1])
+    sources, readers = _block_links(edges, model.successors, len(model.acts))
+    order = np.argsort(sources, kind="stable")
+    first = np.searchsorted(sources[order], np.arange(len(edges), dtype=np.int32)).astype(np.int32)
+    return Blocks(first, readers[order], np.ones(len(edges) - 1, bool))
 
 
 @kernel
-def _block_inputs(edges: Indices, successors: Indices, states: int) -> tuple[Indices, Indices]:
-    first, inputs = np.zeros(len(edges), np.int32), np.empty(len(successors), np.int32)
+def _block_links(edges: Indices, successors: Indices, states: int) -> tuple[Indices, Indices]:
+    sources, readers = np.empty(len(successors), np.int32), np.empty(len(successors), np.int32)
     last_reader, count = np.full(len(edges), -1, np.int32), 0
     for block in range(len(edges) - 1):
         for outcome in range(edges[block], edges[block + 1]):
-            source = successors[outcome] // _BLOCK
+            source = successors[outcome] // BLOCK
             if successors[outcome] < states and last_reader[source] != block:
-                last_reader[source], inputs[count] = block, source
+                last_reader[source], sources[count], readers[count] = block, source, block
                 count += 1
-        first[block + 1] = count
-    return first, inputs[:count]
+    return sources[:count], readers[:count]
 
 
 @_without_allocation
 def sweep(
     bellman: Bellman,
-    first: Indices,
-    inputs: Indices,
-    changed: Indices,
-    done: int,
-    budget: int,
+    blocks: Blocks,
+    begin: int,
+    end: int,
     rising: bool,
+    stride: float,
     values: Floats,
     policy: Policy,
     worth: Floats,
-) -> tuple[int, int]:
-    """Sweep the blocks whose inputs have just `changed`. Returns the sweeps `done` and the work, or 0 once settled."""
-    work = 0
-    while work < budget:
-        done += 1
-        settled = True
-        for block in range(len(changed)):
-            stale = False
-            for index in range(first[block], first[block + 1]):
-                stale |= changed[inputs[index]] >= done - 1
-            work += 1
-            if stale or done == 1:
-                begin, end = block * _BLOCK, min((block + 1) * _BLOCK, len(policy))
-                work += end - begin
-                for state in range(begin, end):
-                    if _update(bellman, rising, values, policy, uint32(state), worth):
-                        changed[block], settled = done, False
-        if settled:
-            return done, 0
-    return done, work
+) -> int:
+    """Sweep those of these blocks that are stale, and return how many were. A `stride` above 1 overshoots."""
+    swept = 0
+    for block in range(begin, end):
+        if blocks.stale[block]:
+            blocks.stale[block] = changed = False
+            swept += 1
+            for state in range(block * BLOCK, min((block + 1) * BLOCK, len(policy))):
+                changed |= _update(bellman, rising, stride, values, policy, uint32(state), worth)
+            for index in range(blocks.first[block], blocks.first[block + 1] * changed):
+                blocks.stale[blocks.readers[index]] = True
+    return swept
 
 
 @inlined
-def _update(bellman: Bellman, rising: bool, values: Floats, policy: Policy, state: int, worth: Floats) -> bool:
+def _update(
+    bellman: Bellman, rising: bool, stride: float, values: Floats, policy: Policy, state: int, worth: Floats
+) -> bool:
     """When `rising`, values never fall and an action is replaced only for a gain, so that no idle loop can form."""
     best, old = _action_values(bellman, values, state, worth), values[state]
     noise = SETTLED * (abs(best) + bellman.scale)
@@ -129,7 +132,7 @@ def _update(bellman: Bellman, rising: bool, values: Floats, policy: Policy, stat
             if worth[action] == best:
                 policy[state] = action
     new: float = max(best, old) if rising else best
-    values[state] = new
+    values[state] = new + (stride - 1) * (new - old)
     changed: bool = abs(new - old) > noise
     return changed
 

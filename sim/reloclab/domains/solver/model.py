@@ -73,17 +73,22 @@ class Model(NamedTuple):
         """Replace each outcome in `at`, which rises, by `counts` of those listed, which share out its chance."""
         if not len(at):
             return self
-        copies = np.ones(len(self.successors), np.int32)
-        copies[at] = counts
-        offsets = np.concatenate([[0], np.cumsum(copies)])
-        places, first = ranges(offsets[at], counts), offsets[self.first].astype(np.int32)
-        all_successors, all_kinds = self.successors.repeat(copies), self.kinds.repeat(copies)
+        added = np.concatenate([[0], np.cumsum(counts - 1)])
+        places, first = (
+            ranges(at + added[:-1], counts),
+            (self.first + added[np.searchsorted(at, self.first)]).astype(np.int32),
+        )
+        all_successors, all_kinds = (
+            np.insert(each, at.repeat(counts - 1), 0) for each in (self.successors, self.kinds)
+        )
         all_successors[places], all_kinds[places] = successors, kinds
 
         # The rows concerned get lines of their own.
         rows = np.unique(np.searchsorted(self.first, at, side="right") - 1)
         before, after = self.first[rows + 1] - self.first[rows], first[rows + 1] - first[rows]
-        copied = ranges(self.lines[rows], before).repeat(copies[ranges(self.first[rows], before)])
+        copies = np.ones(before.sum(), np.int64)
+        copies[np.searchsorted(ranges(self.first[rows], before), at)] = counts
+        copied = ranges(self.lines[rows], before).repeat(copies)
         weights = np.ones(len(copied))
         weights[np.searchsorted(ranges(first[rows], after), places)] = shares
         lines = self.lines.copy()

@@ -1,10 +1,12 @@
 """Optimal values. At γ = 1, a value is the limit of the discounted values as γ rises to 1."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from reloclab.domains.solver.backups import expect
 from reloclab.domains.solver.graph import Graph, Routes, exits_at
-from reloclab.domains.solver.iteration import Iteration
+from reloclab.domains.solver.iteration import FAR_SIGHTED, Iteration
 from reloclab.domains.solver.linear import mean_rewards
 from reloclab.domains.solver.model import Flags, Floats, Model, Policy, has_any
 
@@ -18,10 +20,7 @@ def optimum(graph: Graph) -> tuple[Floats, Policy]:
     model = graph.model
     available = model.all_actions()
     if model.discount < 1:
-        routes = _routes_everywhere(graph)
-        iteration = Iteration(model, routes, graph.cancelled)
-        values = iteration.improve(_discounted_bounds(model, routes, model.discount), model.discount, _patience(routes))
-        return _spread(routes, values, iteration.policy)
+        return _discounted(graph)
     if (model.rewards[~model.ends] < 0).all():
         return _without_gainful_loops(graph, available, np.zeros_like(available))
 
@@ -33,6 +32,23 @@ def optimum(graph: Graph) -> tuple[Floats, Policy]:
         limits, choices = _vanishing_discount(graph, near_gain)
         values[near_gain], policy[near_gain] = limits[near_gain], choices[near_gain]
     return values, policy
+
+
+def _discounted(graph: Graph) -> tuple[Floats, Policy]:
+    model, discount = graph.model, graph.model.discount
+    if discount < FAR_SIGHTED:
+        # Far from any goal, a state is often worth exactly a typical step's reward for ever. An exit's advantage over
+        # that fades with each step, and one that has none is no place to sweep from.
+        sample = np.flatnonzero(model.acts)[:: 1 + len(model.acts) // 1001].astype(np.int32)
+        rewards = np.sort(expect(model.restricted(sample), model.rewards).max(axis=1))
+        wandering = rewards[len(rewards) // 2] / (1 - discount) if len(rewards) else 0.0
+        routes = _routes_everywhere(graph, lambda paid: np.log(np.maximum(paid - wandering, 1e-300)) / (1 - discount))
+        guess = np.full(len(routes.order), wandering)
+    else:
+        routes = _routes_everywhere(graph)
+        guess = _discounted_bounds(model, routes, discount)
+    iteration = Iteration(model, routes, graph.cancelled)
+    return _spread(routes, iteration.improve(guess, discount, _patience(routes)), iteration.policy)
 
 
 def _without_gainful_loops(graph: Graph, allowed: Flags, idle: Flags) -> tuple[Floats, Policy]:
@@ -82,10 +98,12 @@ def _vanishing_discount(graph: Graph, among: Flags) -> tuple[Floats, Policy]:
     return _spread(routes, np.where(unbounded, np.copysign(np.inf, growth), values), policy)
 
 
-def _routes_everywhere(graph: Graph) -> Routes:
-    """Routes to an ending, followed by the states that have none."""
+def _routes_everywhere(graph: Graph, in_steps: Callable[[Floats], Floats] | None = None) -> Routes:
+    """Routes to an ending, followed by the states that have none. `in_steps` says how far a reward is worth going."""
     model, available = graph.model, graph.model.all_actions()
-    order, policy = graph.routes(available, graph.exits(available, model.ends), step_cost=_step_cost(model))
+    exits = graph.exits(available, model.ends)
+    worth = in_steps(exits.rewards) if in_steps else exits.rewards / _step_cost(model)
+    order, policy = graph.routes(available, exits._replace(rewards=worth), step_cost=1.0)
     cut_off = np.flatnonzero((policy < 0) & model.acts).astype(np.int32)
     policy[cut_off] = 0
     return Routes(np.concatenate([order, cut_off]), policy)

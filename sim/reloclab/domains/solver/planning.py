@@ -16,7 +16,7 @@ from reloclab.errors import never, stop_if
 
 Algorithm = Literal["value_iteration", "policy_evaluation", "policy_iteration"]
 ALGORITHMS: tuple[Algorithm, ...] = get_args(Algorithm)
-SETTLED = 1e-4
+SETTLED = 1e-7
 """The values have settled once a sweep changes none by more than this share of the largest."""
 LONGEST_EVALUATION = 500
 """Without a discount, a policy that never ends has values that never settle. It is improved after so many sweeps."""
@@ -118,19 +118,16 @@ class Plan:
     @cached_property
     def improves_next(self) -> bool:
         """Whether policy iteration's next move is to change the policy."""
-        if self.algorithm != "policy_iteration" or not self._evaluated:
+        evaluated = self.settled or (self.evaluations >= LONGEST_EVALUATION and not self.updated)
+        if self.algorithm != "policy_iteration" or not evaluated:
             return False
         return bool((self.policy & ~self.greedy)[self.model.acts].any())
 
     @property
-    def _evaluated(self) -> bool:
-        return self.settled or (self.evaluations >= LONGEST_EVALUATION and not self.updated)
-
-    @property
     def finished(self) -> bool:
         """Further sweeps are allowed, but change little."""
-        evaluated = self._evaluated if self.algorithm == "policy_iteration" else self.settled
-        return evaluated and not self.improves_next
+        gives_up = self.algorithm == "policy_iteration" and self.evaluations >= 10 * LONGEST_EVALUATION
+        return (self.settled or gives_up) and not self.improves_next
 
     def sweep(self) -> Self:
         """Finish the sweep under way, or make a whole one, or else improve the policy if that is due."""
