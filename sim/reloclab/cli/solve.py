@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from reloclab.domains.solver.backups import best_actions
-    from reloclab.domains.solver.planning import Plan
+    from reloclab.domains.solver.planning import PlanningState
     from reloclab.domains.solver.solution import policy_values, solve
     from reloclab.experiments.export.value_tables import read_policy, value_lines
 
@@ -41,7 +41,9 @@ def run(arguments: Namespace) -> None:
         policy = model.all_actions() if is_random else read_policy(Path(arguments.policy), world, model)
 
     if sweeps is not None:
-        plan = Plan.begin(model, "value_iteration" if policy is None else "policy_evaluation", policy).after(sweeps)
+        plan = PlanningState.begin(model, "value_iteration" if policy is None else "policy_evaluation", policy).after(
+            sweeps
+        )
         values, best = plan.values, plan.greedy
     elif policy is not None:
         values = policy_values(model, policy)

@@ -9,9 +9,8 @@ import numpy as np
 
 from reloclab.compiling import Array, kernel, uint32
 from reloclab.compiling.mistakes import blame
-from reloclab.domains.domain import CONTINUES, CUT, Domain, Dynamics, Problem
+from reloclab.domains.domain import CONTINUES, CUT, MAX_ACTIONS, Domain, Dynamics, Problem
 from reloclab.domains.registry import DOMAINS, parse_domain
-from reloclab.domains.tables.table import MAX_ACTIONS
 from reloclab.errors import Cancelled, InputError, never, stop_if
 from reloclab.numbers import format_number
 

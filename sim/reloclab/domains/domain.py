@@ -22,6 +22,8 @@ Measure = Literal["return", "negative_steps", "successful_steps"]
 State = Any
 """A NamedTuple of numbers of one type that holds everything about a moment in an episode."""
 
+MAX_ACTIONS, MAX_STATES = 64, 4_000_000
+
 CONTINUES = 0
 """A step's ending when the episode goes on. A domain numbers its own endings from 1."""
 CUT = 255
@@ -37,7 +39,7 @@ class Dynamics(Protocol):
     def start(self, bits: int) -> State: ...
 
     def step(self, state: State, action: int, bits: int) -> tuple[State, float, int]:
-        """The next state, the reward and the ending. It has no loops or calls, so that it runs in vector lanes."""
+        """The next state, the reward and the ending. It is fastest with no branches, loops or calls."""
 
     def final_reward(self, ending: int, key: int) -> float:
         """What an ending adds to its step's reward."""
@@ -102,7 +104,6 @@ class Domain(ABC):
     title: ClassVar[str] = "World"
     file_kind: ClassVar[str] = ""
     """The `kind` in a file that holds the world alone, if that is not its own."""
-    default_alpha: ClassVar[float] = 0.1
     default_reading: ClassVar[Literal["literal", "fitted"]] = "fitted"
     """How In Trouble reads the paper here."""
     measures: ClassVar[tuple[Measure, ...]] = ("return", "negative_steps")
@@ -188,7 +189,7 @@ class Domain(ABC):
 
     def suggestion(self) -> Suggestion:
         """It is asked for often, so it must be quick or cached, and must not raise for an unfinished world."""
-        return Suggestion(alpha=self.default_alpha)
+        return Suggestion()
 
     # Checks
 

@@ -1,5 +1,6 @@
 """The kinds of domain, and the tables and files that hold one."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from reloclab.settings import Registry
 FORMAT = 2
 DOMAINS: Registry[Domain] = Registry(GridWorld, Bicycle, GymTable, TableWorld, RiverSwim, DeepSea)
 _DEFAULT_KIND = GridWorld.kind
+_PAIR = re.compile(r"\[\n +(-?\d[\d.e+-]*),\n +(-?\d[\d.e+-]*),\n *\]")
+"""tomli-w spreads a point over four lines."""
 
 
 def parse_domain(given: object, folder: Path = Path()) -> Domain:
@@ -25,9 +28,13 @@ def parse_domain(given: object, folder: Path = Path()) -> Domain:
     if not isinstance(given, dict):
         raise InputError("an experiment needs a [domain] table")
     table = fold_keys(given)
+    return _kind_named(table.pop("kind", _DEFAULT_KIND)).from_table(table, folder)
+
+
+def _kind_named(given: object) -> type[Domain]:
+    name = str(given).strip().lower()
     with naming("kind"):
-        kind = DOMAINS.find(table.pop("kind", _DEFAULT_KIND))
-    return kind.from_table(table, folder)
+        return next((kind for kind in DOMAINS.values() if name and kind.file_kind == name), None) or DOMAINS.find(given)
 
 
 def built_in_worlds() -> dict[str, Path]:
@@ -46,14 +53,12 @@ def load_world(source: str | Path, folder: Path = Path()) -> Domain:
 
 def parse_world(document: dict[str, Any], folder: Path = Path()) -> Domain:
     table = {key: value for key, value in document.items() if key != "format"}
-    name = str(table.pop("kind", _DEFAULT_KIND)).strip().lower()
-    with naming("kind"):
-        kind = next((kind for kind in DOMAINS.values() if name and kind.file_kind == name), None) or DOMAINS.find(name)
-    return kind.from_document(table, folder)
+    return _kind_named(table.pop("kind", _DEFAULT_KIND)).from_document(table, folder)
 
 
 def format_world(world: Domain) -> str:
-    return tomli_w.dumps({"format": world.file_format, **world.to_document()}, multiline_strings=True)
+    text = tomli_w.dumps({"format": world.file_format, **world.to_document()}, multiline_strings=True)
+    return _PAIR.sub(r"[\1, \2]", text)
 
 
 def save_world(world: Domain, path: str | Path) -> None:

@@ -12,18 +12,18 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numba.extending import overload
 from numba.np.unsafe.ndarray import to_fixed_tuple
+from pydantic import ConfigDict
 
 from reloclab.compiling import Array, constant, int64, part, uint32, users_part
 from reloclab.compiling.content import is_users
 from reloclab.compiling.mistakes import CodeError, at_line, blame
 from reloclab.domains.checker import check_steps
-from reloclab.domains.domain import CUT, Domain, Measure, Problem, Suggestion, Variable, discount_setting
+from reloclab.domains.domain import CUT, MAX_STATES, Domain, Measure, Problem, Suggestion, Variable, discount_setting
 from reloclab.errors import never
 from reloclab.numbers import format_number
 from reloclab.settings import Settings
 
 GOAL, FAILURE = 1, 2
-MOST_STATES = 4_000_000
 Numbers = tuple[float, ...]
 
 
@@ -33,6 +33,9 @@ class Simulator(Settings, Domain):
     A state is a tuple of numbers that begins with the variables. Any numbers after them are hidden from the learner.
     `start` and `step` are compiled, and can use the class's numbers, its settings and its other methods.
     """
+
+    # Plain constants, such as POWER = 0.001, are not settings.
+    model_config = ConfigDict(ignored_types=(int, float, str, tuple, list, np.ndarray))
 
     kind: ClassVar[str]
     title: ClassVar[str] = "Simulator"
@@ -86,7 +89,7 @@ class Simulator(Settings, Domain):
             tuple(float(variable.low) for variable in self.variables),
             tuple(n / (each.high - each.low) for n, each in zip(self.bin_counts, self.variables, strict=True)),
             tuple(map(int, self.bin_counts)),
-            CUT if self.measures[0] == "successful_steps" else GOAL,
+            GOAL if self._aims_for_goal else CUT,
         )
 
     def check_ready(self) -> None:
@@ -106,8 +109,8 @@ class Simulator(Settings, Domain):
             or min(self.bin_counts) < 1
         ):
             raise CodeError(f"{name}: bins must be a tuple with a positive number for each variable")
-        if self.state_count > MOST_STATES:
-            raise CodeError(f"{name}: its bins make {self.state_count:,} states, and the limit is {MOST_STATES:,}")
+        if self.state_count > MAX_STATES:
+            raise CodeError(f"{name}: its bins make {self.state_count:,} states, and the limit is {MAX_STATES:,}")
         first = self._first_state()
         result = _call(self.step, first, 0, 0)
         if not (isinstance(result, tuple) and len(result) == 3 and _are_numbers(result[1:])):
@@ -130,6 +133,15 @@ class Simulator(Settings, Domain):
     @property
     def file_format(self) -> int:
         return 2
+
+    @property
+    def _aims_for_goal(self) -> bool:
+        """Where the first measure counts the steps before a failure, success is lasting to the end of a test."""
+        return self.measures[0] != "successful_steps"
+
+    @property
+    def has_goal(self) -> bool:
+        return self._aims_for_goal and "GOAL" in self.step.__code__.co_names
 
     @property
     def ending_names(self) -> Mapping[int, str]:
@@ -231,7 +243,10 @@ def _as_number(value: object) -> object:
     """What compiled code can hold, or else None."""
     if isinstance(value, np.ndarray):
         return constant(value.view())
-    return value if isinstance(value, Real) or _are_numbers(value) else None
+    if isinstance(value, list | tuple) and _are_numbers(tuple(value)):
+        # Compiled code can index a tuple only if its numbers are of one type.
+        return tuple(np.array(value).tolist())
+    return value if isinstance(value, Real) else None
 
 
 def _are_numbers(given: Any) -> bool:

@@ -64,13 +64,14 @@ class Walk(Simulator):
     actions = ("back", "on")
     variables = (Variable("x", 0, 4),)
     bins = (4,)
-    gamma: float = 0.5
+    gamma = 0.5
+    STRIDES = (-1, 1.0)
 
     def start(self, bits):
         return 0, 0
 
     def stride(self, action):
-        return 2 * action - 1
+        return self.STRIDES[action]
 
     def step(self, state, action, bits):
         x, count = state
@@ -81,6 +82,7 @@ def test_a_state_may_hide_numbers_from_the_learner():
     episode = Episode(Walk())
     assert [episode.step(action) for action in (1, 1, 0)] == [0.5] * 3
     assert (episode.snapshot.tolist(), episode.observation, episode.ending) == ([1, 3], 1, FAILURE)
+    assert Walk().discount == Walk.parse(Walk().model_dump()).gamma == 0.5 and Walk(gamma=1).discount == 1
     assert Walk().describe_state(episode.snapshot) == "(x 1)"
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reloclab.domains.solver.model import Flags, Floats, Model
-from reloclab.domains.solver.planning import Algorithm, Plan
+from reloclab.domains.solver.planning import Algorithm, PlanningState
 from reloclab.domains.solver.solution import policy_values, solve
 from reloclab.errors import never, stop_if
 
@@ -31,12 +31,14 @@ class Planner:
     """One thread at a time may use it. A move that is cancelled leaves it as it was."""
 
     def __init__(self, model: Model, algorithm: Algorithm, policy: Flags | None = None) -> None:
-        self.plan = Plan.begin(model, algorithm, policy)
+        self.plan = PlanningState.begin(model, algorithm, policy)
         self.first_policy = self.plan.policy
         self.points: list[Point] = []
         self.altered = False
         """Whether the rules or the policy changed on the way, so that sweeping again would not lead here."""
-        self._earlier: deque[Plan] = deque(maxlen=min(_HISTORY_BYTES // (12 * len(model.acts)), _LONGEST_HISTORY))
+        self._earlier: deque[PlanningState] = deque(
+            maxlen=min(_HISTORY_BYTES // (12 * len(model.acts)), _LONGEST_HISTORY)
+        )
         self._exact: tuple[Model, Flags | None, Floats] | None = None
 
     @property
@@ -44,7 +46,7 @@ class Planner:
         return bool(self.plan.updated or self._earlier)
 
     def restart(self, algorithm: Algorithm | None = None) -> None:
-        self.plan = Plan.begin(self.plan.model, algorithm or self.plan.algorithm, self.first_policy)
+        self.plan = PlanningState.begin(self.plan.model, algorithm or self.plan.algorithm, self.first_policy)
         self.points, self.altered = [], False
         self._earlier.clear()
 
@@ -96,11 +98,11 @@ class Planner:
         policy[states] = self.first_policy[states] = actions
         self._alter(self.plan.changed(policy=policy))
 
-    def _alter(self, plan: Plan) -> None:
+    def _alter(self, plan: PlanningState) -> None:
         self.altered |= bool(self.plan.sweeps or self.plan.updated)
         self.plan = plan
 
-    def _move_to(self, plan: Plan, cancelled: Callable[[], bool]) -> None:
+    def _move_to(self, plan: PlanningState, cancelled: Callable[[], bool]) -> None:
         if not plan.updated:
             error = self._error(plan, cancelled)
             self.points.append(Point(plan.sweeps, plan.change, error, plan.improvements))
@@ -108,7 +110,7 @@ class Planner:
             self._earlier.append(replace(self.plan, updated=0))
         self.plan = plan
 
-    def _error(self, plan: Plan, cancelled: Callable[[], bool]) -> float:
+    def _error(self, plan: PlanningState, cancelled: Callable[[], bool]) -> float:
         model, policy = plan.model, plan.policy if plan.algorithm == "policy_evaluation" else None
         if len(plan.order) > MOST_STATES_SOLVED:
             return np.nan

@@ -42,7 +42,7 @@ class Backup(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class PlanningState:
     """A moment in planning. Each move gives a new one, so going back is keeping the old."""
 
     model: Model

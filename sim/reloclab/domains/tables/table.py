@@ -9,14 +9,14 @@ from typing import Any, Self
 import numpy as np
 
 from reloclab.compiling import Array, constant
-from reloclab.domains.domain import CONTINUES
+from reloclab.domains.domain import CONTINUES, MAX_ACTIONS, MAX_STATES
 from reloclab.domains.solver.graph import reachable
 from reloclab.domains.solver.model import Flags, Model
 from reloclab.domains.tables.dynamics import FAILED, SUCCEEDED, TableDynamics
 from reloclab.errors import InputError
 from reloclab.settings import LARGEST_NUMBER
 
-MAX_ACTIONS, MAX_STATES, MAX_OUTCOMES = 64, 4_000_000, 50_000_000
+MAX_OUTCOMES = 50_000_000
 _TOLERANCE = 1e-5
 
 

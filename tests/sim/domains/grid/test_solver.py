@@ -16,8 +16,10 @@ from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.solver import optimal_score, solve
 from reloclab.domains.grid.tiles import format_tiles
 from reloclab.domains.grid.world import GridWorld
+from reloclab.domains.solver import iteration, linear
 from reloclab.domains.solver.backups import action_values
-from reloclab.errors import Cancelled, InputError
+from reloclab.domains.solver.solution import policy_values
+from reloclab.errors import Cancelled, InputError, never
 
 MOVES = [(0, -1), (1, 0), (0, 1), (-1, 0)]
 INF = np.inf
@@ -174,7 +176,7 @@ def test_the_papers_maze_has_the_value_that_quantecon_gives():
 )
 def test_endless_episodes(tiles, rules, values, remark):
     solution = solve(GridWorld.from_text(tiles, **{"slip_probability": 0} | rules))
-    assert solution.values[~np.isnan(solution.values)].tolist() == values
+    assert solution.values[~np.isnan(solution.values)].tolist() == pytest.approx(values, abs=1e-12)
     assert remark in " ".join(solution.remarks)
 
 
@@ -213,6 +215,32 @@ def test_maps_of_random_tiles_agree_with_high_precision_policy_iteration(gamma):
         found = {moment_of(world, state): solution.values[state] for state in np.flatnonzero(solution.reachable)}
         expected = dict(zip(table, exact(world, list(table), results=results)[0], strict=True))
         assert found == pytest.approx(expected, rel=1e-6, abs=1e-6), seed
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {},
+        {"slip_probability": 0.9},
+        {"slip_probability": 0.9, "slip": "sideways"},
+        {"slip_probability": 0.9, "gamma": 0.9995},
+        {"gamma": 0.99, "active_goals": "random", "slip": "diagonal"},
+    ],
+)
+def test_the_ways_of_solving_large_maps_give_the_same_values(monkeypatch, rules):
+    tiles = np.random.default_rng(1).choice([0, 5], (70, 70), p=[0.95, 0.05] if "active_goals" in rules else [1, 0])
+    tiles[0, 0], tiles[-1, -1], tiles[0, -1] = 2, 3, 4
+    world = GridWorld(tiles, Rules(**rules))
+    usual = world.solve()
+    monkeypatch.setattr(iteration, "_WINDOW", 16)
+    monkeypatch.setattr(linear, "_BLOCK_SIZE", 500)
+    assert world.solve().values == pytest.approx(usual.values, rel=1e-9, nan_ok=True)
+    assert policy_values(usual.model, usual.best) == pytest.approx(usual.values, rel=1e-6, nan_ok=True)
+    process = usual.model.following(usual.best)
+    if world.discount < 1:
+        assert linear.evaluate(process, world.discount, never)[process.acts] == pytest.approx(
+            usual.values[process.acts]
+        )
 
 
 def test_a_map_with_nowhere_to_stand_has_no_values():

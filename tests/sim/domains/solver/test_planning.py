@@ -5,7 +5,7 @@ import pytest
 
 from reloclab import GridWorld, RiverSwim, load_map, save_map
 from reloclab.cli import main
-from reloclab.domains.solver.planning import Plan
+from reloclab.domains.solver.planning import PlanningState
 
 # Sutton and Barto's examples 3.5 and 4.1.
 JUMPS = GridWorld.from_text(
@@ -88,7 +88,7 @@ def test_solve_takes_an_experiment_and_prints_the_checks(capsys, tmp_path):
 
 
 def test_states_one_at_a_time_make_the_same_sweep():
-    begun = plan = Plan.begin(load_map("russell-norvig").model()).after(2)
+    begun = plan = PlanningState.begin(load_map("russell-norvig").model()).after(2)
     for count in range(1, 9):
         plan = plan.step()
         assert np.array_equal(plan.values[plan.order[:count]], begun.sweep().values[plan.order[:count]])
@@ -97,7 +97,7 @@ def test_states_one_at_a_time_make_the_same_sweep():
 
 
 def test_a_backup_holds_the_numbers_of_its_sum():
-    backup = Plan.begin(load_map("russell-norvig").model()).after(1).backup(2)
+    backup = PlanningState.begin(load_map("russell-norvig").model()).after(1).backup(2)
     assert [tuple(term) for term in backup.terms[1]] == [
         pytest.approx(term) for term in [(0.8, 0.96, 3, None), (0.1, -0.04, 2, 0.76), (0.1, -0.04, 6, -0.04)]
     ]
@@ -107,7 +107,7 @@ def test_a_backup_holds_the_numbers_of_its_sum():
 @pytest.mark.parametrize("world", [JUMPS, CORNERS, load_map("russell-norvig")], ids=["jumps", "corners", "4x3"])
 def test_policy_iteration_ends_at_the_optimum_even_from_a_policy_that_never_ends(world):
     model = world.model()
-    plan = Plan.begin(model, "policy_iteration", model.all_actions() & (np.arange(4) == 3))
+    plan = PlanningState.begin(model, "policy_iteration", model.all_actions() & (np.arange(4) == 3))
     while not plan.finished:
         plan = plan.sweep()
     best = world.solve()
@@ -118,5 +118,7 @@ def test_policy_iteration_ends_at_the_optimum_even_from_a_policy_that_never_ends
 
 def test_the_rules_can_change_between_sweeps():
     corridor = GridWorld.from_text("S.A", slip_probability=0)
-    plan = Plan.begin(corridor.model()).sweep().changed(model=corridor.changed(step_reward=-10).model()).sweep()
+    plan = (
+        PlanningState.begin(corridor.model()).sweep().changed(model=corridor.changed(step_reward=-10).model()).sweep()
+    )
     assert plan.values[:2].tolist() == [-10, -9]

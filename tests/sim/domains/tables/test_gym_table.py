@@ -31,10 +31,9 @@ def test_a_table_that_changes_under_its_id_is_never_answered_with_old_runs(regis
     register(desc=["SHG"], is_slippery=False)
     second = GymTable(id="Own-v0")
     assert first != second
-    try:
-        assert run_experiment(short(second), tmp_path, workers=1).curves(0, "performance").tolist() == [[0], [0]]
-    except InputError as error:
-        assert "changed" in str(error)
+    assert run_experiment(short(second), workers=1).curves(0, "performance").tolist() == [[0], [0]]
+    with pytest.raises(InputError, match="holds a different experiment"):
+        run_experiment(short(second), tmp_path, workers=1)
 
 
 def test_registered_wrappers_apply_or_are_refused(register):

@@ -11,7 +11,7 @@ from reloclab.compiling import Array
 from reloclab.domains.grid.solver import action_bits
 from reloclab.domains.grid.world import GridWorld
 from reloclab.domains.solver.planner import Planner, Point
-from reloclab.domains.solver.planning import Plan
+from reloclab.domains.solver.planning import PlanningState
 from reloclab.errors import InputError
 from reloclab_app.model.view_state import ViewState
 from reloclab_app.services.tasks import Task, Tasks
@@ -25,7 +25,7 @@ Move = Callable[[Planner, Callable[[], bool]], object]
 @dataclass(frozen=True)
 class Shown:
     world: GridWorld
-    plan: Plan
+    plan: PlanningState
     """Its values and backups have been worked out."""
     arrows: Array
     points: list[Point]

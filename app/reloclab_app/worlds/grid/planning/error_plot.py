@@ -17,7 +17,8 @@ class ErrorPlot(Plot):
     """Where there are no exact values to compare with, it plots each sweep's largest change."""
 
     def __init__(self) -> None:
-        super().__init__("Sweeps", "Largest error")
+        super().__init__("", "")
+        self.setAccessibleName("The largest error after each sweep")
         self.getAxis("bottom").setHeight(22)
         self.setMouseEnabled(False, False)
         self.curve = self.plot(symbolSize=5, symbolPen=None, connect="finite")
@@ -31,12 +32,13 @@ class ErrorPlot(Plot):
         self.curve.setSymbolBrush(theme.colours().accent)
         self.improvements.setSymbolBrush(theme.colours().spotlight)
 
-    def show_points(self, points: Sequence[Point]) -> None:
+    def show_points(self, points: Sequence[Point]) -> str:
+        """Returns a caption."""
         sweeps, changes, errors, improvements = np.array(points, float).reshape(-1, len(Point._fields)).T
         name, heights = ("error", errors) if not len(points) or np.isfinite(errors[-1]) else ("change", changes)
         latest = f": {format_number(heights[-1], 3)}" if len(points) and np.isfinite(heights[-1]) else ""
-        self.set_labels("", "", f"Largest {name} by sweep{latest}")
         self.curve.setData(sweeps, heights, symbol="o" if len(points) <= _MOST_DOTS else None)
         improved = np.flatnonzero(np.diff(improvements, prepend=improvements[:1]))
         self.improvements.setData(sweeps[improved], errors[improved] if name == "error" else np.zeros(len(improved)))
         self.setRange(xRange=(0, sweeps.max(initial=5)), yRange=(0, heights[np.isfinite(heights)].max(initial=0) or 1))
+        return f"Largest {name} by sweep{latest}"

@@ -83,7 +83,7 @@ class PlanningPanel(QFrame):
         self.algorithm.setObjectName("plan_algorithm")
         self.algorithm.setAccessibleName("Algorithm")
         self.algorithm.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.counter = Elided(role="heading")
+        self.counter, self.caption = Elided(role="heading"), Elided(role="muted")
         self.backup = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True, alignment=Qt.AlignmentFlag.AlignTop)
         self._lay_out()
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -115,7 +115,7 @@ class PlanningPanel(QFrame):
         ]
         if is_open and self.plot is None:
             self.plot = ErrorPlot()
-            self._body.addWidget(self.plot, 2)
+            self._figures.addWidget(self.plot, 1)
         self.shown.setChecked(is_open)
         self.setVisible(is_open)
         self.pause()
@@ -133,7 +133,7 @@ class PlanningPanel(QFrame):
         self._writing.shut_down()
 
     def _lay_out(self) -> None:
-        column, bar, self._body = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
+        column, bar, body, self._figures = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout(), QVBoxLayout()
         column.setContentsMargins(10, 6, 10, 6)
         bar.addWidget(self.algorithm)
         for action in (*self.moves.values(), self.play, self.paint):
@@ -142,21 +142,25 @@ class PlanningPanel(QFrame):
                 self._next_policy = button
             if action in list(self.moves.values())[:3]:
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
-        bar.addSpacing(8)
-        bar.addWidget(self.counter, 1)
+        bar.addStretch()
         scroller = QScrollArea(
             widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus
         )
         scroller.setWidget(self.backup)
         self.backup.setAutoFillBackground(False)
         scroller.viewport().setAutoFillBackground(False)
-        self._body.addWidget(scroller, 5)
+        words_column = QVBoxLayout()
+        words_column.addWidget(self.counter)
+        words_column.addWidget(scroller)
+        self._figures.addWidget(self.caption)
+        body.addLayout(words_column, 7)
+        body.addLayout(self._figures, 3)
         self.plot: ErrorPlot | None = None
         column.addLayout(bar)
-        column.addLayout(self._body)
+        column.addLayout(body)
 
     def sizeHint(self) -> QSize:
-        return QSize(600, round(12.5 * self.fontMetrics().height()))
+        return QSize(600, round(13 * self.fontMetrics().height()))
 
     def _toggle(self, is_open: bool) -> None:
         self.set_view_state({"algorithm": self.algorithm.value()} if is_open else {})
@@ -173,6 +177,7 @@ class PlanningPanel(QFrame):
         algorithm = self.algorithm.value()
         self._move(lambda planner, _: planner.restart(algorithm))
         self._choose_brush(self.paint.isChecked() and algorithm != "value_iteration")
+        self._show()
 
     def _play(self, playing: bool) -> None:
         self.play.setChecked(playing)
@@ -219,7 +224,7 @@ class PlanningPanel(QFrame):
         self.heat.visible, self.arrows.visible = (each.isChecked() for each in self._solution.layer_actions.values())
         self.counter.setText(shown.progress if shown else "" if self.planner.refusal else "Preparing…")
         if self.plot:
-            self.plot.show_points(shown.points if shown else [])
+            self.caption.setText(self.plot.show_points(shown.points if shown else []))
         if shown:
             world, situation = shown.world, self._situation(shown.world)
             self._states = world.states_in(situation)

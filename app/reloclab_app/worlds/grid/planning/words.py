@@ -3,7 +3,7 @@
 import html
 
 from reloclab.domains.grid.world import GridWorld
-from reloclab.domains.solver.planning import Algorithm, Plan, Term
+from reloclab.domains.solver.planning import Algorithm, PlanningState, Term
 from reloclab.numbers import format_number
 
 TITLES: dict[Algorithm, str] = {
@@ -14,7 +14,7 @@ TITLES: dict[Algorithm, str] = {
 _MOST_TERMS = 6
 
 
-def progress(plan: Plan) -> str:
+def progress(plan: PlanningState) -> str:
     parts = [f"Sweep {plan.sweeps:,}"]
     if plan.updated:
         parts = [f"Sweep {plan.sweeps + 1:,}, state {plan.updated:,} of {len(plan.order):,}"]
@@ -27,7 +27,7 @@ def progress(plan: Plan) -> str:
     return " · ".join(parts)
 
 
-def backup_text(plan: Plan, world: GridWorld, state: int) -> str:
+def backup_text(plan: PlanningState, world: GridWorld, state: int) -> str:
     """As rich text: a line for each action, and one for the result."""
     backup, (_, y, x) = plan.backup(state), world.locate_states(state)  # type: ignore[arg-type]
     rows = []
@@ -49,7 +49,7 @@ def backup_text(plan: Plan, world: GridWorld, state: int) -> str:
     else:
         result = f"the policy's move, {world.action_names[backup.counted[0]]}"
     heading = f"In sweep {plan.sweeps + 1:,}, V({x}, {y}) ← {result} = <b>{format_number(backup.result)}</b>"
-    rule = "Each move is worth the sum of chance × (reward + γ × the next tile's value before this sweep)."
+    rule = "Each move is worth the sum of chance × (reward + γ × the next tile's old value)."
     return f"{heading}<br>{rule}<table cellspacing=2>{''.join(rows)}</table>"
 
 
