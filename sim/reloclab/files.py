@@ -1,6 +1,7 @@
 """Reading users' files within the size limit, and writing files whole or not at all."""
 
 import errno
+import logging
 import os
 import re
 import shutil
@@ -14,6 +15,7 @@ from typing import Any
 from reloclab.errors import InputError
 
 MAX_FILE_BYTES = 32 * 2**20
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns that an empty file could not be decoded.
 
 
 @contextmanager
