@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--statistic", default="mean", help="what a table or a heat map holds, such as late, arrival or iqm")
     add("--decimal-comma", action="store_true", help="a CSV with 0,5 and semicolons")
     add = parser.add_argument_group("figures").add_argument
-    add("--figure", choices=("curves", "heat-map", "tuning", "aggregate"), default="curves", help="which to draw")
+    add("--figure", choices=("curves", "heat-map", "tuning", "aggregate", "worlds"), default="curves")
     add("--only", metavar="NAME=VALUE", action="append", default=[], help="choose curves: method=Bored or cost=5")
     add("--width", metavar="CM", type=number, help="the figure's width")
     add("--height", metavar="CM", type=number, help="the figure's height")
@@ -88,7 +88,7 @@ def _plot(arguments: Namespace, studies: "list[Results]") -> "Plot":
 
 def _draw(arguments: Namespace, studies: "list[Results]", plot: "Plot") -> None:
     from reloclab.experiments.analysis.heatmaps import heat_maps
-    from reloclab.experiments.export.comparison_figures import save_aggregate, save_sensitivity
+    from reloclab.experiments.export.comparison_figures import save_aggregate, save_sensitivity, save_worlds
     from reloclab.experiments.export.figures import save_curves, save_heat_map
     from reloclab.experiments.export.style import FigureStyle
 
@@ -100,7 +100,8 @@ def _draw(arguments: Namespace, studies: "list[Results]", plot: "Plot") -> None:
     elif arguments.figure == "heat-map":
         save_heat_map(heat_maps(studies[0], arguments.statistic, plot.quantity), path, style)
     else:
-        (save_sensitivity if arguments.figure == "tuning" else save_aggregate)(studies[0], path, style)
+        save = {"tuning": save_sensitivity, "aggregate": save_aggregate, "worlds": save_worlds}[arguments.figure]
+        save(studies[0], path, style)
 
 
 def _hidden(studies: "list[Results]", choices: list[str]) -> set[int]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from reloclab.experiments.results import Results
 
 T = TypeVar("T")
+MOST_VERDICTS = 24
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -88,8 +89,11 @@ def _print_findings(results: "Results") -> None:
             print(f"Tuning chose {trial.words} for {trial.method}.")
     for warning in edge_warnings(results):
         print(f"Warning: {warning}", file=sys.stderr)
+    too_many = results.worlds and len(results.arms) > MOST_VERDICTS
     for statistic in ("mean", "arrival"):
-        if statistic in results.statistics:
+        if statistic in results.statistics and not too_many:
             print(*(verdict.sentence for verdict in judge(results, statistic)), sep="\n")
     for row in aggregate(results):
         print(row.sentence)
+    if too_many:
+        print("comparison.csv has the verdicts in each world.")

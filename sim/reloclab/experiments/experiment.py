@@ -111,7 +111,7 @@ class Experiment(Settings):
 
     def changed(self, /, **changes: object) -> Self:
         """A validated copy. What the lab picked follows a new world or budget, and `steps=None` has it pick one."""
-        table = dict(self) | changes
+        table: dict[str, Any] = dict(self) | changes
         table["picked"] = {name: value for name, value in table["picked"].items() if name not in changes}
         again: set[str] = set()
         for given, other in (("steps", "episodes"), ("episodes", "steps")):

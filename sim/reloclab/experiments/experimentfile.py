@@ -43,11 +43,8 @@ def parse_experiment(document: Mapping[str, Any], folder: Path | None = None, *,
     table["changes"] = parse_changes(document.get("change", []), domain, folder)
     if isinstance(table.get("tune"), dict):
         tune = table["tune"] = fold_keys(table["tune"])
-        # Without `worlds`, [domain] is a whole world, of which only the settings can be shared.
-        known = type(domain.settings).model_fields if domain.settings else {}
-        rules = shared if worlds else {key: value for key, value in shared.items() if key in (*known, "kind")}
         with naming("tune: worlds"):
-            tune["worlds"] = parse_worlds(tune.get("worlds", []), rules, folder)
+            tune["worlds"] = parse_worlds(tune.get("worlds", []), shared, folder)
     if methods := _parse_methods(document.get("method", [])):
         table["methods"] = methods
     experiment = Experiment.parse(table)

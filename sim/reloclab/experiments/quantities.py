@@ -56,9 +56,9 @@ def _relocation_rate(run: Source) -> Floats:
 
 def _cpu_seconds(run: Source) -> Floats:
     """The time is read at a few checkpoints, since reading it at all would slow the run."""
-    whole = [[run.arm.budget], [run.record["cpu_seconds"]]]
+    whole = np.array([[run.arm.budget], [run.record["cpu_seconds"]]])
     spent, seconds = run.record["cpu_marks"] if holds(run.record, "cpu_marks") else whole
-    return np.asarray(np.interp(run.arm.checkpoints, [0, *spent], [0, *seconds]))
+    return np.asarray(np.interp(run.arm.checkpoints, np.r_[0, spent], np.r_[0, seconds]))
 
 
 def _normalised(run: Source) -> Floats:

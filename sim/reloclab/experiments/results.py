@@ -55,7 +55,7 @@ class Results(StoredResults):
         plot, curves = Plot(quantity, against, smoothing), curves_of([self])
         curves = [curves[index]._replace(look=look) for look, index in enumerate(select(self, values))]
         lines = draw_curves(ax, curves, FigureStyle(), plot) + draw_landmarks(ax, curves, plot)
-        for text in ax.legend(lines, [line.get_label() for line in lines], frameon=False).get_texts():
+        for text in ax.legend(lines, [str(line.get_label()) for line in lines], frameon=False).get_texts():
             text.set_parse_math(False)
         return ax
 

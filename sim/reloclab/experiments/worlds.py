@@ -14,6 +14,8 @@ from reloclab.settings import Settings, setting
 
 MAX_WORLDS = MAX_CHANGES = 1000
 _FILE_KEYS = ("map", "track", "file")
+_LAYOUT_KEYS = (*_FILE_KEYS, "tiles", "tile", "points", "closed", "arrays", "generate", "width", "height")
+"""What makes one world itself, and so is never shared among several."""
 
 
 class World(NamedTuple):
@@ -75,8 +77,10 @@ def _worlds_of(entry: object, shared: Mapping[str, Any], folder: Path | None) ->
         yield World(Path(entry).stem, domain.changed(**settings) if settings else domain)
     elif isinstance(entry, dict):
         own = fold_keys(entry)
+        # The lab saves each world whole, under its name and kind.
+        whole = {"name", "kind"} <= own.keys() and not own.keys() & {"generate", *_FILE_KEYS}
         name = str(own.pop("name", ""))
-        table = _shared_with(own.get("kind"), shared) | own
+        table = own if whole else _shared_with(own.get("kind"), shared) | own
         if "generate" not in table:
             domain = read_domain(table, folder)
             yield World(name or Path(str(own.get("map", domain.title))).stem, domain)
@@ -92,7 +96,7 @@ def _worlds_of(entry: object, shared: Mapping[str, Any], folder: Path | None) ->
 
 def _shared_with(kind: object, shared: Mapping[str, Any]) -> dict[str, Any]:
     same = kind is None or str(shared.get("kind", kind)).strip().lower() == str(kind).strip().lower()
-    return dict(shared) if same else {}
+    return {key: value for key, value in shared.items() if same and key not in _LAYOUT_KEYS}
 
 
 def parse_changes(entries: object, domain: Domain, folder: Path | None) -> tuple[Change, ...]:

@@ -121,6 +121,16 @@ def test_bad_changes_and_outside_files_are_explained(old, new, message):
         parsed(CHANGING.replace(old, new))
 
 
+def test_worlds_share_the_domains_rules_but_never_its_tiles_and_each_picks_for_itself():
+    text = 'worlds = ["room-25", "maze-50", "room-25"]\n[domain]\ntiles = "SA"\nslip_probability = 0.05'
+    arms = parsed(format_experiment(parsed(text))).arms()
+    assert [arm.label for arm in arms] == ["room-25: Baseline", "maze-50: Baseline", "room-25 (2): Baseline"]
+    for arm, width in zip(arms, (25, 50, 25), strict=True):
+        world = arm.condition.domain
+        assert (world.width, world.rules.slip_probability) == (width, 0.05)
+        assert arm.condition.steps == world.suggestion().steps
+
+
 def test_conditions_follow_the_sweep():
     conditions = small_experiment(sweep={"mu": [0.2, 0.3]}).conditions()
     assert [one.method.name for one in conditions] == ["Baseline", "In Trouble (μ = 0.2)", "In Trouble (μ = 0.3)"]

@@ -76,7 +76,7 @@ def test_sensitivity_and_edges(folder):
     results = open_results(folder / "out")
     assert sensitivity(results)[0][:3] == ("Baseline", "alpha", ["0", "0.5", "1"])
     assert "Baseline: the best alpha, 1, is at the edge" in edge_warnings(results)[0]
-    assert {"tuning.png", "aggregate.png", "curves.png"} <= set(results_proper(folder / "out"))
+    assert {"tuning.png", "aggregate.png", "worlds.png", "curves.png"} <= set(results_proper(folder / "out"))
 
 
 def test_normalised_scores_by_hand(folder):

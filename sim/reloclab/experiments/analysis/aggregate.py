@@ -119,7 +119,8 @@ def profile(samples: Sequence[Floats], levels: Floats) -> tuple[Floats, Floats, 
         pooled = np.concatenate(drawn, axis=-1)
         return np.array([(pooled > level).mean(axis=-1) for level in levels])
 
-    return _bootstrap(samples, statistic, FEWER_RESAMPLES)
+    shares, low, high = _bootstrap(samples, statistic, FEWER_RESAMPLES)
+    return shares, low, high
 
 
 def _bootstrap(samples: Sequence[Floats], statistic: Callable[..., Floats], resamples: int) -> Any:

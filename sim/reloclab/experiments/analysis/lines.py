@@ -72,7 +72,7 @@ def x_at(results: StoredResults, arm: int | str, plot: Plot, positions: ArrayLik
     if plot.against in (None, outline.unit):
         return np.asarray(positions, float)
     means = results.band(arm, plot.against or "").mean
-    return np.interp(np.asarray(positions), np.r_[0, outline.checkpoints], np.r_[0, means])
+    return np.asarray(np.interp(np.asarray(positions), np.r_[0, outline.checkpoints], np.r_[0, means]))
 
 
 def change_marks(results: StoredResults, arm: int | str, plot: Plot) -> Floats:

@@ -82,7 +82,7 @@ def trial_of(search: StoredResults, combination: Combination, runs: int, chosen:
     moments = Moments(1)
     for mean in _scores(search, combination, runs).mean(axis=0):
         moments.add(np.array([mean]))
-    score, low, high = (None if math.isnan(value[0]) else float(value[0]) for value in moments.band()[:3])  # type: ignore[index]
+    score, low, high = (None if math.isnan(value[0]) else float(value[0]) for value in moments.band()[:3])
     diverged = _diverged(search, combination, runs)
     method, settings, _ = combination
     return Trial(

@@ -90,7 +90,9 @@ def draw_curves(axes: Axes, curves: Sequence[Curve], style: FigureStyle, plot: P
         stride = max(1, min(len(x) // MOST_POINTS, window // 4))
         within = (np.r_[x[1:], math.inf] > left) & (np.r_[-math.inf, x[:-1]] < right)
         shown = np.flatnonzero(within & ~np.isnan(band.mean))[::-stride][::-1]
-        look = stroke(style, curve.look) | ({"marker": "o", "markevery": 1} if len(shown) < 2 else {})
+        look = stroke(style, curve.look)
+        if len(shown) < 2:
+            look.update(marker="o", markevery=1)
         opacity = min(0.18, 0.6 / len(curves))
         axes.fill_between(x[shown], band.low[shown], band.high[shown], color=look["color"], alpha=opacity, linewidth=0)
         drawn += axes.plot(x[shown], band.mean[shown], label=curve.label, zorder=2 + curve.look / 1e6, **look)
@@ -121,8 +123,8 @@ def _limit_bands(axes: Axes, lines: Sequence[Line]) -> None:
 def draw_landmarks(axes: Axes, curves: Sequence[Curve], plot: Plot) -> list[Line2D]:
     """The optimal line and the timed changes, where all the curves share them."""
     drawn: list[Line2D] = []
-    first = max(curves, key=lambda curve: np.nanmax(x_at(*curve[:2], plot, [curve.outline.budget]), initial=0))
-    if len({curve.outline.task for curve in curves}) == 1 and (corners := optimal_line(*first[:2], plot)):
+    first = max(curves, key=lambda curve: x_at(curve.results, curve.arm, plot, [curve.outline.budget])[0])
+    if len({curve.outline.task for curve in curves}) == 1 and (corners := optimal_line(first.results, first.arm, plot)):
         drawn += axes.plot(*corners, scalex=False, **_OPTIMAL)  # type: ignore[arg-type]
     marks = {x for curve in curves for x in change_marks(curve.results, curve.arm, plot).tolist()}
     return drawn + [axes.axvline(x, zorder=1, **_CHANGE) for x in sorted(marks)]  # type: ignore[arg-type]

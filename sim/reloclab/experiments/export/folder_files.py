@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 from reloclab.errors import stop_if
 from reloclab.experiments.analysis.aggregate import aggregate
@@ -19,6 +21,7 @@ TUNED = "tuned.toml"
 def names(outline: Outline) -> list[str]:
     tables = table_names(outline)
     figures = ["curves.png", *(f"{name}.png" for name in ("episodes", "aggregate", "tuning") if name in tables)]
+    figures += ["worlds.png"] * ("aggregate" in tables)
     tuned = [TUNED] * ("tuning" in tables)
     return [*map(_table_file, tables), *figures, *_heat_map_files(outline), *tuned, *sources(outline)]
 
@@ -30,7 +33,7 @@ def sources(outline: Outline) -> dict[str, str]:
 
 
 def write_all(results: StoredResults, outputs: Outputs, cancelled: Callable[[], bool]) -> None:
-    from reloclab.experiments.export.comparison_figures import save_aggregate, save_sensitivity
+    from reloclab.experiments.export.comparison_figures import save_aggregate, save_sensitivity, save_worlds
     from reloclab.experiments.export.figures import save_curves, save_heat_map
 
     outline, tables = results.outline, table_names(results.outline)
@@ -39,15 +42,17 @@ def write_all(results: StoredResults, outputs: Outputs, cancelled: Callable[[], 
             write_table(results, name, path, cancelled=cancelled)
     if outline.tuned:
         outputs.write_text(TUNED, outline.tuned)
-    figures = {"curves.png": lambda path: save_curves(results, path)}
+    figures: dict[str, Callable[[Path], None]] = {"curves.png": lambda path: save_curves(results, path)}
     if "episodes" in tables:
         figures["episodes.png"] = lambda path: save_curves(results, path, plot=Plot("episode_return"))
     if any(row.runs for row in aggregate(results)):
         figures["aggregate.png"] = lambda path: save_aggregate(results, path)
+        if len({arm.name for arm in outline.arms}) > 1:
+            figures["worlds.png"] = lambda path: save_worlds(results, path)
     if outline.trials:
         figures["tuning.png"] = lambda path: save_sensitivity(results, path)
     for name, heat_map in zip(_heat_map_files(outline), heat_maps(results), strict=False):
-        figures[name] = lambda path, heat_map=heat_map: save_heat_map(heat_map, path)  # type: ignore[misc]
+        figures[name] = partial(save_heat_map, heat_map)
     for name, save in figures.items():
         stop_if(cancelled)
         with outputs.writing(name) as path:

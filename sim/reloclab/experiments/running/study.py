@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reloclab.errors import InputError, never, stop_if
+from reloclab.experiments.analysis.tuning import scored_quantity
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.experimentfile import companions
 from reloclab.experiments.export import folder_files
@@ -51,6 +52,10 @@ def run_experiment(
 
         compute_missing(results, workers, scheduler, as_tuning, cancelled, wanted)
         results.measured_outline(cancelled)
+        for arm in range(len(results.arms)):  # Read here, where a cancel is heard.
+            stop_if(cancelled)
+            results.scores(arm, "mean", scored_quantity(results))
+            results.diverged(arm)
 
     def compute(record: Callable[[Outline], None]) -> Results:
         final = results

@@ -147,7 +147,7 @@ def locking(folder: Path) -> Iterator[RunStore]:
             raise InputError(f"its file system cannot lock it ({error}). Choose a folder on another disk") from None
     try:
         with naming(folder):
-            for place in ("", "*/", f"{STORE}/*/"):
+            for place in ("", "timing/", "source/", f"{STORE}/", f"{STORE}/*/"):
                 for leftover in folder.glob(f"{place}.{'[0-9a-f]' * 32}.part.*"):
                     leftover.unlink()
         yield store

@@ -112,10 +112,10 @@ class Outline(_Plain):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        names = {name for one in (*self.arms, *self.trials) for name in one.settings}
+        tables = [*(arm.settings for arm in self.arms), *(trial.settings for trial in self.trials)]
         if any(not 0 <= (arm.reference or 0) < len(self.arms) for arm in self.arms):
             raise ValueError("a reference is out of range")
-        if names - self.labels.keys():
+        if any(table.keys() - self.labels.keys() for table in tables):
             raise ValueError("a setting has no label")
         return self
 

@@ -52,7 +52,8 @@ class StoredResults:
     ) -> None:
         """An outline's `experiment` and its `tuned` form need not be given: they are read when they are asked for."""
         if isinstance(study, Experiment):
-            study, experiment = outline_of(study), study
+            experiment = study
+            study = outline_of(experiment)
         self.outline, self.store, self._experiment, self._tuned = study, store, experiment, tuned
         self.arms, self.runs, self.threshold, self.trials = study.arms, study.runs, study.threshold, study.trials
         self.release = study.version
