@@ -1,67 +1,87 @@
-"""Prints the tables of docs/leagues.md, in about 15 CPU minutes.
+"""Prints the tables of docs/leagues.md, and keeps the runs in a folder so that it can be resumed.
 
-    python tests/benchmarks/leagues.py
-
-The methods were tuned on seed 1000 and on maps generated with seeds 1 and 2. Neither is used here.
+python tests/benchmarks/leagues.py DIR [EXPERIMENT…]
 """
+
+import sys
+from pathlib import Path
 
 import numpy as np
 
-from reloclab import GridWorld, judge, load_experiment, run_experiment
-from reloclab.domains.grid.generators import generate
-from reloclab.domains.grid.tiles import Tile
+from reloclab import Run, judge, load_experiment, run_experiment
+from reloclab.experiments.analysis.aggregate import aggregate
 
 
-def arrival(results, arm):
-    """The first checkpoint at which the unsmoothed mean over the runs reaches −200."""
-    reached = results.steps[results.band(arm).mean >= -200]
-    return f"{reached[0] // 1000:,}k" if len(reached) else "never"
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def table(title, experiment):
-    results = run_experiment(experiment)
-    print(f"\n{title}, {experiment.runs} runs")
-    print("| Method | To −200 | Mean | Difference | Relocations a step | Planning updates a step | CPU s a run |")
+def thousands(arrivals, budget):
+    """The mean, which is a lower bound if some runs never arrived."""
+    late = np.isnan(arrivals).sum()
+    return f"{'over ' * bool(late)}{np.nan_to_num(arrivals, nan=budget).mean() / 1000:,.0f}k" + f" ({late} never)" * bool(late)
+
+
+def league(results):
+    row("Method", "Arrival", "Mean", "Difference", "Worst last test", "Planning updates a step", "CPU s a run")
     for arm, verdict in enumerate(judge(results)):
-        actions = results.scores(arm, "actions").mean()
-        difference = (
-            f"{verdict.difference:+.0f} ({verdict.low:+.0f} to {verdict.high:+.0f}) {verdict.word}" if arm else ""
-        )
-        cells = [
+        row(
             verdict.label,
-            arrival(results, arm) if experiment.domain.kind == "grid" else "",
+            thousands(results.scores(arm, "arrival"), results.arms[arm].budget) if results.threshold else "",
             f"{verdict.score:.0f}",
-            difference,
-            *(f"{results.scores(arm, total).mean() / actions:.3g}" for total in ("relocations", "planning_updates")),
+            f"{verdict.difference:+.0f} ({verdict.low:+.0f} to {verdict.high:+.0f}) {verdict.word}" if arm else "",
+            f"{results.scores(arm, 'final').min():.0f}",
+            f"{results.scores(arm, 'planning_updates').mean() / results.scores(arm, 'actions').mean():.3g}",
             f"{results.cpu_seconds(arm).mean():.2f}",
-        ]
-        print("|", " | ".join(cells), "|", flush=True)
-    return results
+        )
 
 
-def with_inner_goal(kind, side, seed):
-    tiles = generate(kind, side, side, seed)
-    tiles[tiles == Tile.GOAL_A] = Tile.FLOOR
-    floor = np.argwhere(tiles == Tile.FLOOR)
-    tiles[tuple(floor[abs(floor - (0.55 * side, 0.7 * side)).sum(axis=1).argmin()])] = Tile.GOAL_A
-    return GridWorld(tiles)
+def walled_maps(results):
+    """The level is twice the shortest path. The start's value is read at four times the step of arrival."""
+    row("Method", "Arrival", "Sooner than the first by", "Worst error of the start's value", "Interquartile mean")
+    first = None
+    for method in aggregate(results):
+        arrivals, errors = [], []
+        for arm in map(results.index, results.select(method.name)):
+            condition = results.condition(arm)
+            level = 2 * condition.domain.changed(slip_probability=0).optimal_score("negative_steps", 2000)
+            arrivals += (steps := results.arrivals(arm, level)).tolist()
+            solution = condition.domain.solve()
+            for number in np.flatnonzero(4 * steps <= condition.budget).tolist():
+                run = Run(condition, number)
+                run.advance_to(4 * steps[number])
+                errors.append(abs(run.q[solution.model.starts[0]].max() / solution.start_value - 1))
+        mean = np.nan_to_num(arrivals, nan=condition.budget).mean()
+        first = first or mean
+        error = f"{max(errors):.0%} in {len(errors)} runs" if errors else ""
+        row(method.label, thousands(arrivals, condition.budget), f"{first / mean:.1f}×", error, f"{method.iqm.value:.3f}")
 
 
-def main():
-    maze = load_experiment("maze-league")
-    table("maze-league", maze)
-    table("bicycle-league", load_experiment("bicycle-league"))
-    rivals = maze.changed(methods=maze.methods[1:3], runs=20)
-    for cost in (1, 5):
-        table(f"The Maze at c = {cost}", rivals.changed(cost=cost))
-    for kind, side in (("four_rooms", 50), ("braided_maze", 49), ("perfect_maze", 31), ("caves", 64)):
-        table(f"{kind}, {side} × {side}", rivals.changed(domain=with_inner_goal(kind, side, seed=11), steps=1_000_000))
-    for name in ("maze-controls", "bicycle-controls"):
-        table(name, load_experiment(name))
-    results = table("steady-rider", load_experiment("steady-rider").changed(runs=40))
-    finals = results.scores(0, "final")
-    print(f"At the end: mean {finals.mean():.0f}, lowest {finals.min():.0f}, {(finals >= 1900).sum()} runs over 1,900")
+def suite(results):
+    row("Method", "Interquartile mean", "Probability of improvement", "Clearly ahead in", "Clearly behind in")
+    verdicts = list(zip(results.arms, judge(results, "mean", "normalised"), strict=True))
+    for method in aggregate(results):
+        ahead, behind = (
+            [arm.world for arm, verdict in verdicts if arm.variant == method.label and verdict.word == word]
+            for word in ("better", "worse")
+        )
+        intervals = ("{:.2f} ({:.2f} to {:.2f})".format(*one) for one in (method.iqm, method.improvement))
+        row(method.label, *intervals, f"{len(ahead)}: {', '.join(ahead)}", len(behind))
 
+
+TABLES = {
+    "maze-tuning": walled_maps,
+    "maze-league": league,
+    "tuned-maze": league,
+    "relocation-suite": suite,
+    "bicycle-league": league,
+    "maze-controls": league,
+    "bicycle-controls": league,
+}
 
 if __name__ == "__main__":
-    main()
+    for name in sys.argv[2:] or TABLES:
+        results = run_experiment(load_experiment(name), Path(sys.argv[1]) / name)
+        print(f"\n{name}, {results.runs} runs")
+        print(*(f"{trial.method}: {trial.words}" for trial in results.trials if trial.chosen), sep="\n")
+        TABLES[name](results)

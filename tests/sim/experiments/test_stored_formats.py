@@ -38,3 +38,15 @@ def test_an_earlier_releases_results_keep_their_version_when_exported(tmp_path):
         run_experiment(copy.experiment, tmp_path)
     with pytest.raises(InputError, match=r"release 0\.1\.0"):
         copy.q_table(0)
+
+
+def test_a_format_2_results_folder_and_its_experiment():
+    folder = FOLDER.with_name("format-2-results")
+    results = open_results(folder)
+    for name in ("curves", "episodes"):
+        table = pd.read_csv(folder / f"{name}.csv")
+        pd.testing.assert_frame_equal(results.to_frame(name)[table.columns], table, check_dtype=False)
+    assert [(trial.settings, trial.chosen) for trial in results.trials] == [({"alpha": 0.5}, False), ({"alpha": 1}, True)]
+    experiment = load_experiment(folder / "experiment.toml")
+    assert (experiment.episodes, experiment.changes[0].at, list(experiment.picked)) == (6, 20, ["alpha", "epsilon"])
+    assert [world.name for world in experiment.worlds] == results.worlds == ["corner", "muddy"]
