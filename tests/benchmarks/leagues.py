@@ -19,7 +19,10 @@ def row(*cells):
 def thousands(arrivals, budget):
     """The mean, which is a lower bound if some runs never arrived."""
     late = np.isnan(arrivals).sum()
-    return f"{'over ' * bool(late)}{np.nan_to_num(arrivals, nan=budget).mean() / 1000:,.0f}k" + f" ({late} never)" * bool(late)
+    return (
+        f"{'over ' * bool(late)}{np.nan_to_num(arrivals, nan=budget).mean() / 1000:,.0f}k"
+        + f" ({late} never)" * bool(late)
+    )
 
 
 def league(results):
@@ -54,7 +57,13 @@ def walled_maps(results):
         mean = np.nan_to_num(arrivals, nan=condition.budget).mean()
         first = first or mean
         error = f"{max(errors):.0%} in {len(errors)} runs" if errors else ""
-        row(method.label, thousands(arrivals, condition.budget), f"{first / mean:.1f}×", error, f"{method.iqm.value:.3f}")
+        row(
+            method.label,
+            thousands(arrivals, condition.budget),
+            f"{first / mean:.1f}×",
+            error,
+            f"{method.iqm.value:.3f}",
+        )
 
 
 def suite(results):

@@ -46,7 +46,10 @@ def test_a_format_2_results_folder_and_its_experiment():
     for name in ("curves", "episodes"):
         table = pd.read_csv(folder / f"{name}.csv")
         pd.testing.assert_frame_equal(results.to_frame(name)[table.columns], table, check_dtype=False)
-    assert [(trial.settings, trial.chosen) for trial in results.trials] == [({"alpha": 0.5}, False), ({"alpha": 1}, True)]
+    assert [(trial.settings, trial.chosen) for trial in results.trials] == [
+        ({"alpha": 0.5}, False),
+        ({"alpha": 1}, True),
+    ]
     experiment = load_experiment(folder / "experiment.toml")
     assert (experiment.episodes, experiment.changes[0].at, list(experiment.picked)) == (6, 20, ["alpha", "epsilon"])
     assert [world.name for world in experiment.worlds] == results.worlds == ["corner", "muddy"]

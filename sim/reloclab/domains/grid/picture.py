@@ -5,10 +5,10 @@ import numpy as np
 from reloclab.compiling import Array
 from reloclab.domains.grid.kinds import TileKind
 from reloclab.domains.grid.layout import Layout
+from reloclab.domains.grid.rules import MOVES
 from reloclab.domains.pictures import Axes
 
 MOST_MARKED_TILES = 64 * 64
-_MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))
 
 
 def draw_map(axes: Axes, layout: Layout, states: Array | None = None, q: Array | None = None) -> bool:
@@ -30,7 +30,7 @@ def draw_map(axes: Axes, layout: Layout, states: Array | None = None, q: Array |
         axes.figure.colorbar(shading, ax=axes, label="Value", shrink=min(1, 1.2 * layout.height / layout.width))
         # Four equal values say nothing, as where the agent has never been.
         y, x, action = np.nonzero((values == best[..., None]) & (best > values.min(axis=2))[..., None] & small)
-        dx, dy = 0.42 * np.array(_MOVES)[action].T
+        dx, dy = 0.42 * np.array(MOVES)[action].T
         axes.quiver(x, y, dx, dy, angles="xy", scale_units="xy", scale=1, units="xy", width=0.05, color="#222222")
     for y, x in np.argwhere(np.array([kind.symbol != "." and not kind.blocks for kind in palette])[tiles] & small):
         axes.text(x, y, palette[tiles[y, x]].symbol, ha="center", va="center", size=size, parse_math=False)
