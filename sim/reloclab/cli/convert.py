@@ -50,7 +50,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from reloclab.domains.grid.mapfile import format_map, save_map
+    from reloclab.domains.grid.mapfile import save_map
+    from reloclab.domains.registry import format_world
     from reloclab.files import naming, read_bytes
     from reloclab.formats import RULE_SETS, read_map
     from reloclab.formats.source_rules import find_rules
@@ -74,7 +75,7 @@ def run(arguments: Namespace) -> None:
         advice = f". {_advice(draft, meanings)}" if set(draft.questions) - meanings.keys() else ""
         raise InputError(f"{source}: {error}{advice}") from None
     with naming(out):
-        if not arguments.force and out.is_file() and read_bytes(out) not in (b"", format_map(world).encode()):
+        if not arguments.force and out.is_file() and read_bytes(out) not in (b"", format_world(world).encode()):
             raise InputError("this file exists and holds something else. Give another name, or --force to replace it")
     save_map(world, out)
 

@@ -7,8 +7,8 @@ import pytest
 
 from reloclab import GridWorld, InputError, load_map
 from reloclab.cli import main
-from reloclab.domains.grid.mapfile import format_map
 from reloclab.domains.grid.rules import Rules
+from reloclab.domains.registry import format_world
 from reloclab.formats import read_map, read_pasted
 
 BOOK_GRID = (
@@ -217,4 +217,4 @@ def test_tiled_classes_and_rewards_need_no_question(convert, tmp_path):
 
 def test_our_own_file_pastes_with_its_kinds():
     world = GridWorld.from_text("S$m", gamma=0.5, tile={"m": {"reward": -2}, "z": {}, "$": {"box": True}})
-    assert read_pasted(format_map(world)).world() == world
+    assert read_pasted(format_world(world)).world() == world

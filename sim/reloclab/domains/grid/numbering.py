@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from reloclab.compiling import Array
+from reloclab.domains.domain import MAX_STATES
 from reloclab.domains.grid import search as searching
 from reloclab.domains.grid.board import NOTHING, Board, board_of, inactive_endings
 from reloclab.domains.grid.layout import Layout
@@ -25,7 +26,6 @@ from reloclab.domains.grid.states import States
 from reloclab.domains.grid.tiles import Tile
 from reloclab.errors import InputError, stop_if
 
-MAX_STATES = 4_000_000
 _NODES_BETWEEN_CHECKS = 100_000
 
 

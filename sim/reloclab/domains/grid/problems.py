@@ -38,6 +38,9 @@ def find_problems(
 
 def find_policy_problems(layout: Layout, states: States, solution: Solution) -> list[Problem]:
     """Judged by what the policy aims for: an unlikely slip into a punishment or a goal does not count."""
+    if len(layout.box_cells) and solution.start_value == -np.inf:
+        message = "A slip can get a box stuck for ever, so every value is −∞. Turn slips off, or set γ below 1."
+        return [Problem(message, _cells(layout, layout.box_cells))]
     if _goes_on_by_design(layout) or (astray := solution.astray()) is None:
         return []
     places = _places(states, np.append(astray.end, astray.starts[astray.starts != astray.end]))
@@ -113,7 +116,7 @@ def _with_each_goal(layout: Layout) -> list[Layout]:
 def _cut_off(layout: Layout, wanted: str, cancelled: Callable[[], bool] = never) -> tuple[States, Array]:
     """The starts that lead to none of the model's `ends`, or `successes`."""
     numbering = number_states((layout,), cancelled)
-    model = model_of(numbering.outcomes[0], numbering.states, layout.rules)
+    model = model_of(numbering.outcomes[0], numbering.states, layout.rules, cancelled)
     routes = Graph(model, cancelled).routes_to(getattr(model, wanted))
     return numbering.states, model.starts[routes.policy[model.starts] < 0]
 

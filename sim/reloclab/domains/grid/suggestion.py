@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reloclab.domains.domain import Suggestion, round_up
+from reloclab.domains.domain import MAX_STATES, Suggestion, round_up
 from reloclab.domains.grid.kinds import TileKind
 from reloclab.domains.grid.layout import Layout
-from reloclab.domains.grid.numbering import MAX_STATES
 from reloclab.domains.grid.outcomes import slip_probabilities
 from reloclab.domains.grid.tiles import Tile
 
@@ -50,7 +49,7 @@ def suggest_settings(layout: Layout) -> Suggestion:
     if rules.step_reward >= 0:
         # Nothing then drives the agent to try what it has not.
         epsilon = 0.5
-    if len(layout.box_cells):
+    if len(layout.box_cells) and not seen.risky:
         # Most pushes lead nowhere, and each dead end has to be learnt.
         per_state *= 3
     steps = min(round_up(max(10_000, seen.states * per_state)), LONGEST_BUDGET)
@@ -83,18 +82,19 @@ def glance(layout: Layout) -> Glance:
         for kind in used
         if not kind.blocks and (kind.ends == "failure" or kind.sends_to or kind.reward < -10 * abs(rules.step_reward))
     ]
-    risky = _slip(layout) > 0 and bool(hazards or boxes or any(any(kind.push) for kind in used))
+    windy = any(any(kind.push) for kind in used)
+    risky = _slip(layout) > 0 and bool(hazards or boxes or windy)
 
     # Walls lengthen the way, which is guessed where measuring it would take too long.
     way = (layout.width + layout.height) * (1 + 20 * (1 - floor / layout.tiles.size) ** 2)
-    cut_off, exposed = not goals, risky
+    cut_off, exposed = not goals, risky and bool(hazards)
     if goals and layout.tiles.size * (layout.width + layout.height) <= _FLOOD_WORK:
         flood = _Flood(layout.tiles.shape)
         starts, ends = flood.pack(where([kind for kind in used if kind.start])), flood.pack(where(goals))
         open_ = flood.pack(~where([kind for kind in used if kind.blocks or kind.ends == "failure"]))
         distance, cut_off = flood.distance(ends, starts, open_)
         way = max(distance or way, (layout.width + layout.height) / 2)
-        if risky and hazards and not boxes and rules.slip != "diagonal" and not any(any(kind.push) for kind in used):
+        if risky and hazards and not boxes and rules.slip != "diagonal" and not windy:
             safe = open_ & ~flood.spread(flood.pack(where(hazards)))
             detour, exposed = flood.distance(ends, starts, safe)
             way = way if exposed else max(way, detour or way)

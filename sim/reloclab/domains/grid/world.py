@@ -94,7 +94,7 @@ class GridWorld(Layout, Domain):
 
     def model(self, cancelled: Callable[[], bool] = never) -> Model:
         self.number_states(cancelled)
-        return model_of(self.outcomes, self.states, self.rules)
+        return model_of(self.outcomes, self.states, self.rules, cancelled)
 
     def intended_successors(self, states: Array, goal: int = 0) -> tuple[Array, Array]:
         """Where each action leads without a slip, and whether it ends the episode, indexed [row of `states`, action].

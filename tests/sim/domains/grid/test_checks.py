@@ -23,6 +23,7 @@ BOXES = {"$": {"box": True}, "o": {"box_target": True}}
         ("ASdk", {"tile": {"d": {"needs": "key"}, "k": {"gives": "key"}}}, "“key” cannot be picked up", (3, 0)),
         ("StA", {"tile": {"t": {"name": "Lift", "sends_to": "u"}}}, "Lift sends to “u”, and the map has no", (1, 0)),
         ("AS$o\n..$.", {"tile": BOXES}, "more boxes (2) than targets (1)", (2, 0)),
+        ("S...\n.$o.\n....", {"tile": BOXES}, "A slip can get a box stuck", (1, 1)),
         ("oS$", {"tile": BOXES}, "boxes cannot all be pushed", (1, 0)),
         ("ASe", {"tile": {"e": {"on_exit": True}}, "slip_probability": 0}, "holds the agent for ever", (2, 0)),
         ("AS.+", {"tile": {"+": {"reward": 2}}, "slip_probability": 0}, "a loop around (3, 0) pays for ever", (3, 0)),

@@ -8,8 +8,8 @@ from grid_reference import Reference
 from reloclab import GridWorld, InputError, load_map, save_map
 from reloclab.domains.grid.editing import add_kinds, merge, remove_kinds, replace_kind, trimmed, turned
 from reloclab.domains.grid.kinds import TileKind
-from reloclab.domains.grid.mapfile import format_map
 from reloclab.domains.grid.ready_made import ready_made
+from reloclab.domains.registry import format_world
 
 EVERY_KIND = tuple(kind for kinds in ready_made().values() for kind in kinds)
 PAIR = {"t": {"sends_to": "u"}, "u": {"sends_to": "t"}}
@@ -35,8 +35,8 @@ def test_kinds_survive_saving_and_pickling(tmp_path):
 
 
 def test_only_a_map_with_something_new_has_format_2():
-    assert format_map(GridWorld.from_text("S.A")).startswith("format = 1")
-    assert format_map(drawn("SmA")).startswith("format = 2")
+    assert format_world(GridWorld.from_text("S.A")).startswith("format = 1")
+    assert format_world(drawn("SmA")).startswith("format = 2")
 
 
 @pytest.mark.parametrize(
