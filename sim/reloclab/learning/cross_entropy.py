@@ -190,15 +190,15 @@ class SearchRule(NamedTuple):
             self.variance[index] = (self.variance[index] + floor) / size
 
     def take_stock(self, values: Values, score: float) -> None:
-        """Tests follow the mean. After a fresh start they keep the old one, until the new search does as well."""
+        """Tests get the mean after the best round so far. A fresh start must first match the last search's record."""
         search = self.search[0]
         if score >= search["bar"]:
             self.adopt(self.mean, values.q)
-            search["bar"] = -math.inf
+            search["bar"] = score
         search["stale"] = 0 if score >= search["record"] else search["stale"] + 1
         search["record"] = max(search["record"], score)
         if search["stale"] >= self.settings.patience:
-            search["bar"], search["record"], search["stale"] = max(search["bar"], score), -math.inf, 0
+            search["bar"], search["record"], search["stale"] = search["record"], -math.inf, 0
             self.mean[:], self.variance[:] = 0.0, 1.0
 
     def is_sound(self, values: Values) -> bool:

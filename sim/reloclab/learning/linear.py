@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reloclab.compiling import Array, part
-from reloclab.domains.domain import ContinuousDynamics, Domain, State
+from reloclab.domains.domain import Domain, Dynamics, State
 from reloclab.learning.values import pick_member, rank
 from reloclab.learning.variables import PERCEPT_BITS, Packing, new_packing
 
@@ -21,7 +21,7 @@ class Linear(NamedTuple):
     packing: Packing
     actions: tuple[int, ...]
 
-    def perceive(self, domain: ContinuousDynamics, state: State) -> int:
+    def perceive(self, domain: Dynamics, state: State) -> int:
         return self.packing.pack(domain, state)
 
     def row_count(self) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reloclab.compiling import Array, part, uint32, uint64
-from reloclab.domains.domain import ContinuousDynamics, Domain, State
+from reloclab.domains.domain import Domain, Dynamics, State
 from reloclab.learning.exploration import Explorer, Exploring
 from reloclab.learning.learner import Rule, Transition, td_update
 from reloclab.learning.values import Values, pick_member, rank
@@ -86,7 +86,7 @@ class Tilings(NamedTuple):
     """The bits of a percept that say where it is within its tile."""
     actions: tuple[int, ...]
 
-    def perceive(self, domain: ContinuousDynamics, state: State) -> int:
+    def perceive(self, domain: Dynamics, state: State) -> int:
         return self.packing.pack(domain, state)
 
     def row_count(self) -> int:

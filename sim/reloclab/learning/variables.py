@@ -1,9 +1,9 @@
 """A domain's continuous variables, rounded and packed into one whole number to serve as a percept."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reloclab.compiling import int64, part
-from reloclab.domains.domain import ContinuousDynamics, Domain, State
+from reloclab.domains.domain import Domain, State
 from reloclab.errors import InputError
 
 PERCEPT_BITS = 63
@@ -18,7 +18,8 @@ class Packing(NamedTuple):
     levels: int
     bits: int
 
-    def pack(self, domain: ContinuousDynamics, state: State) -> int:
+    def pack(self, domain: Any, state: State) -> int:
+        """`domain` is a `ContinuousDynamics`, as `check_variables` makes sure."""
         numbers, percept = domain.variables(state), 0
         for index in range(len(self.middles)):
             share = (numbers[index] - self.middles[index]) / self.half_ranges[index]

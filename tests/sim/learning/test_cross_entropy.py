@@ -61,13 +61,14 @@ def test_noise_keeps_the_search_from_closing_in(noise, least, most):
 
 def test_a_fresh_start_keeps_the_tested_policy_until_it_is_matched():
     values, rule = build(patience=2)
-    for best in (-1, -3, -3):
-        play_round(values, rule, [best, -9, best, -9])
+    play_round(values, rule, [-1, -9, -1, -9])
     kept = values.q.copy()
+    for _ in range(2):
+        play_round(values, rule, [-3, -9, -3, -9])
     assert kept.any() and not rule.mean.any()
-    play_round(values, rule, [-4, -9, -4, -9])
+    play_round(values, rule, [-2, -9, -2, -9])
     assert np.array_equal(values.q, kept)
-    play_round(values, rule, [-9, -3, -9, -3])
+    play_round(values, rule, [-9, -1, -9, -1])
     assert values.q[:6, 8].tolist() == rule.mean[0].tolist()
 
 
