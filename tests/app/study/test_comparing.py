@@ -26,7 +26,7 @@ def test_methods_are_tuned_and_then_compared_across_generated_worlds(researcher,
         ("Baseline", {"alpha": 0.5}),
         ("In Trouble", {"alpha": 0.5}),
     ]
-    user.pick(researcher.curves.world, "maze-5x5-2")
+    user.pick(researcher.curves.world, "perfect_maze-5x5-2")
     researcher.settle()
     assert [(curve.label, curve.look) for curve in researcher.curves.plot.curves] == [
         ("Baseline", 0),
