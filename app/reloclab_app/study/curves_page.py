@@ -57,8 +57,9 @@ class CurvesPage(QWidget):
         column.addLayout(controls)
         column.addWidget(self.plot, 1)
         footer = QHBoxLayout()
-        for widget in (self.caption, self.singles, self.dots):
-            footer.addWidget(widget, widget is self.caption)
+        footer.addWidget(self.caption, 1)
+        footer.addWidget(self.singles)
+        footer.addWidget(self.dots)
         column.addLayout(footer)
         self.quantity.activated.connect(self._suit_smoothing)
         for chooser in (self.world, self.quantity, self.against):
