@@ -1,7 +1,7 @@
 """How a view is set up, as plain data that a lesson can hold."""
 
 import math
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 ViewState = dict[str, Any]
 """Text, numbers, booleans, lists and further states, by name. TOML has no None."""
@@ -15,4 +15,4 @@ def taken(state: ViewState, key: str, default: Value) -> Value:
     if type(default) is float and type(value) is int and abs(value) < 2**63:
         value = float(value)
     finite = not isinstance(value, float) or math.isfinite(value)
-    return cast(Value, value if finite and type(value) is type(default) else default)
+    return value if finite and type(value) is type(default) else default

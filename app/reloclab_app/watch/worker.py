@@ -17,6 +17,8 @@ Command = Callable[[Pacer], object]
 
 _PROBE_SHARE = 0.05
 """The share of the time that probes may take from training."""
+_making = threading.Lock()
+"""Only one thread can compile at a time, and a race that was replaced while it waited should not."""
 
 
 class Worker:
@@ -39,7 +41,12 @@ class Worker:
     def work(self, publish: Callable[[Frame], object], stop: threading.Event) -> None:
         """Returns when there is nothing left to do. It can be called again."""
         self._stop = stop
-        pacer = self.pacer = self.pacer or Pacer(self._make_race(), self._interrupted)
+        if (pacer := self.pacer) is None:
+            with _making:
+                if self.closed or stop.is_set():
+                    self.commands.clear()
+                    return
+                pacer = self.pacer = Pacer(self._make_race(), self._interrupted)
         while True:
             start = perf_counter()
             while self.commands:
