@@ -10,7 +10,7 @@ import pytest
 from filelock import SoftFileLock
 from scipy import stats
 
-from reloclab import GridWorld, InputError, Run, load_experiment, open_results, run_experiment
+from reloclab import GridWorld, InputError, Run, TableWorld, load_experiment, open_results, run_experiment
 from reloclab.domains.grid.generators import generate
 from reloclab.errors import Cancelled
 from reloclab.experiments.proposal import propose_experiment
@@ -247,3 +247,13 @@ def test_a_cancel_does_not_wait_for_a_long_test(start):
     asked = itertools.count()
     with pytest.raises(Cancelled):
         start(endless, cancelled=lambda: next(asked) > 3)
+
+
+def test_a_world_too_large_for_the_file_lies_beside_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("reloclab.domains.tables.world.LARGEST_INSIDE", 0)
+    world = TableWorld(np.full((2, 2, 2), 0.5), np.array([[0.0, 1], [0, 0]]), [1, 0], gamma=0.9)
+    run_experiment(small_experiment(domain=world, methods=[{"name": "Q"}], test={"max_steps": 10}), tmp_path / "first")
+    copy = save_results(open_results(tmp_path / "first"), tmp_path / "second")
+    shutil.rmtree(tmp_path / "first")
+    assert copy.experiment.domain == load_experiment(tmp_path / "second" / "experiment.toml").domain == world
+    assert copy.optimal_score() == pytest.approx(1 + 9 * 0.5)
