@@ -13,7 +13,7 @@ from reloclab.domains.grid.numbering import Numbering, number_states
 from reloclab.domains.grid.states import Cells, States
 from reloclab.domains.solver.graph import Graph
 from reloclab.domains.solver.solution import Solution
-from reloclab.errors import InputError, never
+from reloclab.errors import InputError
 
 MOST_TILES = 100
 
@@ -57,9 +57,20 @@ def find_policy_problems(layout: Layout, states: States, solution: Solution) -> 
 
 
 def can_end(layout: Layout) -> bool:
+    """Whether no start is walled off from every ending. The editor asks at each edit, so this follows no moves."""
+    from scipy.ndimage import label
+
     if layout.rules.reward_floor is not None:
         return True
-    return not any(len(_cut_off(fixed, "ends")[1]) for fixed in _with_each_goal(layout))
+    walls = [kind for kind in layout.used if kind.blocks or (kind.needs and kind.needs not in layout.items)]
+    enterable = np.ones(layout.tiles.size, bool)
+    enterable[layout.cells_of(walls)] = False
+    regions = label(enterable.reshape(layout.tiles.shape))[0].ravel()
+    if any(kind.sends_to for kind in layout.used):
+        regions = regions > 0
+    others = [kind for kind in layout.used if kind.ends == "failure" or (kind.box_target and len(layout.box_cells))]
+    endings = (layout.cells_of([*fixed.active_goal_kinds, *others]) for fixed in _with_each_goal(layout))
+    return all(np.isin(regions[layout.start_cells], regions[cells]).all() for cells in endings)
 
 
 def _check_kinds(layout: Layout) -> Iterator[Problem]:
@@ -98,7 +109,10 @@ def _check_goals(layout: Layout, hidden: bool, cancelled: Callable[[], bool]) ->
             places = _cells(layout, layout.cells_of(kind for kind in layout.used if kind.ends == "goal"))
             yield Problem(f"There is no {name} tile.{because * (active != 'both')}", places)
         return
-    states, starts = _cut_off(layout, "successes", cancelled)
+    numbering = number_states((layout,), cancelled)
+    states = numbering.states
+    model = model_of(numbering.outcomes[0], states, layout.rules, cancelled)
+    starts = model.starts[Graph(model, cancelled).routes_to(model.successes).policy[model.starts] < 0]
     if len(starts):
         failure = f"No {name} can be reached" if goals else "The boxes cannot all be pushed onto targets"
         yield Problem(f"{failure} from {_name_starts(states, starts)}.", _places(states, starts))
@@ -111,14 +125,6 @@ def _goes_on_by_design(layout: Layout) -> bool:
 
 def _with_each_goal(layout: Layout) -> list[Layout]:
     return [layout.changed(active_goals=goal) for goal in "ab"] if layout.rules.hides_goal else [layout]
-
-
-def _cut_off(layout: Layout, wanted: str, cancelled: Callable[[], bool] = never) -> tuple[States, Array]:
-    """The starts that lead to none of the model's `ends`, or `successes`."""
-    numbering = number_states((layout,), cancelled)
-    model = model_of(numbering.outcomes[0], numbering.states, layout.rules, cancelled)
-    routes = Graph(model, cancelled).routes_to(getattr(model, wanted))
-    return numbering.states, model.starts[routes.policy[model.starts] < 0]
 
 
 def _name_starts(states: States, starts: Array) -> str:

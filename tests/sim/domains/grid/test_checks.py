@@ -68,6 +68,9 @@ def test_too_many_states_block_running(monkeypatch):
     [
         ("S.X", {}, True),
         ("S#A", {}, False),
+        ("St#uA", {"tile": {"t": {"sends_to": "u"}, "u": {}}}, True),
+        ("SdA", {"tile": {"d": {"needs": "key"}}}, False),
+        ("S$o", {"tile": BOXES}, True),
         ("S#A", {"reward_floor": -9}, True),
         ("AS", {"active_goals": "random"}, False),
     ],
