@@ -23,7 +23,8 @@ class SearchPicture(QWidget):
     """The weights above the rounds, or beside them where it is wide. `titles` are plain names for the variables."""
 
     def __init__(self, titles: Mapping[str, str] | None = None) -> None:
-        super().__init__(accessibleName="The policy's weights, and the scores of each round")
+        super().__init__()
+        self.setAccessibleName("The policy's weights, and the scores of each round")
         self.report: SearchReport | None = None
         self._titles = titles or {}
 
@@ -115,8 +116,10 @@ class SearchPicture(QWidget):
 
         rounds = [np.sort(scores[done]) for scores, done in zip(report.scores, played, strict=True) if done.any()]
         shown = [each[np.linspace(0, len(each) - 1, min(len(each), _MOST_DOTS)).astype(int)] for each in rounds]
-        painter.setPen(QPen(QColor(*QColor(look.accent).getRgb()[:3], 110), line / 4, c=Qt.PenCapStyle.RoundCap))
+        painter.setPen(QPen(QColor(look.accent), line / 4, c=Qt.PenCapStyle.RoundCap))
+        painter.setOpacity(0.45)
         painter.drawPoints([place(index, score) for index, each in enumerate(shown) for score in each.tolist()])
+        painter.setOpacity(1)
         painter.setPen(QPen(QColor(look.spotlight), 2, j=Qt.PenJoinStyle.RoundJoin))
         painter.drawPolyline([place(index, float(each.mean())) for index, each in enumerate(rounds)])
 

@@ -16,7 +16,8 @@ class ProblemList(QWidget):
     """Carries the problem whose place the user wants to see."""
 
     def __init__(self) -> None:
-        super().__init__(objectName="checks")
+        super().__init__()
+        self.setObjectName("checks")
         self.problems: Sequence[Problem] | None = None
         """None while they are being sought."""
         self._rows: list[QWidget] = []

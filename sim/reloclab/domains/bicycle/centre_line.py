@@ -45,7 +45,7 @@ class CentreLine(NamedTuple):
     def curvature(self, along: Array | float) -> Array:
         return np.asarray(self._sample_near(along)[0][CURVATURE])
 
-    def seen_from(self, along: Array, x: Array, y: Array) -> Array:
+    def seen_from(self, along: Array | float, x: Array, y: Array) -> Array:
         """Points as complex numbers, in metres to the right of the line there and metres ahead."""
         return np.asarray((x + 1j * y - self.at(along) @ (1, 1j)) * np.exp(-1j * self.heading(along)))
 

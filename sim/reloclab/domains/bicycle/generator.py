@@ -38,8 +38,8 @@ class Recipe(Settings):
 def _circuit(random: np.random.Generator) -> Array:
     """A circle with a few waves in its radius."""
     angle = np.linspace(0, math.tau, 12, endpoint=False) * random.choice((-1, 1))
-    waves = sum(random.uniform(0.15, 0.7) / count * np.cos(count * angle + random.uniform(0, 7)) for count in (2, 3, 4))
-    return np.asarray(30 * (1 + waves)[:, None] * np.column_stack([np.cos(angle), np.sin(angle)]))
+    waves = [random.uniform(0.15, 0.7) / count * np.cos(count * angle + random.uniform(0, 7)) for count in (2, 3, 4)]
+    return np.asarray(30 * (1 + np.sum(waves, 0))[:, None] * np.column_stack([np.cos(angle), np.sin(angle)]))
 
 
 def _road(random: np.random.Generator) -> Array:

@@ -3,7 +3,7 @@
 import math
 from collections import namedtuple
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -44,7 +44,8 @@ class Tracking(NamedTuple):
     """The metres in the whole laps so far."""
 
 
-TrackState: Any = namedtuple("TrackState", BicycleState._fields + Tracking._fields)  # type: ignore[misc]
+TrackState: Any = cast(Any, namedtuple)("TrackState", BicycleState._fields + Tracking._fields)
+"""Flat, as the engine needs. It serves wherever either of the two is wanted."""
 
 
 class Sighting(NamedTuple):

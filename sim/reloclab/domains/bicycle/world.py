@@ -133,7 +133,7 @@ class Bicycle(Settings, Domain):
         state = bicycles(snapshots)
         if not self.points:
             return LanePlace(state.y_front, state.x_front, np.arctan2(state.sin_psi, state.cos_psi))
-        tracking, line = Tracking(*snapshots.T[_FIELDS:]), self.centre_line
+        tracking, line = _trackings(snapshots), self.centre_line
         sample = (tracking.row - 1) * line.spacing
         beyond = line.seen_from(sample, state.x_front, state.y_front).imag
         beyond /= np.maximum(1 + line.curvature(sample) * tracking.offset, 0.125)
@@ -150,14 +150,14 @@ class Bicycle(Settings, Domain):
         if isinstance(dynamics, TrackDynamics):
             state = settle(dynamics, state, float(line.row_near(along)))
         placed[: len(state)] = state
-        return placed
+        return np.asarray(placed)
 
     def playable(self, snapshots: Array) -> Array:
         """On a track, the lane must still be about where it was: a rider is never sought along the whole of it."""
         state, line = bicycles(snapshots), self.centre_line
         if not self.points:
             return np.asarray(abs(state.x_front) <= self.lane_width / 2)
-        row = Tracking(*snapshots.T[_FIELDS:]).row
+        row = _trackings(snapshots).row
         seen = line.seen_from((row - 1) * line.spacing, state.x_front, state.y_front)
         before_start, past_end = (row == 0) & (seen.imag < 0), (row == len(line.samples) - 1) & (seen.imag > 0)
         beside = (abs(seen.imag) < 0.5) | (not self.closed) & (before_start | past_end)
@@ -234,3 +234,7 @@ class Bicycle(Settings, Domain):
 def bicycles(snapshots: Array) -> Any:
     """A `BicycleState` whose fields hold a number for each row."""
     return BicycleState(*snapshots.T[:_FIELDS])
+
+
+def _trackings(snapshots: Array) -> Any:
+    return Tracking(*snapshots.T[_FIELDS:])

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
-from reloclab import Bicycle
+from reloclab import Bicycle, Change, Run
 from reloclab.domains.registry import load_world
 from studies import read_rows
 
@@ -117,6 +117,17 @@ def test_a_check_leads_to_the_tight_bend(page, draw, user, until):
     user.click(next(button for button in page.checks.findChildren(QPushButton) if not button.isHidden()))
     assert math.dist(page.canvas.camera[0].toTuple(), (-2.5, 20)) < 4
     assert page.preview.along == pytest.approx(17, abs=5)
+
+
+def test_a_timed_change_has_a_track_of_its_own(window, page, lab, user):
+    user.click(page.ready_made.buttons["oval"])
+    lab.edit("Add a change", lab.experiment.changed(changes=[Change(1000, Bicycle())]))
+    lab.show_version(1)
+    user.click(page.ready_made.buttons["slalom"])
+    assert list(lab.versions) == [load_world("oval"), load_world("slalom")]
+    run = Run(lab.experiment.conditions()[0])
+    run.advance(1500)
+    assert run.domain == load_world("slalom") and run.domain.playable(run.snapshot[None])[0]
 
 
 def test_ready_made_and_random_tracks_keep_the_width_and_are_saved(window, page, lab, user, dialogs, tmp_path):

@@ -30,7 +30,9 @@ class TrackCanvas(QWidget):
     pointed = Signal()
 
     def __init__(self) -> None:
-        super().__init__(objectName="track_canvas", mouseTracking=True)
+        super().__init__()
+        self.setObjectName("track_canvas")
+        self.setMouseTracking(True)
         self.world = self._settled = Bicycle()
         self.selected: int | None = None
         self.pointer: edits.Place | None = None

@@ -51,7 +51,7 @@ def paint_problems(painter: QPainter, view: QTransform, world: Bicycle, problems
         painter.setPen(plan.pen(colour, 5))
         painter.drawPoints(places)
         painter.setPen(QPen(colour, 2.5))
-        painter.setBrush(QColor(*colour.getRgb()[:3], 50))
+        painter.setBrush(plan.veiled(colour, 50))
         painter.drawEllipse(places.at(0), radius, radius)
 
 
@@ -63,9 +63,8 @@ def paint_handle(painter: QPainter, place: QPointF, selected: bool, hovered: boo
 
 
 def _paint_grid(painter: QPainter, area: QRectF, view: QTransform, square: float) -> None:
-    metres, ink = view.inverted()[0].mapRect(area), QColor(theme.colours().text)
-    ink.setAlpha(22)
-    painter.setPen(QPen(ink, 1))
+    metres = view.inverted()[0].mapRect(area)
+    painter.setPen(QPen(plan.veiled(theme.colours().text, 22), 1))
     for number in range(math.ceil(metres.left() / square), math.ceil(metres.right() / square)):
         x = round(view.map(QPointF(number * square, 0)).x()) + 0.5
         painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
@@ -97,10 +96,8 @@ def _paint_scale(painter: QPainter, area: QRectF, metres: float, scale: float) -
     """One square of the grid."""
     line, look = painter.fontMetrics().height(), theme.colours()
     left, bottom, width = area.left() + line, area.bottom() - line, metres * scale
-    backing = QColor(look.base)
-    backing.setAlpha(200)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(backing)
+    painter.setBrush(plan.veiled(look.base, 200))
     painter.drawRoundedRect(QRectF(left - 8, bottom - line - 6, width + 16, line + 13), 6, 6)
     painter.setPen(QPen(QColor(look.text), 1.5))
     painter.drawPolyline([QPointF(left + x, bottom - y) for x, y in ((0, 6), (0, 0), (width, 0), (width, 6))])

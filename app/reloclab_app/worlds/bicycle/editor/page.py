@@ -66,7 +66,7 @@ class TrackPage(EditorPage):
         side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         side.addWidget(self.preview)
         side.addWidget(SidePanel(Section("Checks", self.checks)))
-        splitter = QSplitter(objectName="track_page")
+        splitter = QSplitter()
         splitter.addWidget(SidePanel(Section("Track", track), Section("Start from", self.ready_made)))
         splitter.addWidget(self.canvas)
         splitter.addWidget(side)

@@ -6,13 +6,14 @@ import time
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QGridLayout, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
 from reloclab.domains.bicycle.dynamics import UPRIGHT
 from reloclab.domains.bicycle.physics import FALLEN_TILT, GRAVITY, SPEED, WHEELBASE
 from reloclab.domains.bicycle.world import Bicycle
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
+from reloclab_app.widgets.small import button_for
 from reloclab_app.worlds.bicycle.scene.camera import Orbit
 from reloclab_app.worlds.bicycle.scene.graphics import Graphics
 from reloclab_app.worlds.bicycle.scene.pose import Pose
@@ -29,7 +30,7 @@ class Preview(QWidget):
     """How far along the rider now is."""
 
     def __init__(self) -> None:
-        super().__init__(objectName="track_preview")
+        super().__init__()
         self.graphics, self.along = Graphics(self), 0.0
         self._world, self._ticked = Bicycle(), 0.0
         self.view = SceneView(self.graphics, "The track in 3D")
@@ -37,9 +38,10 @@ class Preview(QWidget):
         self.glide = make_action(
             self, "Glide along the track", self._set_gliding, "play-circle-outline", "Space", "", True
         )
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=_NOTCHES, accessibleName="Place along the track")
-        button = QToolButton(accessibleName=self.glide.text(), focusPolicy=Qt.FocusPolicy.TabFocus)
-        button.setDefaultAction(self.glide)
+        self.slider, button = QSlider(Qt.Orientation.Horizontal), button_for(self.glide)
+        self.slider.setMaximum(_NOTCHES)
+        self.slider.setAccessibleName("Place along the track")
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.addWidget(self.view, 0, 0, 1, 3)

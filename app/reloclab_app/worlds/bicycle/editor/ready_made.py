@@ -31,8 +31,10 @@ class ReadyMade(QWidget):
         grid.setSpacing(4)
         for index, name in enumerate(NAMES):
             title, sentence = describe("tracks", name)
-            self.buttons[name] = button = QToolButton(text=title, toolTip=tooltip(sentence), iconSize=_PICTURE)
-            button.setAccessibleName(title)
+            self.buttons[name] = button = QToolButton()
+            button.setText(title)
+            button.setToolTip(tooltip(sentence))
+            button.setIconSize(_PICTURE)
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             button.clicked.connect(partial(self._choose, name))

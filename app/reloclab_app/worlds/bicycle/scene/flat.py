@@ -50,7 +50,8 @@ def _paint_from_above(painter: QPainter, area: QRectF, scene: Scene) -> None:
     marks = (in_lap // MARK_EVERY + np.arange(-1, 3)) * MARK_EVERY
     marks = marks[(marks > 0) & (marks < (line.length if line.closed else math.inf))]
     painter.setPen(pen(LINE, 0.04))
-    painter.drawLines([QLineF(*ends) for ends in line.at(marks[:, None], (-edge, edge)).reshape(-1, 4).tolist()])
+    for across in line.at(marks[:, None], np.array([-edge, edge])):
+        painter.drawPolyline(polygon(across))
     for tyre, colour in ((1, BACK_TRAIL), (0, FRONT_TRAIL)):
         painter.setPen(QPen(QColor(colour), 0))
         painter.drawLines([QLineF(*ends) for ends in scene.trails[-200:, :, tyre].reshape(-1, 4).tolist()])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reloclab.compiling import Array
 from reloclab.domains.bicycle.centre_line import CentreLine
 from reloclab.domains.bicycle.world import Bicycle
 from reloclab_app.worlds.bicycle.scene.space import Floats, Point
@@ -23,7 +24,7 @@ class Plants(NamedTuple):
     kinds: Floats
     """A number from 0 to 1 for each."""
 
-    def where(self, chosen: Floats) -> "Plants":
+    def where(self, chosen: Array) -> "Plants":
         return Plants(*(column[chosen] for column in self))
 
 
@@ -36,7 +37,7 @@ def fitted_step(line: CentreLine, step: float) -> float:
     return line.length / (2 * max(round(line.length / step / 2), 4)) if line.closed else step
 
 
-def pieces_near(line: CentreLine, centre: Point, reach: float, step: float) -> Floats:
+def pieces_near(line: CentreLine, centre: Point, reach: float, step: float) -> Array:
     """The numbers of the lane's pieces within reach. Piece n runs from n steps along to n + 1."""
     count = round(line.length / step) if line.closed else math.ceil(line.length / step)
     numbers = np.arange(count)

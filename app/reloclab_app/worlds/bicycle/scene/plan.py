@@ -23,6 +23,12 @@ def pen(colour: str | QColor, width: float, cap: Qt.PenCapStyle = Qt.PenCapStyle
     return QPen(QColor(colour), width, c=cap, j=Qt.PenJoinStyle.RoundJoin)
 
 
+def veiled(colour: str | QColor, alpha: int) -> QColor:
+    veil = QColor(colour)
+    veil.setAlpha(alpha)
+    return veil
+
+
 def polygon(points: Floats) -> QPolygonF:
     return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
 
@@ -59,7 +65,7 @@ def paint_lane(painter: QPainter, world: Bicycle, area: QRectF, faint_ends: bool
     line, width, (_, reach, scale) = world.centre_line, 2 * land.half_width(world), seen(painter.transform(), area)
     runs, width, kerb = lane_lines(world, painter.transform(), area), max(width, 2 / scale), max(KERB_WIDTH, 1 / scale)
     if faint_ends and not line.closed:
-        painter.setPen(pen(QColor(*QColor(ASPHALT).getRgb()[:3], 70), width, Qt.PenCapStyle.FlatCap))
+        painter.setPen(pen(veiled(ASPHALT, 70), width, Qt.PenCapStyle.FlatCap))
         for along in runs:
             for ends in (np.minimum(along[[0, -1]], 0), np.maximum(along[[0, -1]], line.length)):
                 painter.drawPolyline(polygon(line.at(ends)))

@@ -134,9 +134,8 @@ def _distance_sign(world: Bicycle, metres: int) -> Mesh:
             lines += pairwise((metres + 0.25 + 2.6 * pitch * y, left + 0.7 * pitch * x) for y, x in keys)
     starts, ends = np.array(lines).transpose(1, 0, 2)
     overlap = np.sign(ends - starts) * pitch * 0.22
-    return strokes(
-        *world.centre_line.at(*np.transpose([starts - overlap, ends + overlap], (2, 0, 1))), pitch * 0.44, LINE
-    )
+    starts, ends = (world.centre_line.at(*each.T) for each in (starts - overlap, ends + overlap))
+    return strokes(starts, ends, pitch * 0.44, LINE)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
@@ -33,7 +34,7 @@ def action_readings(ride: Ride, moment: int) -> list[Reading]:
 
 def wall_readings(ride: Ride, moment: int) -> list[Reading]:
     """D and W as the learner sees them."""
-    bins = ride.world.observed_columns(ride.observed(moment))
+    bins = ride.world.observed_columns(np.array(ride.observed(moment)))
     word, colour = (("near", DANGER), ("nearing", WARNING), ("far", CALM))[bins["distance_bin"]]
     return [("Edge D", word, colour), ("Side W", "right" if bins["wall_bin"] else "left", INK)]
 

@@ -9,7 +9,7 @@ from reloclab.compiling import Array
 from reloclab.domains.bicycle.dynamics import FAILURE_REWARD, FELL, LEFT_LANE
 from reloclab.domains.bicycle.physics import STRIDE, TIME_STEP, WHEELBASE, BicycleState
 from reloclab.domains.bicycle.world import Bicycle, LanePlace, bicycles
-from reloclab.domains.domain import CONTINUES
+from reloclab.domains.domain import CONTINUES, Dynamics
 from reloclab.engine.episode import Trajectory
 from reloclab.experiments.watching.narration import jump_caption
 from reloclab.numbers import format_fixed
@@ -82,7 +82,7 @@ class Ride:
         return max(int(self.distance(moment) // line.length), 0) if line.closed else 0
 
     def observed(self, moment: int) -> int:
-        dynamics = self.world.dynamics()
+        dynamics: Dynamics = self.world.dynamics()
         return int(dynamics.observe(dynamics.restore(self.snapshots[moment])))
 
     @cached_property

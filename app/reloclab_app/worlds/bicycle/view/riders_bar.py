@@ -27,11 +27,13 @@ class RidersBar(QWidget):
     def __init__(self, lab: Lab) -> None:
         super().__init__()
         self._lab, self._offered = lab, PAPER
-        self.ride = QPushButton(theme.icon("bike"), "Ride it yourself", objectName="ride_it_yourself")
+        self.ride = QPushButton(theme.icon("bike"), "Ride it yourself")
+        self.ride.setObjectName("ride_it_yourself")
         self.ride.setToolTip(
             tooltip("Balance with the arrow keys. It starts very slowly, and the agent learns nothing.")
         )
-        self.others = QPushButton(theme.icon("swap-horizontal"), "", objectName="other_riders")
+        self.others = QPushButton(theme.icon("swap-horizontal"), "")
+        self.others.setObjectName("other_riders")
         self.sentence = label(role="muted")
         row = QHBoxLayout(self)
         row.setContentsMargins(6, 0, 6, 3)

@@ -54,7 +54,7 @@ def paint_small_map(painter: QPainter, box: QRectF, scene: Scene, spots: Spots) 
         view.map(plan.polygon(scene.world.centre_line.at(0.0, np.array([-0.5, 0.5]) * road.widthF() / scale)))
     )
     for _, colour, some in _layers(spots):
-        painter.setPen(plan.pen(QColor(*colour.getRgb()[:3], 170), line / 5))
+        painter.setPen(plan.pen(plan.veiled(colour, 170), line / 5))
         painter.drawPoints(view.map(plan.polygon(some)))
     painter.setPen(QPen(INK, 1.5))
     painter.setBrush(QColor(scene.jersey))
