@@ -1,6 +1,5 @@
 """Q-learning with tile coding (Sutton and Barto 1998), one of the paper's proposals."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +8,8 @@ from reloclab.compiling import Array, part, uint32, uint64
 from reloclab.domains.domain import Domain, Dynamics, State
 from reloclab.learning.exploration import Explorer, Exploring
 from reloclab.learning.learner import Rule, Transition, td_update
-from reloclab.learning.values import Values, pick_member, rank
-from reloclab.learning.variables import PERCEPT_BITS, Packing, check_variables, new_packing
+from reloclab.learning.values import Values, pick_member
+from reloclab.learning.variables import PERCEPT_BITS, Packing, check_variables, new_packing, ranked
 from reloclab.learning.working import Update, new_working, written_out
 from reloclab.settings import setting
 
@@ -103,18 +102,11 @@ class Tilings(NamedTuple):
             total += self.q.flat[uint32(self.row(percept, which) * len(self.actions) + action)]
         return total / TILINGS
 
-    def ranked(self, percept: int) -> tuple[float, int]:
-        """The best value, and a bit mask of the actions that have it."""
-        best, tied = -math.inf, 0
-        for action in range(len(self.actions)):
-            best, tied = rank(best, tied, action, self.value(percept, action))
-        return best, tied
-
     def best(self, percept: int) -> float:
-        return self.ranked(percept)[0]
+        return ranked(self, percept)[0]
 
     def greedy(self, percept: int, bits: int) -> int:
-        return pick_member(self.ranked(percept)[1], len(self.actions), bits)
+        return pick_member(ranked(self, percept)[1], len(self.actions), bits)
 
     def add(self, percept: int, action: int, change: float) -> None:
         for which in range(TILINGS):

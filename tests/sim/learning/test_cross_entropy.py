@@ -104,7 +104,7 @@ def test_the_quick_rider_masters_unseen_tracks_and_stays_there():
     assert np.mean(curves, 0)[7:].min() >= 1900
 
 
-def test_watch_can_read_the_rounds():
+def test_watch_can_read_the_rounds_and_carry_on_from_a_saved_run():
     race = Race([Condition(Bicycle(points=[[0, 0], [0, 20], [8, 40]]), Method(learner=CrossEntropy()), 10**6)])
     for _ in range(16):
         race.advance_to_event(5000, ending=True)
@@ -115,3 +115,9 @@ def test_watch_can_read_the_rounds():
     race.step()
     assert np.isfinite(search_report(race.watched).scores).sum(1).tolist() == [16, 1]
     assert dict(narrate(race))["Search"] == "Policy 2 of 16 in round 2 has a discounted return of 0 so far."
+
+    saved, resumed = race.watched.saved_arrays(), Run(race.watched.condition, watched=True)
+    assert not resumed.load(lambda name, most_bytes: saved.get(name))
+    for run in (race.watched, resumed):
+        run.advance(10_000)
+    assert np.array_equal(resumed.q, race.watched.q)
