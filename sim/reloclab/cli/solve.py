@@ -58,7 +58,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _load(source: str) -> "Domain":
-    from reloclab.domains.registry import FORMAT, built_in_worlds, load_world
+    from reloclab.domains.registry import built_in_worlds, load_world
+    from reloclab.domains.world_files import FORMAT
     from reloclab_resources import built_in
 
     name = source.lower()

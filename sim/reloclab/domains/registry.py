@@ -12,11 +12,11 @@ from reloclab.domains.grid.world import GridWorld
 from reloclab.domains.gym_table import GymTable
 from reloclab.domains.tables.hard_exploration import DeepSea, RiverSwim
 from reloclab.domains.tables.world import TableWorld
-from reloclab.errors import InputError, suggest
-from reloclab.files import fold_keys, naming, read_toml, write_text
+from reloclab.domains.world_files import open_world
+from reloclab.errors import InputError
+from reloclab.files import fold_keys, naming, write_text
 from reloclab.settings import Registry
 
-FORMAT = 2
 DOMAINS: Registry[Domain] = Registry(GridWorld, Bicycle, GymTable, TableWorld, RiverSwim, DeepSea)
 _DEFAULT_KIND = GridWorld.kind
 _PAIR = re.compile(r"\[\n +(-?\d[\d.e+-]*),\n +(-?\d[\d.e+-]*),\n *\]")
@@ -43,12 +43,7 @@ def built_in_worlds() -> dict[str, Path]:
 
 def load_world(source: str | Path, folder: Path = Path()) -> Domain:
     """Open a built-in world by name, or a file that holds a world alone, such as a map or a track."""
-    worlds = built_in_worlds()
-    path = worlds.get(source.lower(), folder / source) if isinstance(source, str) else folder / source
-    with naming(path):
-        if not path.suffix and not path.exists():
-            raise InputError(f"there is no such file or built-in map. {suggest(path.name, worlds)}")
-        return parse_world(read_toml(path, FORMAT), path.parent)
+    return open_world(source, folder, built_in_worlds(), parse_world)
 
 
 def parse_world(document: dict[str, Any], folder: Path = Path()) -> Domain:

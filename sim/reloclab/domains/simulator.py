@@ -141,6 +141,7 @@ class Simulator(Settings, Domain):
 
     @property
     def has_goal(self) -> bool:
+        # A task that goes on for ever must not be told that it missed its goal.
         return self._aims_for_goal and "GOAL" in self.step.__code__.co_names
 
     @property

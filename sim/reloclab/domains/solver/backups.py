@@ -1,21 +1,18 @@
 """The Bellman update, compiled."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reloclab.compiling import inlined, kernel, uint32
-from reloclab.domains.solver.model import Flags, Floats, Indices, Model, Policy
+from reloclab.compiling import inlined, uint32
+from reloclab.domains.solver.model import Flags, Floats, Indices, Model, Policy, plain_kernel
 
 ENORMOUS = 1e200
 """Stands for infinity in kernels, where it must survive being multiplied by a chance of 0."""
 SETTLED, TIED = 1e-14, 1e-10
 """Relative differences below which a value has stopped changing, and two actions are equally good."""
 BLOCK = 32
-# Counting references to the tuple's arrays would make a sweep ten times slower.
-_without_allocation = partial(kernel, allocates=False)
 
 
 class Bellman(NamedTuple):
@@ -76,26 +73,29 @@ class Blocks(NamedTuple):
 
 def blocks_of(model: Model) -> Blocks:
     edges = np.append(model.first[: -1 : BLOCK * model.rows_per_state], model.first[-1])
-    sources, readers = _block_links(edges, model.successors, len(model.acts))
+    sources, readers = np.empty_like(model.successors), np.empty_like(model.successors)
+    last_reader = np.full(len(edges), -1, np.int32)
+    sources = sources[: _link_blocks(edges, model.successors, len(model.acts), last_reader, sources, readers)]
     order = np.argsort(sources, kind="stable")
     first = np.searchsorted(sources[order], np.arange(len(edges), dtype=np.int32)).astype(np.int32)
     return Blocks(first, readers[order], np.ones(len(edges) - 1, bool))
 
 
-@kernel
-def _block_links(edges: Indices, successors: Indices, states: int) -> tuple[Indices, Indices]:
-    sources, readers = np.empty(len(successors), np.int32), np.empty(len(successors), np.int32)
-    last_reader, count = np.full(len(edges), -1, np.int32), 0
+@plain_kernel
+def _link_blocks(
+    edges: Indices, successors: Indices, states: int, last_reader: Indices, sources: Indices, readers: Indices
+) -> int:
+    count = 0
     for block in range(len(edges) - 1):
         for outcome in range(edges[block], edges[block + 1]):
             source = successors[outcome] // BLOCK
             if successors[outcome] < states and last_reader[source] != block:
                 last_reader[source], sources[count], readers[count] = block, source, block
                 count += 1
-    return sources[:count], readers[:count]
+    return count
 
 
-@_without_allocation
+@plain_kernel
 def sweep(
     bellman: Bellman,
     blocks: Blocks,
@@ -137,13 +137,13 @@ def _update(
     return changed
 
 
-@_without_allocation
+@plain_kernel
 def _all_action_values(bellman: Bellman, values: Floats, q: Floats) -> None:
     for state in range(len(q)):
         _action_values(bellman, values, uint32(state), q[state])
 
 
-@_without_allocation
+@plain_kernel
 def _best_actions(bellman: Bellman, values: Floats, worth: Floats, actions: Flags) -> None:
     for state in range(len(values)):
         best = _action_values(bellman, values, uint32(state), worth)

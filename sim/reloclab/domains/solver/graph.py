@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reloclab.compiling import kernel
 from reloclab.domains.solver.backups import expect
-from reloclab.domains.solver.model import Flags, Floats, Indices, Model, Policy, has_any
+from reloclab.domains.solver.model import Flags, Floats, Indices, Model, Policy, has_any, plain_kernel
 from reloclab.errors import never, stop_if
 
 
@@ -38,8 +37,6 @@ class _Arrivals(NamedTuple):
     lines: Indices
     line_actions: Policy
     """The action of the first column in each line of chances."""
-    near_end: Indices
-    """The states from which one step may end the episode."""
 
 
 def exits_at(actions: Flags) -> Exits:
@@ -55,11 +52,19 @@ class Graph:
     def __init__(self, model: Model, cancelled: Callable[[], bool] = never) -> None:
         stop_if(cancelled)
         self.model, self.cancelled = model, cancelled
-        self._arrivals = _Arrivals(*_reverse(model))
+        first, may_end = np.zeros(len(model.acts) + 2, np.int32), np.zeros(len(model.acts), bool)
+        _count_arrivals(model, first, may_end)
+        first, line_actions = np.cumsum(first, dtype=np.int32), np.zeros(len(model.chances), np.int8)
+        self._arrivals = _Arrivals(first, np.empty(first[-1], np.int32), np.empty(first[-1], np.int32), line_actions)
+        stop_if(cancelled)
+        _list_arrivals(model, self._arrivals)
+        self._near_end = np.flatnonzero(may_end).astype(np.int32)
 
     def exits(self, allowed: Flags, wanted: Flags) -> Exits:
         """Routes finish with an ending of a wanted kind."""
-        exits = Exits(self._arrivals.near_end, *_best_exits(self.model, self._arrivals.near_end, allowed, wanted))
+        count = len(self._near_end)
+        exits = Exits(self._near_end, np.full(count, -1, np.int8), np.zeros(count, bool), np.zeros(count))
+        _choose_exits(self.model, allowed, wanted, exits)
         return Exits._make(column[exits.actions >= 0] for column in exits)
 
     def routes(self, allowed: Flags, exits: Exits, *, by_luck: bool = True, step_cost: float = 0.0) -> Routes:
@@ -89,7 +94,10 @@ class Graph:
     def confine(self, allowed: Flags) -> Flags:
         """Drop the actions that might lead to a state that has none, until no such action is left."""
         stop_if(self.cancelled)
-        return _confine(self._arrivals, self.model.chances, allowed.copy())
+        allowed, left = allowed.copy(), np.einsum("sa->s", allowed.view(np.int8))
+        emptied = np.argsort(left != 0, kind="stable").astype(np.int32)
+        _confine(self._arrivals, self.model.chances, allowed, left, emptied, int(np.count_nonzero(left == 0)))
+        return allowed
 
     def endless(self, allowed: Flags) -> Flags:
         """The allowed actions with which the agent can be sure that the episode never ends."""
@@ -119,15 +127,16 @@ def components(process: Model) -> Indices:
 
 def reachable(model: Model) -> Flags:
     """The states in which the agent can come to act."""
-    return _reachable(model.following(model.all_actions()))
+    seen = np.zeros(len(model.acts), bool)
+    _mark_reachable(model.following(model.all_actions()), seen, np.empty(len(seen), np.int32))
+    return seen
 
 
-@kernel
-def _reachable(process: Model) -> Flags:
-    seen, stack, count = np.zeros(len(process.acts), np.bool_), np.empty(len(process.acts), np.int32), 0
-    for state in process.starts:
-        seen[state], stack[count] = True, state
-        count += 1
+@plain_kernel
+def _mark_reachable(process: Model, seen: Flags, stack: Indices) -> None:
+    count = len(process.starts)
+    for index in range(count):
+        seen[process.starts[index]], stack[index] = True, process.starts[index]
     while count:
         count -= 1
         for outcome in range(process.first[stack[count]], process.first[stack[count] + 1]):
@@ -135,57 +144,54 @@ def _reachable(process: Model) -> Flags:
             if not seen[successor] and not process.ends[process.kinds[outcome]]:
                 seen[successor], stack[count] = True, successor
                 count += 1
-    return seen
 
 
-@kernel
-def _reverse(model: Model) -> tuple[Indices, Indices, Indices, Policy, Indices]:
-    count, width = len(model.acts), model.chances.shape[1]
-    rows = model.actions // width
-    first, near_end, ends = np.zeros(count + 2, np.int32), np.empty(count, np.int32), 0
-    for state in range(count):
-        may_end = False
+@plain_kernel
+def _count_arrivals(model: Model, counts: Indices, may_end: Flags) -> None:
+    """Those of state s go in place s + 2. Summed, and then moved on by `_list_arrivals`, they become its `first`."""
+    rows = model.actions // model.chances.shape[1]
+    for state in range(len(model.acts)):
         for outcome in range(model.first[state * rows], model.first[(state + 1) * rows] * model.acts[state]):
-            ending, successor = model.ends[model.kinds[outcome]], model.successors[outcome]
-            first[successor + 2] += not ending and successor != state
-            may_end |= ending
-        near_end[ends] = state
-        ends += may_end
-    for state in range(count):
-        first[state + 2] += first[state + 1]
-    sources, lines = np.empty(first[-1], np.int32), np.empty(first[-1], np.int32)
-    line_actions = np.zeros(len(model.chances), np.int8)
-    for state in range(count):
+            if model.ends[model.kinds[outcome]]:
+                may_end[state] = True
+            elif model.successors[outcome] != state:
+                counts[model.successors[outcome] + 2] += 1
+
+
+@plain_kernel
+def _list_arrivals(model: Model, arrivals: _Arrivals) -> None:
+    width = model.chances.shape[1]
+    rows = model.actions // width
+    for state in range(len(model.acts)):
         for group in range(rows * model.acts[state]):
             row = state * rows + group
             for outcome in range(model.first[row], model.first[row + 1]):
                 successor, line = model.successors[outcome], model.lines[row] + outcome - model.first[row]
                 if not model.ends[model.kinds[outcome]] and successor != state:
-                    slot = first[successor + 1]
-                    sources[slot], lines[slot], line_actions[line] = state, line, group * width
-                    first[successor + 1] = slot + 1
-    return first, sources, lines, line_actions, near_end[:ends]
+                    slot = arrivals.first[successor + 1]
+                    arrivals.sources[slot], arrivals.lines[slot] = state, line
+                    arrivals.line_actions[line], arrivals.first[successor + 1] = group * width, slot + 1
 
 
-@kernel
-def _best_exits(model: Model, states: Indices, allowed: Flags, wanted: Flags) -> tuple[Policy, Flags, Floats]:
+@plain_kernel
+def _choose_exits(model: Model, allowed: Flags, wanted: Flags, exits: Exits) -> None:
     """For each state, the likely ending that pays most, or failing that an unlikely one."""
-    actions, likely = np.full(len(states), -1, np.int8), np.zeros(len(states), np.bool_)
-    rewards, width = np.zeros(len(states)), model.chances.shape[1]
-    for index in range(len(states)):
-        best = (False, -np.inf, 0.0)
+    width = model.chances.shape[1]
+    for index in range(len(exits.states)):
+        state, best_chance = exits.states[index], 0.0
         for action in range(model.actions):
-            row, column = divmod(states[index] * model.actions + action, width)
-            for outcome in range(model.first[row], model.first[row + 1] * allowed[states[index], action]):
+            row, column = (state * model.actions + action) // width, action % width
+            for outcome in range(model.first[row], model.first[row + 1] * allowed[state, action]):
                 line, kind = model.lines[row] + outcome - model.first[row], model.kinds[outcome]
-                rank = (model.likely[line, column], model.rewards[kind], model.chances[line, column])
-                if wanted[kind] and rank[2] > 0 and rank > best:
-                    best, actions[index] = rank, action
-        likely[index], rewards[index] = best[0], best[1]
-    return actions, likely, rewards
+                likely, reward, chance = model.likely[line, column], model.rewards[kind], model.chances[line, column]
+                pays_more = chance > best_chance if reward == exits.rewards[index] else reward > exits.rewards[index]
+                better = pays_more if likely == exits.likely[index] else likely
+                if wanted[kind] and chance > 0 and (better or not best_chance):
+                    exits.actions[index], exits.likely[index], exits.rewards[index] = action, likely, reward
+                    best_chance = chance
 
 
-@kernel
+@plain_kernel
 def _search(
     arrivals: _Arrivals,
     chances: Floats,
@@ -225,14 +231,9 @@ def _search(
     return found
 
 
-@kernel
-def _confine(arrivals: _Arrivals, chances: Floats, allowed: Flags) -> Flags:
-    emptied, left, count = np.empty(len(allowed), np.int32), np.zeros(len(allowed), np.int8), 0
-    for state in range(len(allowed)):
-        for action in range(allowed.shape[1]):
-            left[state] += allowed[state, action]
-        emptied[count] = state
-        count += left[state] == 0
+@plain_kernel
+def _confine(arrivals: _Arrivals, chances: Floats, allowed: Flags, left: Policy, emptied: Indices, count: int) -> None:
+    """`left` counts each state's actions, and the first `count` of `emptied` are the states that have none."""
     while count:
         count -= 1
         lost = emptied[count]
@@ -246,4 +247,3 @@ def _confine(arrivals: _Arrivals, chances: Floats, allowed: Flags) -> Flags:
                     if not left[state]:
                         emptied[count] = state
                         count += 1
-    return allowed

@@ -26,8 +26,7 @@ class Iteration:
     """The states that have a route, renumbered in the routes' order. Any other is as bad as can be."""
 
     def __init__(self, model: Model, routes: Routes, cancelled: Callable[[], bool]) -> None:
-        stop_if(cancelled)
-        self._model = model.restricted(routes.order)
+        self._model = model.restricted(routes.order, cancelled)
         stop_if(cancelled)
         self._blocks = blocks_of(self._model)
         self._cancelled, self._unchecked = cancelled, 0

@@ -1,17 +1,24 @@
 """A Markov decision process over the states that the learner sees."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reloclab.compiling import Array, kernel
+from reloclab.errors import never, stop_if
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.int32]
 Policy = NDArray[np.int8]
 """An action for each state, or −1."""
+
+# Such kernels compile several times faster, and count no references, which would make a sweep ten times slower.
+plain_kernel = partial(kernel, allocates=False)
+_ROWS_BETWEEN_CHECKS = 2**18
 
 
 class Model(NamedTuple):
@@ -58,15 +65,25 @@ class Model(NamedTuple):
 
     def following(self, chosen: Flags) -> "Model":
         """The process with one action, which is to take one of the chosen actions at random."""
-        first, successors, kinds, chances = _follow(self, chosen)
+        first, chances = np.zeros(len(chosen) + 1, np.int32), np.empty(len(self.successors))
+        successors, kinds = np.empty_like(self.successors), np.empty_like(self.kinds)
+        _follow(self, chosen, first, successors, kinds, chances)
+        successors, kinds, chances = successors[: first[-1]], kinds[: first[-1]], chances[: first[-1]]
         rows = first, successors, kinds, first, chances[:, None], np.ones((len(chances), 1), bool)
         return Model(*rows, *self[len(rows) :])._replace(actions=1)
 
-    def restricted(self, order: Indices) -> "Model":
+    def restricted(self, order: Indices, cancelled: Callable[[], bool] = never) -> "Model":
         """These states alone, renumbered in this order. Any other successor gets the number after the last."""
         ranks = np.full(len(self.acts), len(order), np.int32)
         ranks[order] = np.arange(len(order))
-        first, successors, kinds, lines = _gather(self, order, ranks)
+        per_state = self.rows_per_state
+        rows = (order[:, None] * per_state + np.arange(per_state, dtype=np.int32)).ravel()
+        first, lines = np.zeros(len(rows) + 1, np.int32), self.lines[rows]
+        successors, kinds = np.empty_like(self.successors), np.empty_like(self.kinds)
+        for begin in range(0, len(rows), _ROWS_BETWEEN_CHECKS):
+            stop_if(cancelled)
+            _gather(self, rows[begin : begin + _ROWS_BETWEEN_CHECKS], ranks, first[begin:], successors, kinds)
+        successors, kinds = successors[: first[-1]], kinds[: first[-1]]
         return self._replace(first=first, successors=successors, kinds=kinds, lines=lines, acts=self.acts[order])
 
     def split(self, at: Array, counts: Array, shares: Floats, successors: Indices, kinds: Indices) -> "Model":
@@ -132,12 +149,10 @@ def ranges(begins: NDArray[np.integer], lengths: NDArray[np.integer]) -> NDArray
     return joined
 
 
-@kernel
-def _follow(model: Model, chosen: Flags) -> tuple[Indices, Indices, Indices, Floats]:
-    width, size = model.chances.shape[1], len(model.successors)
+@plain_kernel
+def _follow(model: Model, chosen: Flags, first: Indices, successors: Indices, kinds: Indices, chances: Floats) -> None:
+    width, count = model.chances.shape[1], 0
     rows = model.actions // width
-    first, chances = np.zeros(len(chosen) + 1, np.int32), np.empty(size)
-    successors, kinds, count = np.empty(size, np.int32), np.empty(size, np.int32), 0
     for state in range(len(chosen)):
         choices = 0
         for action in range(model.actions):
@@ -153,19 +168,13 @@ def _follow(model: Model, chosen: Flags) -> tuple[Indices, Indices, Indices, Flo
                     chances[count] = chance / choices
                     count += 1
         first[state + 1] = count
-    return first, successors[:count], kinds[:count], chances[:count]
 
 
-@kernel
-def _gather(model: Model, order: Indices, ranks: Indices) -> tuple[Indices, Indices, Indices, Indices]:
-    rows, size = model.actions // model.chances.shape[1], len(model.successors)
-    first, lines = np.zeros(len(order) * rows + 1, np.int32), np.empty(len(order) * rows, np.int32)
-    successors, kinds, count = np.empty(size, np.int32), np.empty(size, np.int32), 0
-    for rank in range(len(order)):
-        for group in range(rows):
-            row = order[rank] * rows + group
-            for outcome in range(model.first[row], model.first[row + 1]):
-                successors[count], kinds[count] = ranks[model.successors[outcome]], model.kinds[outcome]
-                count += 1
-            first[rank * rows + group + 1], lines[rank * rows + group] = count, model.lines[row]
-    return first, successors[:count], kinds[:count], lines
+@plain_kernel
+def _gather(model: Model, rows: Indices, ranks: Indices, first: Indices, successors: Indices, kinds: Indices) -> None:
+    for index in range(len(rows)):
+        count = first[index]
+        for outcome in range(model.first[rows[index]], model.first[rows[index] + 1]):
+            successors[count], kinds[count] = ranks[model.successors[outcome]], model.kinds[outcome]
+            count += 1
+        first[index + 1] = count

@@ -2,18 +2,30 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reloclab.compiling import kernel
-from reloclab.domains.solver.model import Flags, Floats, Model
+from reloclab.domains.solver.model import Flags, Floats, Indices, Model, plain_kernel
 from reloclab.errors import never, stop_if
 
 Wholes = NDArray[np.int64]
 _NEGLIGIBLE = 1e-16
 _UPDATES_BETWEEN_CHECKS = 2_000_000
 _SCATTER = 0x9E3779B1
+
+
+class _Episodes(NamedTuple):
+    """Those under way, grouped by their state and their return so far."""
+
+    states: Indices
+    returns: Wholes
+    chances: Floats
+
+
+def _room(size: int) -> _Episodes:
+    return _Episodes(np.zeros(size, np.int32), np.zeros(size, np.int64), np.zeros(size))
 
 
 def score(model: Model, chosen: Flags, measure: str, max_steps: int, cancelled: Callable[[], bool] = never) -> float:
@@ -24,58 +36,67 @@ def score(model: Model, chosen: Flags, measure: str, max_steps: int, cancelled: 
     has_floor = model.rewards[~model.ends].min(initial=0) * max_steps < model.reward_floor
     units = np.round(model.rewards * (has_floor & ~model.ends) / unit).astype(np.int64)
     floor = model.reward_floor / unit if has_floor else -np.inf
-    states, returns, chances = model.starts.astype(np.int64), np.zeros(len(model.starts), np.int64), model.start_chances
-    totals, step = np.zeros(3), 0
-    while len(states) and step < max_steps:
+    count, step, totals = len(model.starts), 0, np.zeros(3)
+    now = _Episodes(model.starts, np.zeros(count, np.int64), model.start_chances)
+    widest = int(np.diff(process.first).max(initial=1))
+    while count and step < max_steps:
         stop_if(cancelled)
-        states, returns, chances, step = _follow(
-            process, units, floor, max_steps, states, returns, chances, step, totals
-        )
+        # Without a floor there is at most one group for each state.
+        size = 2 ** (4 * count * widest if has_floor else min(4 * count * widest, len(model.acts))).bit_length()
+        before, now, following, slots = now, _room(size), _room(size), np.zeros(2 * size, np.int32)
+        for old, new in zip(before, now, strict=True):
+            new[:count] = old[:count]
+        safe = size // widest if has_floor or size <= len(model.acts) else size
+        count, step = _follow(process, units, floor, max_steps, now, following, slots, count, safe, step, totals)
     total_reward, steps_saved, steps_survived = totals.tolist()
     scores = {"return": total_reward, "negative_steps": steps_saved - max_steps, "successful_steps": steps_survived}
     return float(scores[measure])
 
 
-@kernel
+@plain_kernel
 def _follow(
     process: Model,
     units: Wholes,
     floor: float,
     max_steps: int,
-    states: Wholes,
-    returns: Wholes,
-    chances: Floats,
+    now: _Episodes,
+    following: _Episodes,
+    slots: Indices,
+    count: int,
+    safe_count: int,
     step: int,
     totals: Floats,
-) -> tuple[Wholes, Wholes, Floats, int]:
-    """Take some steps. Episodes in the same state with the same return are merged in a hash table."""
-    updates = 0
-    while len(states) and step < max_steps and updates < _UPDATES_BETWEEN_CHECKS:
+) -> tuple[int, int]:
+    """Take steps while there is sure to be room. Equal groups are merged in the hash table `slots`."""
+    updates, mask = 0, len(slots) - 1
+    while 0 < count <= safe_count and step < max_steps and updates < _UPDATES_BETWEEN_CHECKS:
         step += 1
-        most, size = 0, 16
-        for state in states:
-            most += process.first[state + 1] - process.first[state]
-        updates += most + size
-        while size <= 2 * (most if floor > -np.inf else min(most, len(process.acts))):
-            size *= 2
-        slots, count = np.zeros(size, np.int32), 0
-        next_states, next_returns, arriving = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size)
-        for index in range(len(states)):
-            for outcome in range(process.first[states[index]], process.first[states[index] + 1]):
-                chance, kind = chances[index] * process.chances[outcome, 0], process.kinds[outcome]
+        arrived = 0
+        for index in range(count):
+            for outcome in range(process.first[now.states[index]], process.first[now.states[index] + 1]):
+                chance, kind = now.chances[index] * process.chances[outcome, 0], process.kinds[outcome]
                 totals[0] += chance * process.rewards[kind]
                 totals[1] += chance * process.successes[kind] * (max_steps - step)
                 totals[2] += chance * (not process.ends[kind])
-                state, earned = process.successors[outcome], returns[index] + units[kind]
+                state, earned = process.successors[outcome], now.returns[index] + units[kind]
+                updates += 1
                 if not process.ends[kind] and earned >= floor and chance > _NEGLIGIBLE:
-                    slot = state + (earned % 1000003 * _SCATTER >> 16 if earned else 0) & size - 1
-                    while slots[slot] and (
-                        next_states[slots[slot] - 1] != state or next_returns[slots[slot] - 1] != earned
-                    ):
-                        slot = slot * 5 + 1 & size - 1
-                    if not slots[slot]:
-                        next_states[count], next_returns[count], arriving[count] = state, earned, 0.0
-                        slots[slot] = count = count + 1
-                    arriving[slots[slot] - 1] += chance
-        states, returns, chances = next_states[:count], next_returns[:count], arriving[:count]
-    return states, returns, chances, step
+                    slot = state + (earned % 1000003 * _SCATTER >> 16) & mask
+                    # A slot holds a group's place plus 1.
+                    at = slots[slot] - 1
+                    while at >= 0 and (following.states[at] != state or following.returns[at] != earned):
+                        slot = slot * 5 + 1 & mask
+                        at = slots[slot] - 1
+                    if at < 0:
+                        following.states[arrived], following.returns[arrived] = state, earned
+                        following.chances[arrived] = chance
+                        slots[slot] = arrived = arrived + 1
+                    else:
+                        following.chances[at] += chance
+        count, updates = arrived, updates + mask // 8
+        for index in range(count):
+            now.states[index], now.returns[index] = following.states[index], following.returns[index]
+            now.chances[index] = following.chances[index]
+        for slot in range(len(slots)):
+            slots[slot] = 0
+    return count, step

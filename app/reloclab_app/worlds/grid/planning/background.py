@@ -110,7 +110,7 @@ def _work(
     planner: Planner | None, before: GridWorld | None, world: GridWorld, state: ViewState, moves: list[Move], task: Task
 ) -> tuple[Planner, Shown]:
     cancelled = task.stop.is_set
-    world.explore(cancelled)
+    world.number_states(cancelled)
     if planner is None or before is None or not world.shares_states_with(before):
         planner = restored_planner(state, world, cancelled)
     elif world is not before:
