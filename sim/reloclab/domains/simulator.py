@@ -40,7 +40,7 @@ class Simulator(Settings, Domain):
     kind: ClassVar[str]
     title: ClassVar[str] = "Simulator"
     actions: ClassVar[tuple[str, ...]]
-    variables: ClassVar[tuple[Variable, ...]] = ()  # type: ignore[misc]
+    variables: ClassVar[tuple[Variable, ...]] = ()
     bins: ClassVar[tuple[int, ...]] = ()
     """How many equal parts a learner with a table cuts each variable's range into. By default, up to 32."""
     measures: ClassVar[tuple[Measure, ...]] = ("return", "negative_steps", "successful_steps")

@@ -44,12 +44,12 @@ class GeneralStage(Stage):
         super().__init__(lab)
         self.views = [ChartView(), ChartView()]
         self.searches = [SearchPicture(), SearchPicture()]
-        self.layout_chooser, self.shading_chooser = QComboBox(objectName="chart"), QComboBox(objectName="shading")
+        self.layout_chooser, self.shading_chooser = QComboBox(), QComboBox()
         self.layout_chooser.setAccessibleName("Layout of the states")
         self.shading_chooser.setAccessibleName("Shading")
         self.shading_chooser.addItems([*SHADINGS.values()])
         self.hint = Elided(role="muted")
-        self.buttons = [QPushButton(focusPolicy=Qt.FocusPolicy.TabFocus) for _ in range(_MOST_BUTTONS)]
+        self.buttons = [QPushButton() for _ in range(_MOST_BUTTONS)]
         self._domain: Domain | None = None
         self._charts: list[Chart] = []
         self._frame: Frame | None = None
@@ -71,6 +71,7 @@ class GeneralStage(Stage):
             charts.addWidget(view, 0, index)
             charts.addWidget(self.searches[index], 1, index)
         for action, button in enumerate(self.buttons):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             button.setStyleSheet("padding-left: 0; padding-right: 0")
             button.setToolTip("Take this action, and learn from it. The number is its value here.")
@@ -106,8 +107,8 @@ class GeneralStage(Stage):
 
     def steer(self, held: frozenset[Qt.Key], pressed: Qt.Key | None) -> None:
         """An arrow takes the action of its name. Failing that, left and right take the first and the last."""
-        names = self._domain.action_names if self._domain and pressed is not None else ()
-        if (name := _KEY_NAMES.get(pressed)) in names:  # type: ignore[arg-type]
+        names, name = self._domain.action_names if self._domain else (), "" if pressed is None else _KEY_NAMES[pressed]
+        if name in names:
             self._take(names.index(name))
         elif names and name in ("left", "right"):
             self._take(0 if name == "left" else len(names) - 1)

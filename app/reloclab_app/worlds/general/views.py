@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QImage, QPainter, QPalette
@@ -65,8 +64,8 @@ class GeneralViews(Views):
 
 
 def _table(parent: QWidget) -> NewWorld | None:
-    path: Path | None = choose_file(parent, "Open a table", "NumPy arrays (*.npz)")
-    return path and NewWorld(Tasks(parent).run(lambda task: TableWorld.load(path)), path.stem)
+    path = choose_file(parent, "Open a table", "NumPy arrays (*.npz)")
+    return NewWorld(Tasks(parent).run(lambda task: TableWorld.load(path)), path.stem) if path else None
 
 
 def _gymnasium(parent: QWidget) -> NewWorld | None:

@@ -29,7 +29,7 @@ class Bellman(NamedTuple):
 
 def bellman_of(model: Model, discount: float) -> Bellman:
     rows = model.first, model.successors, model.kinds, model.lines, model.chances
-    return Bellman(*rows, model.rewards, discount * ~model.ends, model.step_scale)
+    return Bellman(*rows, model.rewards, np.where(model.ends, 0.0, discount), model.step_scale)
 
 
 def expect(model: Model, by_kind: NDArray[np.generic]) -> Floats:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from reloclab.compiling import Array, kernel
 from reloclab.errors import never, stop_if
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.int32]
 Policy = NDArray[np.int8]
@@ -69,8 +69,12 @@ class Model(NamedTuple):
         successors, kinds = np.empty_like(self.successors), np.empty_like(self.kinds)
         _follow(self, chosen, first, successors, kinds, chances)
         successors, kinds, chances = successors[: first[-1]], kinds[: first[-1]], chances[: first[-1]]
-        rows = first, successors, kinds, first, chances[:, None], np.ones((len(chances), 1), bool)
-        return Model(*rows, *self[len(rows) :])._replace(actions=1)
+        return self._with_rows(
+            first, successors, kinds, first, chances[:, None], np.ones((len(chances), 1), bool)
+        )._replace(actions=1)
+
+    def _with_rows(self, *rows: Array) -> "Model":
+        return Model._make([*rows, *self[len(rows) :]])
 
     def restricted(self, order: Indices, cancelled: Callable[[], bool] = never) -> "Model":
         """These states alone, renumbered in this order. Any other successor gets the number after the last."""
@@ -112,8 +116,7 @@ class Model(NamedTuple):
         lines[rows] = len(self.chances) + np.cumsum(after) - after
         chances = np.concatenate([self.chances, self.chances[copied] * weights[:, None]])
         likely = np.concatenate([self.likely, self.likely[copied]])
-        changed = first, all_successors, all_kinds, lines, chances, likely
-        return Model(*changed, *self[len(changed) :])
+        return self._with_rows(first, all_successors, all_kinds, lines, chances, likely)
 
     def owners(self) -> Indices:
         """The state from which each outcome comes."""

@@ -68,7 +68,7 @@ def _rewards(given: Any, pairs: Array, successors: Array, actions: int, terminal
         raise InputError(f"R: its shape must be {(states, actions)} or {(states, actions, states)}, not {shape}")
     entries = rows.tocoo()
     if (wrong := np.flatnonzero(~np.isfinite(entries.data) & ~terminal[entries.row // actions])).size:
-        raise InputError(bad_reward(*divmod(entries.row[wrong[0]], actions), entries.data[wrong[0]]))
+        raise InputError(bad_reward(entries.row[wrong[0]], actions, entries.data[wrong[0]]))
     return np.array(rows[pairs, successors], float) if len(pairs) else np.zeros(0)
 
 

@@ -60,7 +60,7 @@ class Table:
     def digest(self) -> str:
         digest = hashlib.sha256(f"{self.states} {self.actions}".encode())
         for array in self._arrays():
-            digest.update((array + 0.0).astype("<f8"))
+            digest.update((array + 0.0).astype("<f8").tobytes())
         return digest.hexdigest()[:16]
 
     @cached_property
@@ -132,7 +132,7 @@ class Table:
 
     def _check_outcomes(self) -> None:
         def row(name: str, pair: int) -> str:
-            return name_row(name, *divmod(pair, self.actions))
+            return _name_row(name, pair, self.actions)
 
         pairs, chances, successors, rewards = self.pairs, self.chances, self.successors, self.rewards
         _refuse(~(chances > 0), lambda at: f"{row('P', pairs[at])}: {chances[at]:g} is not a chance")
@@ -140,7 +140,7 @@ class Table:
             ~((successors >= 0) & (successors < self.states) & (successors % 1 == 0)),
             lambda at: f"{row('P', pairs[at])}: there is no state {successors[at]:g}",
         )
-        _refuse(~(abs(rewards) <= LARGEST_NUMBER), lambda at: bad_reward(*divmod(pairs[at], self.actions), rewards[at]))
+        _refuse(~(abs(rewards) <= LARGEST_NUMBER), lambda at: bad_reward(pairs[at], self.actions, rewards[at]))
         sums = np.bincount(pairs, chances, self.states * self.actions)
         _refuse(
             ~(abs(sums - 1) <= _TOLERANCE) & ~self.terminal.repeat(self.actions),
@@ -157,12 +157,13 @@ def check_size(states: int, actions: int, outcomes: int = 0) -> None:
         raise InputError("a table needs at least one state and one action")
 
 
-def name_row(array: str, state: int, action: int) -> str:
+def _name_row(array: str, pair: int, actions: int) -> str:
+    state, action = divmod(pair, actions)
     return f"{array}[{state}, {action}] (state {state}, action {action})"
 
 
-def bad_reward(state: int, action: int, reward: float) -> str:
-    return f"{name_row('R', state, action)}: a reward must be a number within ±{LARGEST_NUMBER:g}, not {reward:g}"
+def bad_reward(pair: int, actions: int, reward: float) -> str:
+    return f"{_name_row('R', pair, actions)}: a reward must be a number within ±{LARGEST_NUMBER:g}, not {reward:g}"
 
 
 def _refuse(wrong: Flags, explain: Callable[[int], str]) -> None:

@@ -89,7 +89,7 @@ class Tabular(Domain):
 @lru_cache(maxsize=4)
 def _suggest(table: Table, discount: float) -> Suggestion:
     model, possible = table.model, table.possible
-    pairs = np.count_nonzero(table.reachable) * table.actions
+    pairs = int(table.reachable.sum()) * table.actions
     is_random = np.count_nonzero(possible) > pairs
     going_on, horizon = table.rewards[possible & ~table.ends], 1 / max(1 - discount, 1e-3)
     # Costly steps make untried actions look best, and with no reward on the way all actions tie. Otherwise the first

@@ -86,7 +86,7 @@ class StateChart(Chart):
         self._domain, self._dynamics, states = domain, domain.dynamics(), np.arange(domain.state_count)
         if digits:
             names, (rows, columns, across, down) = [*digits], [*digits.values(), 1, 1][:4]
-            y, x, panel_x, panel_y = [*domain.observed_columns(states).values(), 0, 0][:4]
+            y, x, panel_x, panel_y = [*domain.observed_columns(states).values(), 0 * states, 0 * states][:4]
             self._y, self._x = y + panel_y * (rows + 1), x + panel_x * (columns + 1)
             self.name = f"By {names[0]} and {names[1]}"
             self.across = _digit_axis(names[1], columns, names[2:3], across)

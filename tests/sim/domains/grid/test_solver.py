@@ -19,6 +19,7 @@ from reloclab.domains.grid.world import GridWorld
 from reloclab.domains.solver import iteration, linear
 from reloclab.domains.solver.backups import action_values
 from reloclab.domains.solver.solution import policy_values
+from reloclab.domains.tables.world import TableWorld
 from reloclab.errors import Cancelled, InputError, never
 
 MOVES = [(0, -1), (1, 0), (0, 1), (-1, 0)]
@@ -60,7 +61,7 @@ def exact(world, states, policy=None, results=None):
         gamma = min(Decimal(str(world.discount)), 1 - Decimal("1e-30"))
         results = results or partial(outcomes, world)
         table = {(state, action): list(results(state, action)) for state in states for action in range(4)}
-        choices = {state: 0 if policy is None else policy[state] for state in states}
+        choices = {state: 0 if policy is None else int(policy[state]) for state in states}
         while True:
             system = np.full((len(states), len(states) + 1), Decimal(0))
             for row, state in enumerate(states):
@@ -241,6 +242,23 @@ def test_the_ways_of_solving_large_maps_give_the_same_values(monkeypatch, rules)
         assert linear.evaluate(process, world.discount, never)[process.acts] == pytest.approx(
             usual.values[process.acts]
         )
+
+
+def test_undiscounted_tables_with_traps_and_loops_agree_with_high_precision_policy_iteration():
+    for seed in range(300):
+        random = np.random.default_rng(seed)
+        moves, paid = random.integers(7, size=(7, 4, 2)), random.choice([-2, -1, -1, -1, 0, 0, 1], (7, 4))
+        moves[seed % 3 :: 3] = np.minimum(moves[seed % 3 :: 3], np.arange(7)[seed % 3 :: 3, None, None])
+        world = TableWorld(np.eye(7)[moves].mean(axis=2), paid, 5, [6], gamma=1)
+
+        def results(state, action, moves=moves, paid=paid):
+            after = [None if each == 6 else (each,) for each in moves[state][action].tolist()]
+            return [(Decimal("0.5"), int(paid[state][action]), each, False) for each in after]
+
+        states, solution = [(state,) for state in range(6)], world.solve()
+        expected = exact(world, states, results=results)[0]
+        assert solution.values[:6] == pytest.approx(expected, abs=1e-5), seed
+        assert exact(world, states, solution.policy, results)[0] == pytest.approx(expected, abs=1e-5), seed
 
 
 def test_a_map_with_nowhere_to_stand_has_no_values():

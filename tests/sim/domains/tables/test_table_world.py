@@ -1,6 +1,8 @@
 import pickle
+import re
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,6 +19,7 @@ from reloclab import (
     run_experiment,
     save_experiment,
 )
+from reloclab.cli import main
 from reloclab.domains.tables import world as table_world
 from reloclab.engine.episode import Episode
 
@@ -141,6 +144,17 @@ def test_an_experiment_and_its_results_reopen_wherever_they_are_moved(tmp_path, 
     for path in ("b.toml", "out/experiment.toml"):
         assert load_experiment(moved / path).domain == experiment.domain
     assert np.array_equal(open_results(moved / "out").curves(0, "performance"), curves)
+
+
+def test_the_manuals_table(tmp_path, monkeypatch, capsys):
+    blocks = dict(
+        re.findall(r"```(\w+)\n(.*?)```", (Path(__file__).parents[4] / "docs/worlds.md").read_text("utf-8"), re.S)
+    )
+    monkeypatch.chdir(tmp_path)
+    exec(blocks["python"], {})
+    Path("a.toml").write_text(blocks["toml"])
+    assert main(["solve", "a.toml"]) == 0
+    assert capsys.readouterr().out == "[ 8. 10. nan]\nstate,value,actions\n0,8,1\n1,10,1\n"
 
 
 def test_the_checks_say_when_the_best_ending_is_out_of_reach():

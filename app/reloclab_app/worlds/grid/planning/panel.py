@@ -49,7 +49,10 @@ _MOVES: dict[str, tuple[str, str, str, Move]] = {
 
 class PlanningPanel(QFrame):
     def __init__(self, canvas: PaintCanvas, solution: SolutionPanel) -> None:
-        super().__init__(objectName="planning", visible=False)
+        super().__init__()
+        self.setObjectName("planning")
+        self.hide()
+        self.plot: ErrorPlot | None = None
         self.setProperty("role", "panel")
         self._canvas, self._solution, self._lab = canvas, solution, canvas.document.lab
         self.planner, self._writing = BackgroundPlanner(self), Tasks(self)
@@ -65,7 +68,7 @@ class PlanningPanel(QFrame):
         self.shown = action("&Plan step by step", self._toggle, "stairs", "D", tip, True)
         self.shown.setIconText("Plan")
         self.moves = {
-            name: action(text, partial(self._move, move), *rest) for name, (text, *rest, move) in _MOVES.items()
+            name: action(text, partial(self._move, move), icon, key) for name, (text, icon, key, move) in _MOVES.items()
         }
         self.play = action("Play", self._play, "play", "G", "Sweep until the values settle", True)
         self.paint = action(
@@ -143,9 +146,9 @@ class PlanningPanel(QFrame):
             if action in list(self.moves.values())[:3]:
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
         bar.addStretch()
-        scroller = QScrollArea(
-            widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus
-        )
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(self.backup)
         self.backup.setAutoFillBackground(False)
         scroller.viewport().setAutoFillBackground(False)
@@ -155,7 +158,6 @@ class PlanningPanel(QFrame):
         self._figures.addWidget(self.caption)
         body.addLayout(words_column, 7)
         body.addLayout(self._figures, 3)
-        self.plot: ErrorPlot | None = None
         column.addLayout(bar)
         column.addLayout(body)
 

@@ -58,4 +58,4 @@ def _policy(given: object, world: GridWorld) -> Flags:
         rows = text.lower().split() if isinstance(text, str) else []
         for states, row in zip(world.states_in(situation), rows, strict=False):
             bits[states[: len(row)]] = [max(_LETTERS.find(letter), 0) or 15 for letter in row[: len(states)]]
-    return bits[:-1, None] >> np.arange(4) & 1 > 0
+    return np.asarray(bits[:-1, None] >> np.arange(4) & 1 > 0)
