@@ -39,7 +39,7 @@ def test_a_subclass_is_not_taken_for_the_learner_whose_kind_it_inherits():
         pass
 
     with pytest.raises(InputError, match="Mine needs a kind of its own"):
-        Method(learner=Mine())
+        Method.parse({"learner": Mine()})
 
 
 def test_an_unknown_learner_is_refused():
