@@ -39,7 +39,9 @@ def lab_condition(domain, when, steps, every, **options):
         world, measure = GridWorld.from_text("\n".join(rows), slip_probability=slip), "negative_steps"
     own = {"never": [], "in_trouble": ["mu", "nu", "reading"], "bored": ["phi", "reading"]}[when]
     method = Method.parse({"name": when, "when": when} | {name: options[name] for name in own if name in options})
-    learner = QLearning(alpha=options.get("alpha", world.default_alpha), epsilon=options.get("epsilon", 0.1))
+    learner = QLearning(
+        alpha=options.get("alpha", 0.2 if domain == "bicycle" else 0.7), epsilon=options.get("epsilon", 0.1)
+    )
     test = Testing(every=every, episodes=options.get("episodes", 30), measure=measure)
     return Condition(world, method, steps, learner, options.get("cost", 0), test, options.get("seed", 0))
 

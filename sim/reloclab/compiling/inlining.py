@@ -4,7 +4,6 @@ numba optimises every function and turns it into machine code, and does so again
 ever run inside a kernel, so that is wasted, and its loops would be unrolled before LLVM knew their lengths.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import llvmlite.binding
@@ -12,10 +11,19 @@ from numba.core import cgutils
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+from reloclab.compiling.content import is_built_in
+from reloclab.compiling.passes import short_pipeline
+
 _helpers: dict[object, Any] = {}
 
 
-class HelperCompiler(Compiler):  # type: ignore[misc]
+class _Compiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        is_plain = is_built_in(self.state.func_id.func) and not self.state.flags.nrt
+        return [short_pipeline(self.state)] if is_plain else super().define_pipelines()
+
+
+class HelperCompiler(_Compiler):
     def compile_extra(self, function: Any) -> Any:
         state = self.state
         # numba would compile it again for each kind of caller.
@@ -40,7 +48,7 @@ INLINED = {
 }
 
 
-class KernelCompiler(Compiler):  # type: ignore[misc]
+class KernelCompiler(_Compiler):
     def compile_extra(self, function: Any) -> Any:
         if not self.state.flags.nrt:
             self.state.library = _Kernel(self.state.targetctx.codegen(), function.__qualname__)
@@ -52,7 +60,7 @@ class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
     def add_ir_module(self, module: Any) -> None:
         self._final_module.link_in(llvmlite.binding.parse_assembly(cgutils.normalize_ir_text(str(module))))
 
-    def reached(self) -> Iterator[Any]:
+    def reached(self) -> list[Any]:
         """Each library that it needs, after all that call it: LLVM links in only what is already called."""
         order: dict[Any, None] = {}
 
@@ -63,7 +71,7 @@ class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
                     order[callee] = None
 
         visit(self)
-        return reversed(order)
+        return list(order)[::-1]
 
 
 class _Helper(_Unoptimised):

@@ -1,10 +1,10 @@
 """The two things that kernels reach by address: another run's arrays, and a kernel that was compiled by itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from llvmlite import ir
-from numba import typeof, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
@@ -19,12 +19,9 @@ def of_run(part: Part, offset: int) -> Part:
     return part
 
 
-def address_of(kernel: Any, *arguments: object) -> Any:
-    """What `call` needs to call a kernel with arguments like these. The caller then need not compile it again."""
-    kinds = tuple(map(typeof, arguments))
-    kernel.compile(kinds)
-    result = kernel.overloads[kinds]
-    return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+def own_address() -> int:
+    """In a kernel, what `call` needs to call it again. The caller then need not compile it."""
+    return 0
 
 
 def call(address: Callable[..., bool], arguments: tuple[Any, ...]) -> bool:
@@ -32,27 +29,28 @@ def call(address: Callable[..., bool], arguments: tuple[Any, ...]) -> bool:
 
 
 type_callable(of_run)(lambda _: lambda part, offset: part)
+type_callable(own_address)(lambda _: lambda: types.intp)
 type_callable(call)(lambda _: lambda address, arguments: types.boolean)
 
 
-@lower_builtin(of_run, types.Any, types.Integer)  # type: ignore[untyped-decorator]
 def _lower_of_run(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     offset = context.cast(builder, arguments[1], signature.args[1], types.intp)
 
-    def shift(kind: Any, value: Any) -> Any:
+    def pointers(kind: Any, *path: int) -> Iterator[list[int]]:
         if isinstance(kind, types.BaseTuple):
-            return context.make_tuple(builder, kind, list(map(shift, kind, cgutils.unpack_tuple(builder, value))))
-        if not (isinstance(kind, types.Array) and kind.mutable):
-            return value
-        place = context.data_model_manager[kind].get_field_position("data")
-        data = builder.extract_value(value, place)
+            for place, field in enumerate(kind):
+                yield from pointers(field, *path, place)
+        elif isinstance(kind, types.Array) and kind.mutable:
+            yield [*path, context.data_model_manager[kind].get_field_position("data")]
+
+    part = arguments[0]
+    for path in pointers(signature.args[0]):
+        data = builder.extract_value(arguments[0], path)
         moved = builder.gep(builder.bitcast(data, ir.IntType(8).as_pointer()), [offset])
-        return builder.insert_value(value, builder.bitcast(moved, data.type), place)
+        part = builder.insert_value(part, builder.bitcast(moved, data.type), path)
+    return part
 
-    return shift(signature.args[0], arguments[0])
 
-
-@lower_builtin(call, types.Integer, types.BaseTuple)  # type: ignore[untyped-decorator]
 def _lower_call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kinds, convention = tuple(signature.args[1]), context.call_conv
     function = builder.inttoptr(arguments[0], convention.get_function_type(types.boolean, kinds).as_pointer())
@@ -61,3 +59,12 @@ def _lower_call(context: Any, builder: Any, signature: Any, arguments: Any) -> A
     with cgutils.if_unlikely(builder, status.is_error):
         convention.return_status_propagate(builder, status)
     return result
+
+
+def _lower_own_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.ptrtoint(builder.function, cgutils.intp_t)
+
+
+lower_builtin(of_run, types.Any, types.Integer)(_lower_of_run)
+lower_builtin(own_address)(_lower_own_address)
+lower_builtin(call, types.Integer, types.BaseTuple)(_lower_call)

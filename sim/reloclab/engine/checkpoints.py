@@ -6,7 +6,7 @@ import numpy as np
 
 from reloclab.compiling import Array, inlined, int64, kernel
 from reloclab.domains.domain import Dynamics
-from reloclab.engine.addresses import of_run
+from reloclab.engine.addresses import of_run, own_address
 from reloclab.engine.company import Company
 from reloclab.engine.evaluation import Frozen, Tester, run_tests
 from reloclab.engine.progress import Plan, charges, stopping_point
@@ -30,6 +30,7 @@ def _attend(
 ) -> bool:
     """Record and test each checkpoint that all the runs have reached. Returns whether they are to train next."""
     first, order = progress[0], orders[0]
+    order["attend"] = own_address()
     while order["work"] > 0:
         checkpoint = min((first["tested_at"] // plan.test_every + 1) * plan.test_every, plan.budget)
         order["next_clock"], order["next_episodes"] = order["clock"], order["episodes"]

@@ -3,11 +3,11 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from types import NoneType
 
 import numpy as np
 
 from reloclab.compiling import Array, kernel
-from reloclab.engine.addresses import address_of
 from reloclab.engine.checkpoints import attend
 from reloclab.engine.company import Alone, Company, Together
 from reloclab.engine.evaluation import new_tester
@@ -57,7 +57,7 @@ class Driver:
         attending = parts.domain, parts.values, parts.plan, parts.progress, parts.snapshot, parts.curve, parts.frozen
         self._orders["work"] = 0
         attend(*attending, *shared)
-        self._arguments = *parts, *shared, attend if runs_as_python(parts) else address_of(attend, *attending, *shared)
+        self._arguments = *parts, *shared, attend if runs_as_python(parts) else int(self._orders["attend"][0])
         advance(*self._arguments)
 
     def advance(self, steps: float, cancelled: Callable[[], bool]) -> None:
@@ -109,7 +109,7 @@ class Driver:
 def access_for(parts: Parts) -> Access:
     """Excerpts are quicker, unless tests are so frequent that ranking the whole table for each costs more."""
     values, plan = parts.values, parts.plan
-    suits = isinstance(parts.rule, QLearningRule) and isinstance(parts.target, Candidates | None)
+    suits = type(parts.rule) is QLearningRule and type(parts.target) in (Candidates, NoneType)
     pays = isinstance(values, Table) and len(values.actions) <= MOST_ACTIONS and len(values.q) <= plan.test_every
     return ByExcerpts() if suits and pays else InPlace()
 

@@ -4,6 +4,7 @@ Those few values are copied into the seats, where the rule finds them as it woul
 best actions are not kept up meanwhile, so everything else reads its rows.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -153,8 +154,7 @@ def _best(values: Any, percept: int) -> float:
     return float(even if even > odd else odd)
 
 
-@intrinsic
-def _fetch_block(typing_context: Any, q: Any, actions: Any, places: Any, columns: Any, first: Any) -> Any:
+def _type_fetch_block(typing_context: Any, q: Any, actions: Any, places: Any, columns: Any, first: Any) -> Any:
     """Load a row for each of a block of seats, and turn them into a vector for each action."""
     count = len(actions)
 
@@ -179,3 +179,6 @@ def _fetch_block(typing_context: Any, q: Any, actions: Any, places: Any, columns
         return context.get_dummy_value()
 
     return types.none(q, actions, places, columns, types.int64), generate
+
+
+_fetch_block: Callable[..., None] = intrinsic(_type_fetch_block)

@@ -18,6 +18,8 @@ Reader = Callable[[str, float], Array | None]
 
 ESSENTIALS = ("values.q", "progress", "snapshot", "curve", "episode_log")
 """Every later release reads these. The other arrays are a method's bookkeeping, whose layout may change."""
+_NEWER = (".working", ".planner.status")
+"""Format 1 lacks these arrays, and its runs carry on as they would have with them fresh."""
 _MOST_STEPS = 2**50
 _IMPOSSIBLE = "its values, position or counts are impossible"
 
@@ -64,8 +66,7 @@ def load_parts(condition: Condition, watched: bool, read: Reader) -> tuple[Parts
             _copy_essential(name, saved, array)
         else:
             fits = _copy(saved, array, False)
-            # A rule's working is only shown, and format 1 has none.
-            if not fits and not name.endswith(".working"):
+            if not fits and not name.endswith(_NEWER):
                 lost.add(name.partition(".")[0])
     if isinstance(parts.values, Table):
         parts.values.rank_afresh()

@@ -1,6 +1,5 @@
 """The parts of a run, and the plain arrays that hold all of its state."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeGuard
@@ -131,12 +130,10 @@ def side_by_side(runs: Sequence[Parts]) -> tuple[list[Parts], int]:
 
 def memory_needed(condition: Condition) -> int:
     """The bytes that one run's state and tests can grow to."""
-    one_episode = {"episodes": 1} if condition.episodes else {}
-    parts = build_parts(
-        replace(condition, test=condition.test.changed(every=min(condition.budget, 10**12)), **one_episode)
-    )  # type: ignore[arg-type]
+    one_test = condition.test.changed(every=10**12)
+    parts = build_parts(replace(condition, test=one_test, episodes=condition.episodes and 1))
     records = new_curve(1).nbytes * condition.checkpoint_count + new_episode_log(1).nbytes * (condition.episodes or 0)
-    scores = np.zeros(1).nbytes * math.prod([parts.frozen.batch, condition.test.episodes])
+    scores = np.zeros(1).nbytes * parts.frozen.batch * condition.test.episodes
     return sum(array.nbytes for array in _distinct_state(parts)) + records + scores
 
 

@@ -81,6 +81,7 @@ def new_order() -> Array:
         work=int,  # What the call may still do before it returns, in test steps or their like.
         paused=bool,
         done=bool,
+        attend=int,  # The address of the kernel that sees to checkpoints.
     )
 
 

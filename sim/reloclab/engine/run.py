@@ -11,7 +11,7 @@ from reloclab.engine.driver import Driver
 from reloclab.engine.episode import Trajectory, play_greedily
 from reloclab.engine.loading import Reader, is_derived, load_parts
 from reloclab.engine.parts import build_parts, carry_over, state_arrays
-from reloclab.engine.progress import NEVER, new_curve, new_episode_log
+from reloclab.engine.progress import NEVER
 from reloclab.engine.recorder import RECENT_STEPS, Recorder
 from reloclab.engine.state import RunState
 from reloclab.errors import InputError, never
@@ -79,7 +79,11 @@ class Run(RunState):
         clock, world, trigger = self.clock, self.domain, self.condition.method.when
         version = sum(change.at <= clock for change in condition.changes)
         fresh = build_parts(condition, watched=self.parts.recorder is not None, version=version)
-        self.condition, self.parts = condition, carry_over(self.parts, fresh)._replace(**self._longer(condition))
+        # There is room for all that the new condition can add to the rows so far.
+        curve, log = (
+            np.concatenate([rows, getattr(fresh, name)], dtype=rows.dtype) for name, rows in self._so_far().items()
+        )
+        self.condition, self.parts = condition, carry_over(self.parts, fresh)._replace(curve=curve, episode_log=log)
         progress, plan = self.progress, self.parts.plan
         progress["changes"] = version
         progress["clock_offset"] += clock - self.clock
@@ -133,8 +137,3 @@ class Run(RunState):
 
     def _so_far(self) -> dict[str, Array]:
         return {"curve": self.parts.curve[: self.progress["tests"]], "episode_log": self.episode_log}
-
-    def _longer(self, condition: Condition) -> dict[str, Array]:
-        """The curve and the episodes so far, with room for all that the condition can add."""
-        room = {"curve": new_curve(condition.checkpoint_count), "episode_log": new_episode_log(condition.episodes or 0)}
-        return {name: np.concatenate([rows, room[name]], dtype=rows.dtype) for name, rows in self._so_far().items()}

@@ -109,7 +109,7 @@ class Table(NamedTuple):
     def are_tie_lists(self, words: Array) -> bool:
         if len(self.actions) <= MOST_LISTED:
             return bool(np.isin(words, self.tie_lists).all())
-        return int(words.max(initial=0)) < 2 ** len(self.actions)
+        return int(words.max(initial=0)) < 1 << len(self.actions)
 
     def is_sound(self, values: Values) -> bool:
         return self.are_tie_lists(self.best_actions)

@@ -76,46 +76,58 @@ class Candidates(NamedTuple):
         prefetch(self.snapshots.moments, values.row(percept, 0))
 
     def choose(self, values: Values, bits: int) -> Jump:
-        if self.clear_on_relocation and not (self.at_random or self.heap.size()):
-            return self.best_of_changed(values)
+        fresh = self.list_fresh()
+        # The heap is needed only to draw from, or to remember scores.
+        if not self.at_random and fresh == self.counts[0]["candidates"] and (fresh == 1 or self.clear_on_relocation):
+            slot, score = self.best_fresh(values, fresh)
+            self.end_episode()
+            self.mark(uint32(slot), not self.clear_on_relocation)
+            return Jump(slot, GREEDY, score)
+
         # Scores are worked out first, so that the heap's wrong guesses do not hold each of them up.
-        changed = uint32(self.counts[0]["changed"])
-        for index in range(changed):
-            self.working[index] = self.ranking.score(values, self.snapshots.moments[self.changed[index]]["percept"])
-        for index in range(changed):
+        for index in range(fresh):
+            entry = self.working[index]
+            entry["score"] = self.ranking.score(values, self.snapshots.moments[entry["slot"]]["percept"])
+        scored = uint32(0)
+        for index in range(uint32(self.counts[0]["changed"])):
             slot = self.changed[index]
             self.flags[slot]["changed"] = False
             if self.flags[slot]["candidate"]:
-                self.heap.put(slot, self.working[index], self.snapshots.moments[slot]["number"])
+                self.heap.put(slot, self.working[scored]["score"], self.snapshots.moments[slot]["number"])
+                scored = uint32(scored + 1)
             else:
                 self.heap.remove(slot)
         self.counts[0]["changed"] = 0
-
         slot = self.heap.item(below(bits, self.heap.size()) if self.at_random else uint32(0))
         jump = Jump(int64(slot), GREEDY, self.heap.priority(slot))
         if self.clear_on_relocation:
             self.end_episode()
         return jump
 
-    def best_of_changed(self, values: Values) -> Jump:
-        """Choose, and forget the candidates. Where none outlasts a relocation, the heap is not needed."""
-        counts, kept = self.counts[0], uint32(0)
-        for index in range(uint32(counts["changed"])):
-            self.changed[kept] = slot = self.changed[index]
-            kept = uint32(kept + self.flags[slot]["candidate"])
-            self.flags[slot]["candidate"] = self.flags[slot]["changed"] = False
-        counts["changed"] = counts["candidates"] = 0
-        best, highest, latest = int64(self.changed[0]), -math.inf, 0
-        for index in range(kept):
-            moment = self.snapshots.moments[self.changed[index]]
+    def list_fresh(self) -> int:
+        """List in `working` the candidates whose score is not known, and return how many they are."""
+        fresh = uint32(0)
+        for index in range(uint32(self.counts[0]["changed"])):
+            self.working[fresh]["slot"] = slot = self.changed[index]
+            fresh = uint32(fresh + self.flags[slot]["candidate"])
+        return fresh
+
+    def best_fresh(self, values: Values, fresh: int) -> tuple[int, float]:
+        best, highest, latest = int64(self.working[0]["slot"]), -math.inf, 0
+        if fresh == 1:
+            # Only a watched run uses this score, so in any other it is compiled away.
+            return best, float(self.ranking.score(values, self.snapshots.moments[uint32(best)]["percept"]))
+        for index in range(fresh):
+            slot = self.working[index]["slot"]
+            moment = self.snapshots.moments[slot]
             score = float(self.ranking.score(values, moment["percept"]))
             wins = (score > highest) | ((score == highest) & (moment["number"] > latest))
-            best, latest = either(wins, int64(self.changed[index]), best), either(wins, moment["number"], latest)
+            best, latest = either(wins, int64(slot), best), either(wins, moment["number"], latest)
             highest = score if score > highest else highest
-        return Jump(best, GREEDY, highest)
+        return best, highest
 
     def end_episode(self) -> None:
-        for index in range(self.counts[0]["changed"]):
+        for index in range(uint32(self.counts[0]["changed"])):
             flags = self.flags[self.changed[index]]
             flags["candidate"] = flags["changed"] = False
         for place in range(self.heap.size()):
@@ -150,7 +162,7 @@ def new_candidates(context: Context, ranking: Ranking, *, at_random: bool = Fals
         flags=records(slots, candidate=np.uint8, changed=np.uint8),
         changed=np.zeros(slots + 1, np.uint32),
         counts=records(1, candidates=np.uint32, changed=np.uint32),
-        working=np.zeros(slots),
+        working=records(slots + 1, score=float, slot=np.uint32),
         clear_on_relocation=context.switches.clear_on_relocation,
         at_random=at_random,
     )

@@ -11,11 +11,12 @@ from reloclab.learning.heap import IndexedHeap, new_heap
 from reloclab.learning.values import Table, Values, new_table
 from reloclab.relocation.snapshots import Snapshots, new_snapshots
 from reloclab.relocation.step import Context, Step
+from reloclab.relocation.where.planner import Planner, new_planner
 from reloclab.relocation.where.target import Destinations, Jump, Target
 from reloclab.settings import setting
 
 # A new plan is made each time the run has grown by a tenth, so planning takes a falling share of its time.
-REPLAN_GROWTH, MOST_SWEEPS, SETTLED = 1.1, 100, 1e-3
+REPLAN_GROWTH = 1.1
 LOOK_AHEAD, LOOK_AHEAD_WEIGHT = 8, 0.5
 
 
@@ -34,6 +35,7 @@ class Misranked(Target):
             snapshots=new_snapshots(domain, domain.state_count),
             model=new_model(domain),
             plan=new_table(domain),
+            planner=new_planner(domain.state_count),
             heap=new_heap(domain.state_count),
             status=records(1, on_offer=int, plan_due=int),
             tries=self.tries,
@@ -47,6 +49,7 @@ class Coach(NamedTuple):
     model: Model
     plan: Table
     """Values worked out from the model. They choose where to go, and never reach the learner's own."""
+    planner: Planner
     heap: IndexedHeap
     status: Array
     tries: int
@@ -55,11 +58,15 @@ class Coach(NamedTuple):
     def visit(self, values: Values, step: Step) -> int:
         move, status, updates = step.move, self.status[0], 1
         self.snapshots.store(move.percept, step)
-        self.back_up(self.model.note(move))
+        self.planner.back_up(self.model, self.plan, self.model.note(move))
         self.rank(values, move.percept, step.number)
-        if step.number >= status["plan_due"] and self.heap.top_priority() < math.inf:
-            updates += self.replan(values, step.number)
+        if step.number >= status["plan_due"] and self.heap.top_priority() < math.inf and not self.planner.is_busy():
+            updates += self.planner.begin(self.model, self.plan, step.number)
             status["plan_due"] = step.number * REPLAN_GROWTH
+        if self.planner.is_busy():
+            updates += self.planner.carry_on(self.model, self.plan)
+            if not self.planner.is_busy():
+                self.rank_all(values, step.number)
 
         # A new state has no snapshot until the agent acts there, and a jump must be worth its 1 + c steps.
         is_new = not self.snapshots.moments[move.next_percept]["number"]
@@ -68,27 +75,11 @@ class Coach(NamedTuple):
         status["on_offer"] = 0 if stays else self.heap.size()
         return updates
 
-    def back_up(self, pair: int) -> float:
-        state, action = self.model.split(pair)
-        error = self.model.expected_error(self.plan, pair)
-        self.plan.add(state, action, error)
-        return abs(error)
-
-    def replan(self, values: Values, now: int) -> int:
-        """Value iteration on the model, from the last plan. Returns the number of updates."""
-        tried, updates = self.model.tried[: self.model.counts[0]["tried"]], 0
-        for sweep in range(MOST_SWEEPS):
-            largest = 0.0
-            for index in range(len(tried)):
-                largest = max(largest, self.back_up(tried[index if sweep % 2 else len(tried) - 1 - index]))
-            updates += len(tried)
-            if largest < SETTLED:
-                break
-        for pair in tried:
-            state, action = self.model.split(pair)
+    def rank_all(self, values: Values, now: int) -> None:
+        for index in range(self.model.counts[0]["tried"]):
+            state, action = self.model.split(self.model.tried[index])
             if action == 0 and self.snapshots.moments[state]["number"]:
                 self.rank(values, state, now)
-        return updates
 
     def rank(self, values: Values, state: int, now: int) -> None:
         """Queue a state by what its misranking loses according to the plan; first of all if it is unexplored."""
