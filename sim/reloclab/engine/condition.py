@@ -9,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reloclab.domains.domain import Domain, Measure
+from reloclab.domains.domain import MAX_ACTIONS, Domain, Measure
 from reloclab.engine.method import Method
 from reloclab.errors import InputError
 from reloclab.files import naming
 from reloclab.learning import override_learner
 from reloclab.learning.learner import TABLE, Learner
 from reloclab.learning.q_learning import QLearning
-from reloclab.learning.values import MAX_ACTIONS
 from reloclab.settings import Settings, setting
 
 MOST_STEPS = 10**15

@@ -10,8 +10,6 @@ from reloclab.compiling import Array, constant, index31, inlined, int64, lowest_
 from reloclab.domains.domain import Domain, Dynamics, State
 from reloclab.learning.rows import set_and_rank
 
-MAX_ACTIONS = 64
-"""Sets of actions are bit masks in one word."""
 MOST_LISTED = 15
 """Up to so many actions, a set of them is quicker to pick from as a list."""
 CACHE_LINE = 64
