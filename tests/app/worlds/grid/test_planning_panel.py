@@ -56,7 +56,7 @@ def test_value_iteration_goes_forwards_and_back_with_the_commands_numbers(studen
     student.press("M")
     mapper.point_at((2, 0))
     student.qtbot.waitUntil(lambda: "V(2, 0)" in student.backup)
-    assert "right 0.832 = 0.8 × 0.96 + 0.1 × (−0.04 + 1 × 0.76) + 0.1 × (−0.04 + 1 × (−0.04))" in student.backup
+    assert "right 0.832 = 0.8 × 0.96 + 0.1 × (−0.04 + 0.76) + 0.1 × (−0.04 + (−0.04))" in student.backup
 
     assert student.press("G")[:3] == pytest.approx([0.812, 0.868, 0.918], abs=1e-3)
     errors = student.panel.plot.curve.getData()[1]

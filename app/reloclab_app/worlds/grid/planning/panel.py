@@ -259,7 +259,7 @@ class PlanningPanel(QFrame):
             state = int(shown.plan.order[shown.plan.updated - 1])
         self.marks.cell, self.marks.sources = None, ()
         if shown is None or state is None:
-            self.backup.setText(html.escape(self.planner.refusal) or "Point at a tile to see its backup.")
+            self.backup.setText(html.escape(self.planner.refusal) or words.INVITATION)
         else:
             self.backup.setText(words.backup_text(shown.plan, shown.world, state))
             backup = shown.plan.backup(state)

@@ -11,6 +11,10 @@ TITLES: dict[Algorithm, str] = {
     "policy_evaluation": "Policy evaluation",
     "policy_iteration": "Policy iteration",
 }
+INVITATION = (
+    "Point at a tile to see its backup. Each move is worth the sum, over what can happen, of "
+    "chance × (reward + γ × the next tile's value before this sweep)."
+)
 _MOST_TERMS = 6
 
 
@@ -35,12 +39,10 @@ def backup_text(plan: PlanningState, world: GridWorld, state: int) -> str:
         terms = backup.terms[action]
         written = [_term(term, plan.model.discount) for term in terms[:_MOST_TERMS]]
         written += [f"{len(terms) - _MOST_TERMS:,} more"] * (len(terms) > _MOST_TERMS)
-        cells = html.escape(name), f"{format_number(backup.worth[action])} =", " + ".join(written)
-        mark = "b" if action in backup.counted else "span"
-        rows.append(
-            f"<tr><td><{mark}>{cells[0]}</{mark}></td><td align=right nowrap><{mark}>{cells[1]}</{mark}></td>"
-            f"<td><{mark}>{cells[2]}</{mark}></td></tr>"
-        )
+        name, worth = html.escape(name), f"{format_number(backup.worth[action])}&nbsp;="
+        if action in backup.counted:
+            name, worth = f"<b>{name}</b>", f"<b>{worth}</b>"
+        rows.append(f"<tr><td>{name}</td><td align=right>{worth}</td><td>{' + '.join(written)}</td></tr>")
     counted = ", ".join(format_number(backup.worth[action]) for action in backup.counted)
     if plan.algorithm == "value_iteration":
         result = f"max({', '.join(map(format_number, backup.worth))})"
@@ -49,15 +51,15 @@ def backup_text(plan: PlanningState, world: GridWorld, state: int) -> str:
     else:
         result = f"the policy's move, {world.action_names[backup.counted[0]]}"
     heading = f"In sweep {plan.sweeps + 1:,}, V({x}, {y}) ← {result} = <b>{format_number(backup.result)}</b>"
-    rule = "Each move is worth the sum of chance × (reward + γ × the next tile's old value)."
-    return f"{heading}<br>{rule}<table cellspacing=2>{''.join(rows)}</table>"
+    return f"{heading}<table cellspacing=2>{''.join(rows)}</table>"
 
 
 def _term(term: Term, discount: float) -> str:
     """Its spaces do not break, so that a line wraps between terms."""
     outcome = _factor(term.reward)
     if term.value is not None:
-        outcome = f"({format_number(term.reward)} + {format_number(discount)} × {_factor(term.value)})"
+        discounted = f"{format_number(discount, 8)} × " * (discount < 1) + _factor(term.value)
+        outcome = f"({format_number(term.reward)} + {discounted})"
     return f"{format_number(term.chance, 3)} × {outcome}".replace(" ", "&nbsp;")
 
 
