@@ -17,7 +17,7 @@ GOALS = {"a": Tile.GOAL_A, "b": Tile.GOAL_B}
 MOST_OFFERED = 60
 
 
-def dressed(
+def looks_and_patches(
     world: GridWorld, situation: Situation | None = None, inactive: frozenset[Tile] = frozenset()
 ) -> tuple[Looks, dict[Cell, Look]]:
     """The tiles' looks, and the cells that look otherwise. With no situation, the map is as it was drawn."""

@@ -49,9 +49,9 @@ def _new_map(parent: QWidget) -> NewWorld | None:
 
 
 def _imported(parent: QWidget, draft: Draft, path: Path) -> NewWorld | None:
-    from reloclab_app.worlds.grid.dialogs.import_dialog import settle
+    from reloclab_app.worlds.grid.dialogs.import_dialog import import_world
 
-    if (imported := settle(parent, draft, path)) is None:
+    if (imported := import_world(parent, draft, path)) is None:
         return None
     note = " ".join([f"Imported {path.name} ({draft.dialect}).", imported.rules_sentence, *imported.draft.notes])
     # The user's answers are work to be saved.

@@ -215,6 +215,17 @@ def test_versions_differ_in_tiles_but_share_kinds_size_and_turns(mapper, user):
     assert not (mapper.canvas.tiles == Tile.WALL).any() and mapper.canvas.changes.cells is None
 
 
+def test_kinds_pasted_into_one_version_can_be_painted_in_the_others(mapper, user):
+    mapper.begin("kd", tile=LOCK)
+    mapper.press("Ctrl+A", "Ctrl+C")
+    mapper.begin("..SA")
+    user.menu(mapper.window, "Edit", "Add a timed change")
+    mapper.point_at((0, 0))
+    mapper.press("Ctrl+V", "Ctrl+T", "B", "7")
+    mapper.drag((1, 0))
+    assert [world.text.strip() for world in mapper.lab.versions] == [".kSA", "kdSA"]
+
+
 def test_the_picture_holds_the_whole_map_whatever_the_zoom(mapper, user, dialogs, qtbot, solved, tmp_path):
     mapper.begin("#.S.m.A", tile=MUD)
     solved()

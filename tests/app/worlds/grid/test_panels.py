@@ -148,3 +148,12 @@ def test_planning_folds_the_tiles_away_and_keeps_the_answer_back(mapper, solved)
     assert page.solution.summary.isVisible() and page.rules.isVisible() and page.tiles.isVisible()
     page.set_view_state(kept)
     assert page.planning.isVisible() and page.tiles.isVisible() and not page.rules.isVisible()
+
+
+def test_the_status_bar_keeps_the_exact_value_from_someone_who_is_planning(mapper, solved, qtbot):
+    mapper.begin("S..A")
+    solved()
+    mapper.point_at((1, 0))
+    qtbot.waitUntil(lambda: "optimal value" in mapper.workspace.status)
+    mapper.press("D")
+    assert "optimal value" not in mapper.workspace.status

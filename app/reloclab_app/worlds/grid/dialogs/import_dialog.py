@@ -24,7 +24,7 @@ from reloclab_app.worlds.grid.dialogs.symbol_list import SymbolList
 from reloclab_app.worlds.grid.drawing.layer import Layer
 from reloclab_app.worlds.grid.drawing.view import View
 from reloclab_app.worlds.grid.painting.marks import tint
-from reloclab_app.worlds.grid.situations import dressed
+from reloclab_app.worlds.grid.situations import looks_and_patches
 
 _OWN_CHOICE = "My own choice"
 
@@ -36,7 +36,7 @@ class Imported(NamedTuple):
     rules_sentence: str
 
 
-def settle(parent: QWidget, draft: Draft, path: Path | None = None) -> Imported | None:
+def import_world(parent: QWidget, draft: Draft, path: Path | None = None) -> Imported | None:
     """The world of a file or of pasted text, or None if the user cancels.
 
     The user is asked only if the symbols leave doubt, or if the file holds several problems or levels.
@@ -162,7 +162,7 @@ class ImportDialog(PreviewDialog):
             self._show_problem(str(error))
         else:
             self._show_problem("")
-            self.preview.set_tiles(self.imported.world.tiles, *dressed(self.imported.world))
+            self.preview.set_tiles(self.imported.world.tiles, *looks_and_patches(self.imported.world))
 
     def _show_problem(self, text: str) -> None:
         self.problem.setText(text)

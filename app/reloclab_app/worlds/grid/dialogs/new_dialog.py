@@ -19,7 +19,7 @@ from reloclab_app.widgets.forms import SettingsForm
 from reloclab_app.widgets.labels import label
 from reloclab_app.worlds.grid.dialogs.preview_dialog import MapSize, PreviewDialog
 from reloclab_app.worlds.grid.drawing.map_art import thumbnail
-from reloclab_app.worlds.grid.situations import dressed
+from reloclab_app.worlds.grid.situations import looks_and_patches
 
 _KINDS = [None, *GENERATORS]
 """None is a blank map."""
@@ -84,7 +84,7 @@ class NewMapDialog(PreviewDialog):
 
     def _show(self, world: GridWorld) -> None:
         self.world = world
-        self.preview.set_tiles(world.tiles, *dressed(world))
+        self.preview.set_tiles(world.tiles, *looks_and_patches(world))
         self._ready = True
         if self._accept_when_ready:
             self.accept()

@@ -13,7 +13,7 @@ from reloclab_app.worlds.grid.drawing.layer import Layer
 from reloclab_app.worlds.grid.drawing.view import View
 from reloclab_app.worlds.grid.painting.geometry import Region, anchored_corner, resized
 from reloclab_app.worlds.grid.painting.marks import outline
-from reloclab_app.worlds.grid.situations import dressed
+from reloclab_app.worlds.grid.situations import looks_and_patches
 
 _ANCHORS = {
     "Top left": "arrow-top-left",
@@ -81,7 +81,7 @@ class ResizeDialog(PreviewDialog):
         # The preview is large enough for both the old map and the new.
         both = max(new.width, old.width), max(new.height, old.height), self._anchor
         self._edge.region = Region.of(new.tiles, anchored_corner(new.tiles, *both))
-        self.preview.set_tiles(resized(old.tiles, *both), *dressed(old))
+        self.preview.set_tiles(resized(old.tiles, *both), *looks_and_patches(old))
         lost = zip(old.palette[1:], (old.counts - new.counts)[1:], strict=True)
         parts = [f"{count:,} × {kind.label}" for kind, count in lost if count]
         self.loss.setText(f"This cuts off {', '.join(parts)}.")

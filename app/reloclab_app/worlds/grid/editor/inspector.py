@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QMenu, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from reloclab.domains.grid.kinds import Kinds, TileKind, check_kinds, symbols_of
 from reloclab.domains.grid.tiles import MAX_SIDE
@@ -12,6 +12,8 @@ from reloclab_app.widgets import theme
 from reloclab_app.widgets.fields import Chooser
 from reloclab_app.widgets.forms import Form, SettingsForm, row
 from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.layouts import side_by_side
+from reloclab_app.widgets.small import one_line
 from reloclab_app.worlds.grid.drawing.colours import colours_for
 from reloclab_app.worlds.grid.drawing.looks import look_of
 from reloclab_app.worlds.grid.drawing.map_art import tile_pixmap
@@ -46,7 +48,7 @@ class Inspector(Form[TileKind]):
         self.add_button.setMenu(menu := QMenu(self.add_button, toolTipsVisible=True))
         self.delete_button = _small_button("delete-outline", "Delete this kind of tile")
         self.delete_button.clicked.connect(self.delete_requested)
-        self.add(_across(self._picture, self._colour, self._icon, None, self.delete_button))
+        self.add(side_by_side(self._picture, self._colour, self._icon, None, self.delete_button))
         self.add(self._form("name", "symbol"))
         self.cards = {behaviour: self._card(behaviour) for behaviour in BEHAVIOURS}
         self._offers = {}
@@ -108,12 +110,10 @@ class Inspector(Form[TileKind]):
         card.setProperty("role", "card")
         remove = _small_button("close", f"Remove: {behaviour.title.lower()}")
         remove.clicked.connect(partial(self._remove_behaviour, behaviour))
-        title = label(behaviour.title, "heading")
-        title.setWordWrap(False)
         column = QVBoxLayout(card)
         column.setContentsMargins(8, 2, 4, 6)
         column.setSpacing(2)
-        column.addWidget(_across(title, None, remove))
+        column.addWidget(side_by_side(one_line(behaviour.title, "heading"), None, remove))
         if behaviour.fields == ("sends_to",):
             column.addWidget(row("Sends to", _meaning(behaviour), self.destination))
         elif behaviour.fields == ("push",):
@@ -135,16 +135,3 @@ def _small_button(icon: str, name: str) -> QToolButton:
     button.setToolTip(name)
     button.setAccessibleName(name)
     return button
-
-
-def _across(*widgets: QWidget | None) -> QWidget:
-    """None is the gap that stretches."""
-    line = QHBoxLayout(holder := QWidget())
-    line.setContentsMargins(0, 0, 0, 0)
-    line.setSpacing(4)
-    for widget in widgets:
-        if widget:
-            line.addWidget(widget)
-        else:
-            line.addStretch()
-    return holder

@@ -22,7 +22,7 @@ from reloclab_app.worlds.grid.drawing.map_art import tile_pixmap
 from reloclab_app.worlds.grid.editor.behaviours import describe_kind
 from reloclab_app.worlds.grid.editor.inspector import Inspector
 from reloclab_app.worlds.grid.editor.palette import TilePalette
-from reloclab_app.worlds.grid.editor.rules_panel import UndoPasser
+from reloclab_app.worlds.grid.editor.undo_keys import UndoPasser
 from reloclab_app.worlds.grid.painting.document import GridDocument
 
 

@@ -12,6 +12,7 @@ from reloclab_app.model.lab import Lab
 from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.forms import SettingsForm, row
+from reloclab_app.widgets.layouts import stacked
 from reloclab_app.widgets.section import Section, SidePanel
 from reloclab_app.widgets.small import button_for
 from reloclab_app.worlds.grid.dialogs.resize_dialog import ResizeDialog
@@ -51,12 +52,8 @@ class GridPage(EditorPage):
         self.solution.column.addWidget(button_for(self.planning.shown))
         self.rules = RulesPanel(document)
         self.rules.column.insertWidget(0, self.kinds.section)
-        column = QVBoxLayout(painting := QWidget())
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.tiles)
-        column.addWidget(self.kinds.button)
-        column.addWidget(self.brush)
-        column.addWidget(row("Map size", "Resize the map.", self.resize_button))
+        size = row("Map size", "Resize the map.", self.resize_button)
+        painting = stacked(self.tiles, self.kinds.button, self.brush, size)
         sections = {"Tiles": painting, "Checks": self.checks, "Exact solution": self.solution}
         splitter = QSplitter()
         splitter.setObjectName("grid_page")
@@ -151,6 +148,7 @@ class GridPage(EditorPage):
     def _make_room_for_planning(self, planning: bool) -> None:
         self._panels["tiles_panel"].setChecked(not planning)
         self.solution.keep_secret(planning)
+        self._show_status()
 
     def _show_status(self) -> None:
         self.set_status(self.describe())

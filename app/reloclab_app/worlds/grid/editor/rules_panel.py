@@ -1,41 +1,25 @@
 """A grid's rules, with what they add up to."""
 
-from PySide6.QtCore import QEvent, QObject
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractSpinBox, QGridLayout, QLabel, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tile
 from reloclab.numbers import format_number
 from reloclab_app.widgets.forms import SettingsForm
 from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.layouts import stacked
 from reloclab_app.widgets.section import Section, SidePanel
 from reloclab_app.worlds.grid.drawing.colours import LIGHT
 from reloclab_app.worlds.grid.drawing.looks import BARE_LOOKS
 from reloclab_app.worlds.grid.drawing.map_art import tile_pixmap
 from reloclab_app.worlds.grid.editor.slip_diagram import SlipDiagram
+from reloclab_app.worlds.grid.editor.undo_keys import UndoPasser
 from reloclab_app.worlds.grid.painting.document import GridDocument
 
 _REWARDS = ("step_reward", "collision_reward", "goal_a_reward", "goal_b_reward", "punishment_reward")
 _MOVES = ("slip", "slip_probability")
 _GOALS = ("active_goals", "memory", "goal_a_sd", "goal_b_sd")
 _ENDINGS = (Tile.GOAL_A, Tile.GOAL_B, Tile.PUNISHMENT)
-
-
-class UndoPasser(QObject):
-    """A panel's boxes would keep Undo for their own text, and what was just entered could not be undone."""
-
-    def __init__(self, panel: QWidget) -> None:
-        super().__init__(panel)
-        for box in (*panel.findChildren(QAbstractSpinBox), *panel.findChildren(QLineEdit)):
-            box.installEventFilter(self)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
-            return False
-        typing = isinstance(watched, QLineEdit) and watched.isModified()
-        keys = QKeySequence.StandardKey
-        return not typing and (event.matches(keys.Undo) or event.matches(keys.Redo))
 
 
 class RulesPanel(SidePanel):
@@ -51,14 +35,14 @@ class RulesPanel(SidePanel):
         self.diagram = SlipDiagram()
         rewards, moves, goals, rest = self.forms
         super().__init__(
-            Section("Rewards", _column(rewards, self._payment_table())),
-            Section("Moves", _column(moves, self.diagram)),
+            Section("Rewards", stacked(rewards, self._payment_table())),
+            Section("Moves", stacked(moves, self.diagram)),
             Section("Episodes", rest),
             Section("Goals", goals),
         )
         self.setObjectName("rules")
         for form in self.forms:
-            form.edited.connect(self._edit)
+            form.edited.connect(document.edit_rules)
         UndoPasser(self)
         document.changed.connect(self._refresh)
         self._shown: Rules | None = None
@@ -77,9 +61,6 @@ class RulesPanel(SidePanel):
             table.addWidget(payment, number, 1)
         holder.setToolTip("What the last step really pays: the step reward plus the tile's own.")
         return holder
-
-    def _edit(self, rules: Rules) -> None:
-        self._document.edit_rules(rules)
 
     def _refresh(self) -> None:
         if self._document.world.rules == self._shown:
@@ -105,11 +86,3 @@ def describe_payment(rules: Rules, tile: Tile) -> str:
     verb = "If active:" if rules.hides_goal and tile != Tile.PUNISHMENT else "Really pays"
     paid, added, total, spread = (format_number(each, 6) for each in (step, abs(reward), step + reward, noise))
     return f"{verb} {paid} {'−+'[reward >= 0]} {added} = {total}" + (f" ± {spread}" if noise else "")
-
-
-def _column(*widgets: QWidget) -> QWidget:
-    column = QVBoxLayout(holder := QWidget())
-    column.setContentsMargins(0, 0, 0, 0)
-    for widget in widgets:
-        column.addWidget(widget)
-    return holder

@@ -66,7 +66,7 @@ class SolutionPanel(QWidget):
     def describe(self, cell: Cell) -> str:
         """A cell's optimal value and moves, if they are known."""
         answer = self._analysis.answer
-        if not self._analysis.up_to_date or answer is None or (state := self._states[cell[::-1]]) < 0:
+        if self._secret or not self._analysis.up_to_date or answer is None or (state := self._states[cell[::-1]]) < 0:
             return ""
         if math.isnan(value := answer.values[state]):
             return ""
@@ -75,7 +75,7 @@ class SolutionPanel(QWidget):
         return f"optimal value {format_number(value, 6)}" + (f", going {' or '.join(moves)}" if moves else "")
 
     def keep_secret(self, secret: bool) -> None:
-        """Leave out the start's value, which would give away what planning is working towards."""
+        """Leave out the exact values, which would give away what planning is working towards."""
         self._secret = secret
         self.summary.setVisible(bool(self.summary.text()) and not secret)
 
@@ -140,7 +140,7 @@ class SolutionPanel(QWidget):
 
     def _sentences(self, answer: Answer) -> list[str]:
         if self.heat.values is None and not np.isposinf(answer.values).any():
-            return ["The values will show once a goal can be reached."]
+            return ["The values will show once a goal is sure to be reached."]
         if math.isnan(answer.start_value):
             return list(answer.remarks)
         world = answer.world

@@ -3,11 +3,11 @@
 from PySide6.QtGui import QGuiApplication
 
 from reloclab.domains.grid.editing import trimmed
-from reloclab.domains.grid.mapfile import format_map
+from reloclab.domains.registry import format_world
 from reloclab.files import naming
 from reloclab.formats import read_pasted
 from reloclab_app.widgets.dialogs import reporting
-from reloclab_app.worlds.grid.dialogs.import_dialog import settle
+from reloclab_app.worlds.grid.dialogs.import_dialog import import_world
 from reloclab_app.worlds.grid.painting.paint_canvas import PaintCanvas
 from reloclab_app.worlds.grid.painting.tools import Select
 
@@ -15,7 +15,7 @@ from reloclab_app.worlds.grid.painting.tools import Select
 def copy(canvas: PaintCanvas) -> None:
     """Rows of symbols, or a whole map file if the tiles need their kinds."""
     block = trimmed(canvas.document.world.changed(tiles=canvas.selection.block()))
-    QGuiApplication.clipboard().setText(format_map(block) if block.kinds else block.text)
+    QGuiApplication.clipboard().setText(format_world(block) if block.kinds else block.text)
     canvas.document.lab.say(f"Copied {block.width} × {block.height} tiles as text")
 
 
@@ -29,7 +29,7 @@ def paste(canvas: PaintCanvas) -> None:
     region = canvas.selection.region
     corner = canvas.cursor_cell or (region.corner if region else canvas.view.corner)
     with reporting(canvas), naming("The clipboard"):
-        if imported := settle(canvas, read_pasted(QGuiApplication.clipboard().text())):
+        if imported := import_world(canvas, read_pasted(QGuiApplication.clipboard().text())):
             canvas.cancel()
             canvas.choose_tool(Select)
             canvas.selection.paste(imported.world, corner)

@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from reloclab.domains.grid.editing import add_kinds
 from reloclab.domains.grid.kinds import Kinds
 from reloclab.domains.grid.rules import Rules
 from reloclab.domains.grid.tiles import Tiles
@@ -47,20 +48,20 @@ class GridDocument(QObject):
         return [world for world in self.lab.versions if isinstance(world, GridWorld)]
 
     def edit_tiles(self, text: str, tiles: Tiles, kinds: Kinds | None = None) -> None:
-        """If the map grows, so do its other versions."""
+        """If the map grows or gains kinds, so do its other versions."""
         edited = GridWorld(tiles, self.world.rules, self.world.kinds if kinds is None else kinds)
-        if tiles.shape == self.world.tiles.shape:
-            self.lab.edit_world(text, edited)
+        gained, numbers = edited.kinds[len(self.world.kinds) :], count()
+
+        def change(world: GridWorld) -> GridWorld:
+            if next(numbers) == self.lab.version:
+                return edited
+            grown = resized(world.tiles, edited.width, edited.height)
+            return world.changed(tiles=grown, kinds=add_kinds(world.kinds, gained)[0])
+
+        if gained or tiles.shape != self.world.tiles.shape:
+            self.edit_versions(text, change)
         else:
-            numbers = count()
-            self.edit_versions(
-                text,
-                lambda world: (
-                    edited
-                    if next(numbers) == self.lab.version
-                    else world.changed(tiles=resized(world.tiles, edited.width, edited.height))
-                ),
-            )
+            self.lab.edit_world(text, edited)
         self.discard_draft()
 
     def edit_rules(self, rules: Rules) -> None:

@@ -13,7 +13,7 @@ from reloclab_app.worlds.grid.painting.geometry import Region
 from reloclab_app.worlds.grid.painting.marks import ChangeLayer, show_selection
 from reloclab_app.worlds.grid.painting.selection import Selection
 from reloclab_app.worlds.grid.painting.tools import TOOLS, Brush, Pen, Picker, Select, Tool
-from reloclab_app.worlds.grid.situations import dressed
+from reloclab_app.worlds.grid.situations import looks_and_patches
 
 _ARROWS = {Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Down: (0, 1), Qt.Key.Key_Left: (-1, 0)}
 
@@ -82,7 +82,7 @@ class PaintCanvas(GridCanvas):
         if self.document.world is not self._world:
             self._world, version = self.document.world, self.document.lab.version
             self.changes.compare(self.document.versions[version - 1] if version else None, self._world)
-        self.set_tiles(self.document.tiles, *dressed(self._world, self._situation))
+        self.set_tiles(self.document.tiles, *looks_and_patches(self._world, self._situation))
 
     def _point_at(self, cell: Cell | None) -> None:
         self.cursor_cell = cell

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 from reloclab.domains.grid.kinds import TileKind
 from reloclab.domains.grid.world import GridWorld
 from reloclab.experiments.watching.narration import jump_caption
-from reloclab_app.widgets.colour_scale import as_image
+from reloclab_app.widgets.colour_scale import INKS, as_image
 from reloclab_app.worlds.frames import RunFrame
 from reloclab_app.worlds.grid.drawing.colours import translucent
 from reloclab_app.worlds.grid.drawing.heat import HeatLayer
@@ -19,7 +19,8 @@ from reloclab_app.worlds.grid.drawing.looks import look_of
 from reloclab_app.worlds.grid.drawing.tile_art import draw_tile
 from reloclab_app.worlds.grid.drawing.view import Cell, View
 
-JUMP_COLOUR, _INK, _HALO = "#c2188f", "#14171c", "#ffffff"
+JUMP_COLOUR = "#c2188f"
+_INK, _HALO = INKS
 _TRAIL_STEPS, _GREEDY_TRAIL_STEPS = 24, 300
 _CAPTIONED_STEPS = 3
 """A jump keeps its caption for this many steps."""

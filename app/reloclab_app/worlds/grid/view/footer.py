@@ -13,7 +13,7 @@ from reloclab_app.worlds.grid.painting.document import GridDocument
 from reloclab_app.worlds.grid.situations import SituationChooser
 from reloclab_app.worlds.grid.view.agent import JUMP_COLOUR
 from reloclab_app.worlds.grid.view.choices import Choices, Probed
-from reloclab_app.worlds.grid.view.layers import CANDIDATE_COLOUR, LOOP_COLOUR
+from reloclab_app.worlds.grid.view.state_marks import CANDIDATE_COLOUR, LOOP_COLOUR
 
 FOLLOW, SIDE_BY_SIDE = "agent", "all"
 _MOST_SIDE_BY_SIDE = 4

@@ -8,16 +8,17 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QVBoxLayout, QWid
 from reloclab.domains.grid.states import Situation
 from reloclab.domains.grid.tiles import Tile, Tiles
 from reloclab.domains.grid.world import GridWorld
+from reloclab_app.widgets.layouts import stacked
 from reloclab_app.widgets.small import Elided, dot, one_line
 from reloclab_app.worlds.frames import FOLLOWABLE_SPEED, Frame, RunFrame
 from reloclab_app.worlds.grid.drawing.arrows import ArrowLayer
 from reloclab_app.worlds.grid.drawing.canvas import GridCanvas
 from reloclab_app.worlds.grid.drawing.heat import HeatLayer
 from reloclab_app.worlds.grid.painting.marks import ChangeLayer
-from reloclab_app.worlds.grid.situations import GOALS, dressed, title_of
+from reloclab_app.worlds.grid.situations import GOALS, looks_and_patches, title_of
 from reloclab_app.worlds.grid.view.agent import AgentLayer, journey_of
 from reloclab_app.worlds.grid.view.choices import Limits, Probed
-from reloclab_app.worlds.grid.view.layers import CANDIDATE_COLOUR, LOOP_COLOUR, MarkLayer
+from reloclab_app.worlds.grid.view.state_marks import CANDIDATE_COLOUR, LOOP_COLOUR, MarkLayer
 
 _LEAST_STAY = 0.8
 """While training is fast, a map follows the agent into another situation after this many seconds, not to flicker."""
@@ -59,7 +60,7 @@ class SituationMap(GridCanvas):
         self.setAccessibleDescription(self.caption.text())
 
     def show_tiles(self, world: GridWorld, tiles: Tiles) -> None:
-        self.set_tiles(tiles, *dressed(world, self.situation, self.inactive))
+        self.set_tiles(tiles, *looks_and_patches(world, self.situation, self.inactive))
         items = self.situation.items if self.situation and self.agent.is_here else ()
         self.agent.carried = list({kind.gives: kind for kind in world.kinds if kind.gives in items}.values())
 
@@ -124,12 +125,7 @@ class RunMaps(QWidget):
             holder.deleteLater()
         while len(self.maps) < count:
             self.maps.append(canvas := SituationMap(self._colour))
-            column = QVBoxLayout(holder := QWidget())
-            column.setContentsMargins(0, 0, 0, 0)
-            column.setSpacing(2)
-            column.addWidget(canvas.caption)
-            column.addWidget(canvas, 1)
-            self.row.addWidget(holder, 1)
+            self.row.addWidget(stacked(canvas.caption, canvas, spacing=2), 1)
             self._adopt(canvas)
 
 
