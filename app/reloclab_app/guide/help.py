@@ -17,8 +17,13 @@ def shortcuts_page(groups: Mapping[str, Iterable[object]]) -> str:
         lines += ["", f"## {title}", "", "| Keys | Does |", "|---|---|"]
         for action in dict.fromkeys(_actions(entries)):
             if keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
-                lines.append(f"| {''.join(f'&#{ord(letter)};' for letter in keys)} | {action.iconText().rstrip('…')} |")
+                lines.append(f"| {_literally(keys)} | {_literally(action.iconText().rstrip('…'))} |")
     return "\n".join(lines)
+
+
+def _literally(text: str) -> str:
+    """An entry may be named after a user's tile."""
+    return "".join(letter if letter.isalnum() or letter == " " else f"&#{ord(letter)};" for letter in text)
 
 
 def _actions(entries: Iterable[object]) -> Iterator[QAction]:

@@ -12,11 +12,11 @@ from reloclab.experiments.export.style import FigureStyle
 from reloclab.experiments.results import Results
 from reloclab.experiments.running.study import save_results
 from reloclab.files import write_text
+from reloclab_app.services.names import file_stem
 from reloclab_app.services.tasks import Task
 from reloclab_app.study.figure_dialog import FigureDialog
 from reloclab_app.study.figure_page import Draw, FigurePage
 from reloclab_app.study.results_view import ResultsView
-from reloclab_app.study.study_folders import file_stem
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.dialogs import choose_save
 from reloclab_app.widgets.workspace import Workspace

@@ -1,5 +1,6 @@
 """The heat map of a sweep over two settings."""
 
+import html
 import math
 from collections.abc import Sequence
 
@@ -57,7 +58,7 @@ class HeatPlot(Plot):
         axis.enableAutoSIPrefix(False)
         axis.setWidth(5 * self.fontMetrics().height())
         axis.setTextPen(muted)
-        axis.setLabel(self.heat_map.value_label if self.heat_map else "", color=muted)
+        axis.setLabel(html.escape(self.heat_map.value_label) if self.heat_map else "", color=muted)
 
     def cell(self, x: int, y: int) -> QRectF:
         return QRectF(self.getViewBox().mapViewToScene(QRectF(x, y, 1, 1)).boundingRect())

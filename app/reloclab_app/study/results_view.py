@@ -111,11 +111,15 @@ class ResultsView(QSplitter):
             return self._waiting_state or {}
         tab = self.tabs.tabText(self.tabs.currentIndex())
         judged = {"statistic": self.verdicts.statistic.currentData(), "hidden": sorted(self.verdicts.model.hidden)}
-        return self.curves.view_state() | judged | {"tab": tab}
+        return self.curves.view_state() | judged | {"tab": tab, "curves": self._curve_count}
 
     def set_view_state(self, state: ViewState) -> None:
         """It applies to the next results that are shown."""
         self._waiting_state = state
+
+    @property
+    def _curve_count(self) -> int:
+        return sum(len(study.results.arms) for study in self.studies)
 
     def _apply_waiting_state(self) -> None:
         state, self._waiting_state = self._waiting_state, None
@@ -124,8 +128,9 @@ class ResultsView(QSplitter):
         self.curves.set_view_state(state)
         self._offer_statistics()
         pick(self.verdicts.statistic, taken(state, "statistic", ""))
-        if hidden := [number for number in taken(state, "hidden", list[object]()) if type(number) is int]:
-            self.verdicts.model.hidden = frozenset(hidden)
+        if taken(state, "curves", 0) == self._curve_count:
+            ticked_off = taken(state, "hidden", list[object]())
+            self.verdicts.model.hidden = frozenset(number for number in ticked_off if type(number) is int)
         tabs = {self.tabs.tabText(tab): tab for tab in range(self.tabs.count()) if self.tabs.isTabVisible(tab)}
         self.tabs.setCurrentIndex(tabs.get(taken(state, "tab", ""), 0))
 

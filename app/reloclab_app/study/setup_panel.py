@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QVBoxLayout
 
 from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment, Tuning
@@ -24,6 +24,7 @@ from reloclab_app.study.worlds_panel import WorldsPanel
 from reloclab_app.widgets.dialogs import reporting
 from reloclab_app.widgets.forms import Form, LearnerForm, SettingsForm, row
 from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.layouts import stacked
 from reloclab_app.widgets.section import Section, SidePanel
 
 SETTLING_MILLISECONDS = 300
@@ -65,18 +66,18 @@ class SetupPanel(QFrame):
         self.scheduler.textChanged.connect(self.estimate_soon)
         self.sections = {
             "Methods": Section("Methods", self.methods),
-            "Runs": Section("Runs", _stack(self.size_form, self.picked, self.propose)),
+            "Runs": Section("Runs", stacked(self.size_form, self.picked, self.propose)),
             "Sweep": Section("Sweep", self.sweeps),
-            "Tune": Section("Tune", _stack(self.tuned, self.tuning, self.tuning_worlds), expanded=False),
+            "Tune": Section("Tune", stacked(self.tuned, self.tuning, self.tuning_worlds), expanded=False),
             "Worlds": Section("Worlds", self.worlds, expanded=False),
             "Learner": Section("Learner", self.learner, expanded=False),
-            "Tests": Section("Tests", _stack(self.test, self.judging), expanded=False),
+            "Tests": Section("Tests", stacked(self.test, self.judging), expanded=False),
             "Cluster": Section("Cluster", row("Dask scheduler", SCHEDULER_TIP, self.scheduler), expanded=False),
         }
         self.needs, self.problem = label(role="muted"), label(role="error")
         self.needs.setObjectName("estimate")
         self.needs.setMinimumHeight(2 * self.fontMetrics().height())
-        footer = _stack(self.needs, self.problem)
+        footer = stacked(self.needs, self.problem)
         footer.setContentsMargins(10, 4, 10, 6)
         self.setProperty("role", "panel")
         column = QVBoxLayout(self)
@@ -164,12 +165,3 @@ def _needs(experiment: Experiment, open_folder: Path | None, on_cluster: bool, t
         return f'Every run is already in "{continued.name}".'
     text = f"{needs.text}{' (on this machine alone)' if on_cluster else ''}."
     return f'{text} It adds to "{continued.name}".' if continued else text
-
-
-def _stack(*widgets: QWidget) -> QWidget:
-    column = QVBoxLayout(holder := QWidget())
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(5)
-    for widget in widgets:
-        column.addWidget(widget)
-    return holder

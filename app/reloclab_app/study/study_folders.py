@@ -1,16 +1,15 @@
 """Where studies are kept. Each has a results folder from its start, so quitting halfway loses nothing."""
 
-import re
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from reloclab.experiments.results import Results
-from reloclab.experiments.storage.outputs import STORE
-
 from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.results import Results
 from reloclab.experiments.storage.folder import continues
+from reloclab.experiments.storage.outputs import STORE
+from reloclab_app.services.names import file_stem
 from reloclab_app.services.preferences import studies_folder
 
 RECENT_STUDIES = 15
@@ -45,8 +44,3 @@ def new_folder(name: str) -> Path:
     stem = f"{file_stem(name)} {datetime.now():%Y-%m-%d %Hh%M}"
     folders = (studies_folder() / (f"{stem} ({number})" if number > 1 else stem) for number in count(1))
     return next(folder for folder in folders if not folder.exists())
-
-
-def file_stem(name: str) -> str:
-    """The name without what some file system forbids."""
-    return re.sub(r"[^\w() -]+", "-", name)[:60].strip(" -") or "study"
