@@ -69,7 +69,7 @@ def test_a_race_shows_both_riders_with_where_they_fell_and_went_back_to(watch, s
     assert views[0].scene.jersey != views[1].scene.jersey
     assert views[1].scene.pose.state == bicycles(theirs.states[-1, 1 if theirs.steps["ending"][-1] else 2])
     spots, fallen = views[0].showing.spots, playhead.ride.state(playhead.moment)
-    assert spots.falls.tolist() == [[fallen.x_front, fallen.y_front]]
+    assert len(spots.falls) == ours.episodes - 1 and spots.falls[-1].tolist() == [fallen.x_front, fallen.y_front]
     assert len(spots.targets) == ours.relocations and not len(views[1].showing.spots.targets)
 
 

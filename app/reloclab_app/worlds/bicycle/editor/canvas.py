@@ -105,9 +105,8 @@ class TrackCanvas(QWidget):
         with QPainter(self) as painter:
             drawing.paint_track(painter, area, view, self.world, self.rider_at)
             drawing.paint_problems(painter, view, self.world, self.problems)
-            for index, place in enumerate(self._handles()):
-                if area.contains(place):
-                    drawing.paint_handle(painter, place, index == self.selected, index == self._hovered)
+            for index, place in self._handles():
+                drawing.paint_handle(painter, place, index == self.selected, index == self._hovered)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._pressed:
@@ -212,8 +211,14 @@ class TrackCanvas(QWidget):
         digits = min(math.ceil(math.log10(self.centre_and_scale[1] / 2)), 2)
         return round(place.x(), digits), round(place.y(), digits)
 
-    def _handles(self) -> list[QPointF]:
-        return self.view.map(plan.polygon(np.reshape(self.world.corners, (-1, 2)))).toList()
+    def _handles(self) -> list[tuple[int, QPointF]]:
+        """Those in sight, less any that another would all but hide."""
+        places = self.view.map(plan.polygon(np.reshape(self.world.corners, (-1, 2)))).toList()
+        area, size = QRectF(self.rect()), 2 * drawing.HANDLE_RADIUS
+        cells = {
+            (each.x() // size, each.y() // size): index for index, each in enumerate(places) if area.contains(each)
+        }
+        return [(index, places[index]) for index in (*cells.values(), self.selected) if index is not None]
 
     def _handle_at(self, pixel: QPointF) -> int | None:
         distances = np.hypot(*(np.reshape(self.world.corners, (-1, 2)) - self._metres(pixel).toTuple()).T)

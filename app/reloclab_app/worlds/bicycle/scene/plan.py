@@ -54,8 +54,11 @@ def scale_to_fit(metres: QRectF, pixels: QRectF) -> float:
 def lane_lines(world: Bicycle, view: QTransform, area: QRectF) -> list[Floats]:
     """For each unbroken stretch of the lane that shows in the area, some distances along it."""
     line, (centre, reach, scale) = world.centre_line, seen(view, area)
-    step = land.fitted_step(line, max(2.0 ** math.ceil(math.log2(3 / scale)), 0.25))
-    pieces = land.pieces_near(line, centre, reach + land.half_width(world) + 1, step)
+    step, reach = max(2.0 ** math.ceil(math.log2(3 / scale)), 0.25), reach + land.half_width(world) + 1
+    # Stroking takes time for each point, and more with a wide pen.
+    crowding = len(land.pieces_near(line, centre, reach, 16 * step)) * max(land.half_width(world) * scale / 20, 1) / 100
+    step = land.fitted_step(line, step * min(max(crowding, 1), 16))
+    pieces = land.pieces_near(line, centre, reach, step)
     runs = np.split(pieces, np.flatnonzero(np.diff(pieces) > 1) + 1) if len(pieces) else []
     return [np.append(run, run[-1] + 1) * step for run in runs]
 

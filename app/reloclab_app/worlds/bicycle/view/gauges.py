@@ -47,7 +47,7 @@ def _sided(amount: float, unit: str) -> str:
 def paint_readings(painter: QPainter, area: QRectF, ride: Ride, moment: int, in_full: bool) -> QRectF:
     """Down the right, and only the time and distance unless `in_full`. Returns the room that is left below."""
     metrics = painter.fontMetrics()
-    line, width = metrics.height(), metrics.horizontalAdvance("Torque T ← 2 N·m") + 2 * MARGIN
+    line, width = metrics.height(), metrics.horizontalAdvance("Torque T  ← 2 N·m") + 2 * MARGIN
     top = area.top()
     for readings in (progress_readings, action_readings, wall_readings)[: 3 if in_full else 1]:
         box = QRectF(area.right() - width, top, width, 2 * line + MARGIN)

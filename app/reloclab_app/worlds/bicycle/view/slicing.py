@@ -15,8 +15,8 @@ VARIABLES = {
     "Lean acceleration": "omega_ddot",
     "Steer": "theta",
     "Steer rate": "theta_dot",
-    "Offset to the right": "offset",
-    "Heading to the left": "heading_error",
+    "Offset": "offset",
+    "Heading": "heading_error",
 }
 _UNITS = {"omega_dot": "rad/s", "theta_dot": "rad/s", "omega_ddot": "rad/s²", "offset": "m"}
 _EDGES = {
