@@ -132,6 +132,14 @@ def test_a_timed_change_has_a_track_of_its_own(window, page, lab, user):
     assert run.domain == load_world("slalom") and run.domain.playable(run.snapshot[None])[0]
 
 
+def test_an_unsaved_track_is_recovered_after_a_crash(window, lab, draw, launch, dialogs):
+    draw((0, 10), (-10, 20))
+    window.keeper.keep_now()
+    window.keeper.shut_down()
+    dialogs.press("Recover")
+    assert launch().lab.world == lab.world != Bicycle()
+
+
 def test_ready_made_and_random_tracks_keep_the_width_and_are_saved(window, page, lab, user, dialogs, tmp_path):
     user.enter(page.form.field("lane_width"), "3")
     user.click(page.ready_made.buttons["slalom"])

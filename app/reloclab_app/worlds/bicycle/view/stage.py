@@ -17,10 +17,10 @@ from reloclab_app.model.lab import Lab
 from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.widgets.labels import label
-from reloclab_app.worlds.bicycle.scene.camera import Orbit
 from reloclab_app.worlds.bicycle.scene.graphics import Graphics
 from reloclab_app.worlds.bicycle.scene.scene_view import FRAME_MILLISECONDS
-from reloclab_app.worlds.bicycle.view.controls import FLAT, Controls
+from reloclab_app.worlds.bicycle.view.cameras import Cameras
+from reloclab_app.worlds.bicycle.view.controls import Controls
 from reloclab_app.worlds.bicycle.view.learning_panel import LearningPanel
 from reloclab_app.worlds.bicycle.view.playback import REAL_TIME, SLOW_MOTION, Driving, Show, Training
 from reloclab_app.worlds.bicycle.view.probing import probe, whole_ride
@@ -58,9 +58,9 @@ class BicycleStage(Stage):
         self.view = self.views[0]
         self.panel, self.controls, self.riders = LearningPanel(), Controls(), RidersBar(lab)
         self.notice = label(role="muted")
+        self.cameras = Cameras(self.views, self.controls)
         self._lay_out()
         self._connect()
-        self._choose_camera("Chase")
         self._explain_graphics()
 
     def _lay_out(self) -> None:
@@ -88,10 +88,6 @@ class BicycleStage(Stage):
             action.toggled.connect(self._arrange)
         for action in (controls.real_time, controls.slow_motion):
             action.triggered.connect(self._change_pace)
-        for name, action in controls.cameras.items():
-            action.triggered.connect(lambda _, name=name: self._choose_camera(name))
-        for view, other in (self.views, self.views[::-1]):
-            view.camera_moved.connect(partial(self._copy_camera, view, other))
         self.riders.ride.clicked.connect(self._mount)
         self.riders.swapped.connect(self.play_requested)
         self.panel.changed.connect(self.probe_changed)
@@ -142,21 +138,15 @@ class BicycleStage(Stage):
 
     def view_state(self) -> ViewState:
         switches = self.controls.layers | {"slow_motion": self.controls.slow_motion}
-        camera = {"camera": self.controls.camera.value(), "orbit": [float(each) for each in self.view.camera.orbit]}
-        return camera | {key: action.isChecked() for key, action in switches.items()} | self.panel.view_state()
+        state = {key: action.isChecked() for key, action in switches.items()}
+        return self.cameras.view_state() | state | self.panel.view_state()
 
     def set_view_state(self, state: ViewState) -> None:
         controls = self.controls
         for key, action in controls.layers.items():
             action.setChecked(taken(state, key, action.isChecked()))
         (controls.slow_motion if taken(state, "slow_motion", False) else controls.real_time).setChecked(True)
-        if (name := taken(state, "camera", "Chase").capitalize().replace("2d", FLAT)) in controls.cameras:
-            self._choose_camera(FLAT if self.graphics.problem else name)
-        given = dict(zip(Orbit._fields, taken(state, "orbit", list[float]()), strict=False))
-        for view in self.views:
-            view.camera.place(
-                Orbit(*(taken(given, key, float(now)) for key, now in view.camera.orbit._asdict().items()))
-            )
+        self.cameras.set_view_state(state)
         self.panel.set_view_state(state)
         self.probe_changed.emit()
 
@@ -254,29 +244,12 @@ class BicycleStage(Stage):
         if self.shows is self._training:
             self.speed_requested.emit(self._rate)
 
-    def _choose_camera(self, name: str) -> None:
-        for view in self.views:
-            view.flat = name == FLAT
-            if not view.flat:
-                view.camera.choose(name)
-            view.update()
-        self.controls.show_camera(name)
-
-    def _copy_camera(self, source: RideView, other: RideView) -> None:
-        if not source.flat:
-            other.camera.name, other.camera.orbit = source.camera.name, source.camera.orbit
-            self.controls.show_camera(source.camera.name)
-            other.update()
-
     def _explain_graphics(self) -> None:
         problem = self.graphics.problem
         self.notice.setText(f"This is the 2D view, because {problem}. {DRIVERS_REMEDY}")
         self.notice.setVisible(bool(problem))
         if problem:
-            self._choose_camera(FLAT)
-            self.controls.camera.setEnabled(False)
-            for action in self.controls.cameras.values():
-                action.setEnabled(False)
+            self.cameras.keep_flat()
 
     def _tick(self) -> None:
         """Move the shows on and repaint. The timer runs, and sets the frame rate, only while something moves."""
