@@ -94,12 +94,16 @@ def open_later(monkeypatch):
 def test_a_bicycle_saved_in_format_1_opens(open_later):
     """Its rider was steered hard left, fell, and is five steps into the next episode."""
     run = open_later("format-1-bicycle.npz").watched
-    state = BicycleState(*run.snapshot)
+    state = BicycleState(*run.snapshot[: len(BicycleState._fields)])
     assert run.actions == 53
     assert (state.theta, state.omega_dot, state.y_back) == pytest.approx((0.0305613, -0.00296895, 0.1388889))
     falling = state._replace(theta=1.3963, theta_dot=13.92, omega=-0.1939, omega_dot=-1.62, omega_ddot=-8.358)
     falling = falling._replace(x_front=-0.756, y_front=1.731, x_back=-0.0962, y_back=0.838)
-    assert probes.action_values(run, np.array([falling]))[0, 7] == run.q.sum() == 0.2 * -1000
+    assert (
+        probes.action_values(run, np.array([[*falling, *run.snapshot[len(falling) :]]]))[0, 7]
+        == run.q.sum()
+        == 0.2 * -1000
+    )
     run.advance()
     assert len(run.curve) == 6
 
