@@ -14,7 +14,7 @@ from watching import BASELINE, IN_TROUBLE, experiment
 def export(tmp_path):
     def export(write, race):
         write(race, tmp_path / "table.csv")
-        return list(csv.DictReader((tmp_path / "table.csv").read_text(encoding="utf-8").splitlines()))
+        return list(csv.DictReader((tmp_path / "table.csv").read_text(encoding="utf-8-sig").splitlines()))
 
     return export
 
