@@ -12,6 +12,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from waiting import until, wait
 
+from reloclab import load_experiment, load_world
 from reloclab_app.shell import application
 from reloclab_app.watch.pictures import write_gif
 
@@ -38,19 +39,17 @@ def film_grid(window):
 
     take.clock = 0.0
     until(lambda: watch.frame and not watch.tasks.busy)
-    for jump in (3, 6):
+    for jump in (30, 100):
         seek(jump)
-        watch.stage.find_agent()
         take(1.8)
-    watch.stage.fit()
-    watch.plots.rho.menu.actions()[3].trigger()
     photographed = False
     while not watch.frame.finished:
-        do(lambda pacer: (pacer.return_to_training("Learning, sped up."), pacer.race.advance(12_500)))
+        steps = 150 if watch.frame.runs[0].clock < 1500 else 1500
+        do(lambda pacer, steps=steps: (pacer.return_to_training("Learning, sped up."), pacer.race.advance(steps)))
         wait(0.2)
-        take(0.25)
-        if watch.frame.runs[0].clock >= 150_000 and not photographed:
-            seek(10)
+        take(0.3)
+        if watch.frame.runs[0].clock >= 6000 and not photographed:
+            seek(100)
             photographed = window.grab().save(str(IMAGES / "watch.png"))
     watch.controls.greedy.trigger()
     until(lambda: not watch.tasks.busy)
@@ -59,9 +58,12 @@ def film_grid(window):
 
 
 def film_bicycle(window):
-    window.open_built_in("paper-bicycle")
-    stage, pictures = window.show_workspace("watch").stage, []
-    until(lambda: stage.graphics.renderer and stage.showing.trained)
+    window.lab.open_experiment(load_experiment("quick-rider").changed(domain=load_world("oval")), "Oval")
+    watch, pictures = window.show_workspace("watch"), []
+    stage = watch.stage
+    until(lambda: watch.frame and stage.graphics.renderer)
+    watch.controls.start()
+    until(lambda: len(stage.shows[0].playhead.ride) > 3000 and stage.shows[0].playhead.moment > 300)
     for _ in range(45):
         picture = stage.picture().scaledToWidth(600, Qt.TransformationMode.SmoothTransformation)
         pictures.append((time.perf_counter(), picture))
@@ -70,15 +72,15 @@ def film_bicycle(window):
 
 
 def photograph_map(window):
-    window.open_built_in("two-tunnel")
+    window.open_built_in("three-keys")
     editor = window.show_workspace("map")
-    until(lambda: editor.grid.analysis.up_to_date)
+    until(lambda: editor.page.analysis.up_to_date)
     wait(0.5)
     window.grab().save(str(IMAGES / "map.png"))
 
 
 def photograph_study(window):
-    window.open_built_in("room-25")
+    window.open_built_in("first-race")
     study = window.show_workspace("study")
     study.setup.methods.list.setCurrentRow(1)
     study.run()
@@ -98,5 +100,6 @@ if __name__ == "__main__":
         window.show()
         window.guide.hide()
         for name in sys.argv[1:] or PICTURES:
+            window.lab.mark_saved("lesson")
             PICTURES[name](window)
         window.shut_down()
