@@ -269,20 +269,15 @@ class Domain(ABC):
         """What is surprising about the best policy, in a world that has no other problem."""
         return []
 
-    def policy_score(
-        self, chosen: Array, measure: Measure, max_steps: int, cancelled: Callable[[], bool] = never
-    ) -> float | None:
-        """The exact mean score in a test of picking at random among the actions flagged in [state, action]."""
-        model = self.model(cancelled)
-        return model and score(model, chosen, measure, max_steps, cancelled)
-
     def optimal_score(self, measure: Measure, max_steps: int, cancelled: Callable[[], bool] = never) -> float | None:
+        """The optimal policy's exact mean score in a test, if there is a table."""
         self.check_ready()
         if (model := self.model(cancelled)) is None:
             return None
         return score(model, only(solve(model, cancelled).policy, model.actions), measure, max_steps, cancelled)
 
     def random_score(self, measure: Measure, max_steps: int, cancelled: Callable[[], bool] = never) -> float | None:
+        """The same for the uniform random policy."""
         model = self.model(cancelled)
         return model and score(model, model.all_actions(), measure, max_steps, cancelled)
 

@@ -1,6 +1,5 @@
 """Map's page for a world that cannot be drawn: its settings, its checks and, if it has a table, its solution."""
 
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,6 +9,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from reloclab.domains.domain import Domain, Problem
+from reloclab.domains.solver.solution import solve
 from reloclab.errors import InputError
 from reloclab.experiments.watching.state_charts import Readings, StateChart, charts_of
 from reloclab.numbers import format_number
@@ -95,11 +95,17 @@ def _examine(world: Domain, task: Task) -> _Findings:
     facts = [f"Its actions are {', '.join(names)}." if len(names) < 10 else f"It has {len(names)} actions."]
     for name, low, high in world.variables:
         facts.append(f"The variable “{name}” runs from {format_number(low)} to {format_number(high)}.")
-    if isinstance(chart := charts_of(world)[0], StateChart):
-        with suppress(InputError):
-            solution = world.solve(task.stop.is_set)
-            facts += [f"The start's optimal value is {format_number(solution.start_value)}.", *solution.remarks]
-            best, nothing = np.where(solution.policy < 0, np.nan, solution.policy), np.full((1, 1), np.nan)
-            readings = Readings(chart.spread(solution.values), chart.spread(best), nothing, nothing)
-            return problems, (chart, readings), " ".join(facts)
-    return problems, None, " ".join([*facts, "It has no table to solve, but it can be watched and studied."])
+    try:
+        model = world.model(task.stop.is_set)
+    except InputError as error:
+        return problems, None, " ".join([*facts, f"Not solved: {error}"])
+    if model is None or not isinstance(chart := charts_of(world)[0], StateChart):
+        return problems, None, " ".join([*facts, "It has no table to solve, but it can be watched and studied."])
+    solution = solve(model, task.stop.is_set)
+    facts += [f"The start's optimal value is {format_number(solution.start_value)}.", *solution.remarks]
+    best, nothing = np.where(solution.policy < 0, np.nan, solution.policy), np.full((1, 1), np.nan)
+    return (
+        problems,
+        (chart, Readings(chart.spread(solution.values), chart.spread(best), nothing, nothing)),
+        " ".join(facts),
+    )

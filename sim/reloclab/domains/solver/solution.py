@@ -57,11 +57,12 @@ class Solution:
     @property
     def remarks(self) -> list[str]:
         """Plain sentences on unbounded values and on states that can never end."""
-        ending = len(self.graph.routes_to(self.model.ends).order)
+        endless, doomed = (self.graph.routes_to(self.model.ends).policy < 0) & self.model.acts, np.isneginf(self.values)
         counts = {
-            "the episode can never end": np.count_nonzero(self.model.acts) - ending,
+            "the episode can never end": (endless & ~doomed).sum(),
+            "the episode can never end, so the value is −∞": (endless & doomed).sum(),
+            "the value is −∞: the agent may have to pay without end": (doomed & ~endless).sum(),
             "the value is ∞: the agent can collect reward without end": np.isposinf(self.values).sum(),
-            "the value is −∞: the agent may have to pay without end": np.isneginf(self.values).sum(),
         }
         return [f"In {count:,} state{'' if count == 1 else 's'} {fact}." for fact, count in counts.items() if count]
 

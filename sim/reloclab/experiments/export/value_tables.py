@@ -43,7 +43,10 @@ def read_policy(path: Path, world: Domain, model: Model) -> Flags:
     with naming(path):
         if not path.suffix and not path.exists():
             raise InputError('a policy is "random", or a CSV file')
-        for line, (*place, listed) in _rows(read_text(path), [*columns, "actions"]):
+        rows = list(_rows(read_text(path), [*columns, "actions"]))
+        if not any(cells[-1] for _, cells in rows):
+            raise InputError("no row names an action")
+        for line, (*place, listed) in rows:
             with naming(f"line {line}"):
                 if tuple(place) not in numbers:
                     raise InputError(f"the agent cannot act in the state {', '.join(place):.60}")
@@ -68,4 +71,4 @@ def _rows(text: str, wanted: list[str]) -> Iterator[tuple[int, list[str]]]:
     for line, row in rows[1:]:
         if len(row) != len(names):
             raise InputError(f"line {line}: it has {len(row)} cells, and the header has {len(names)}")
-        yield line, [row[names.index(name)] for name in wanted]
+        yield line, [row[names.index(name)].removesuffix(".0") for name in wanted]

@@ -111,3 +111,25 @@ def test_a_map_with_no_exact_solution_says_why_until_it_is_put_right(student, ma
     assert student.press("D", "N") is None and "without memory" in student.backup
     mapper.lab.edit_world("Rules", mapper.lab.world.changed(memory=True))
     assert student.values() == [0]
+
+
+def test_a_painted_policy_outlasts_a_look_at_the_solution_a_new_size_and_a_refusal(student, mapper, dialogs):
+    def edited(**changes):
+        mapper.lab.edit_world("Edit", mapper.lab.world.changed(**changes))
+        return student.values()
+
+    mapper.begin("S..A", slip_probability=0)
+    student.press("D", "W")
+    mapper.drag((0, 0), (3, 0))
+    assert student.press("N", "N") == [-2, -1, 0]
+    mapper.press("D")
+    assert student.press("D") == [-2, -1, 0]
+    assert edited(tiles=np.pad(mapper.lab.world.tiles, ((0, 0), (0, 1)), constant_values=1)) == [0, 0, 0]
+    assert edited(active_goals="random", memory=False) is None
+    edited(active_goals="both")
+    assert student.panel.view_state()["policy"] == ">>>..\n"
+
+    mapper.press("D")
+    dialogs.press("Discard")
+    student.begin(FOUR_BY_THREE)
+    assert "policy" not in student.panel.view_state()

@@ -168,7 +168,7 @@ def test_the_papers_maze_has_the_value_that_quantecon_gives():
 @pytest.mark.parametrize(
     ("tiles", "rules", "values", "remark"),
     [
-        ("SA#.", {}, [0, -INF], "In 1 state the value is −∞"),
+        ("SA#.", {}, [0, -INF], "In 1 state the episode can never end, so the value is −∞"),
         ("SA#.", {"gamma": 0.5}, [0, -2], "In 1 state the episode can never end"),
         ("SA#.", {"step_reward": 0, "goal_a_reward": -1}, [0, 0], "never end"),
         ("S.A", {"step_reward": 1e-6, "goal_a_reward": 1e12}, [INF, INF], "In 2 states the value is ∞"),

@@ -67,12 +67,14 @@ def test_what_solve_prints_can_be_evaluated_as_a_policy(capsys, tmp_path):
         (["maze-50", "--sweeps", "2.5"], "whole"),
         (["maze-50", "--policy", "greedy"], '"random"'),
         (["maze-50", "--policy", "bad.csv"], 'line 2: unknown action "north"'),
+        (["maze-50", "--policy", "empty.csv"], "no row names an action"),
         (["paper-bicycle"], "no table"),
     ],
 )
 def test_solve_refuses(capsys, tmp_path, monkeypatch, arguments, cause):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "bad.csv").write_text("x,y,memory,actions\n0,0,none,north\n")
+    (tmp_path / "empty.csv").write_text("x,y,memory,actions\n")
+    (tmp_path / "bad.csv").write_text("x,y,memory,actions\n0.0,0,none,north\n")
     assert main(["solve", *arguments]) == 2
     assert cause in capsys.readouterr().err
 

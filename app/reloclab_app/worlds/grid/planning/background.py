@@ -16,7 +16,7 @@ from reloclab.errors import InputError
 from reloclab_app.model.view_state import ViewState
 from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.worlds.grid.planning import words
-from reloclab_app.worlds.grid.planning.saving import planner_state, restored_planner
+from reloclab_app.worlds.grid.planning.saving import opening_state, planner_state, restored_planner
 
 Move = Callable[[Planner, Callable[[], bool]], object]
 """It is given a function that says whether to give up."""
@@ -51,16 +51,12 @@ class BackgroundPlanner(QObject):
         self._kept: Planner
         """A copy of the planner as it is shown, which no job touches."""
         self._moves: list[Move] = []
-        self._working = False
-
-    @property
-    def busy(self) -> bool:
-        return self._working
+        self.busy = False
 
     def open(self, world: GridWorld | None, state: ViewState) -> None:
         """Start afresh, or with no world, stop."""
         self._tasks.cancel()
-        self._planner, self._state, self._moves, self._working = None, state, [], False
+        self._planner, self._state, self._moves, self.busy = None, state, [], False
         self._world, self.shown, self.refusal = world, None, ""
         self._start()
         self.changed.emit()
@@ -82,22 +78,24 @@ class BackgroundPlanner(QObject):
         self._tasks.shut_down()
 
     def _start(self) -> None:
-        if not self._working and self._world is not None:
+        if not self.busy and self._world is not None:
             before = self.shown.world if self.shown else None
             job = partial(_work, self._planner, before, self._world, self._state, self._moves)
-            self._moves, self._working = [], True
+            self._moves, self.busy = [], True
             self._tasks.start(job, self._finish, partial(self._fail, self._world))
 
     def _finish(self, result: tuple[Planner, Shown]) -> None:
         self._planner, self.shown = result
         self._kept = copy(self._planner)
-        self._state, self._working, self.refusal = {"algorithm": self.shown.plan.algorithm}, False, ""
+        self.busy, self.refusal = False, ""
         if self._moves or self._world is not self.shown.world:
             self._start()
         self.changed.emit()
 
     def _fail(self, world: GridWorld, error: Exception) -> None:
-        self._planner, self.shown, self._working, self._moves = None, None, False, []
+        if self.shown:
+            self._state = opening_state(self._kept, self.shown.world)
+        self._planner, self.shown, self.busy, self._moves = None, None, False, []
         if not isinstance(error, InputError):
             raise error
         self.refusal = f"This map cannot be planned in: {error}"
@@ -111,8 +109,10 @@ def _work(
 ) -> tuple[Planner, Shown]:
     cancelled = task.stop.is_set
     world.number_states(cancelled)
-    if planner is None or before is None or not world.shares_states_with(before):
+    if planner is None or before is None:
         planner = restored_planner(state, world, cancelled)
+    elif not world.shares_states_with(before):
+        planner = restored_planner(opening_state(planner, before), world, cancelled)
     elif world is not before:
         planner.set_model(world.model(cancelled))
     for move in moves:

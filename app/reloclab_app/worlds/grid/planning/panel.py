@@ -27,12 +27,13 @@ from reloclab_app.worlds.grid.drawing.heat import HeatLayer
 from reloclab_app.worlds.grid.drawing.layer import Layer
 from reloclab_app.worlds.grid.drawing.view import Cell
 from reloclab_app.worlds.grid.editor.solution_panel import SolutionPanel
+from reloclab_app.worlds.grid.painting.geometry import Region
 from reloclab_app.worlds.grid.painting.paint_canvas import PaintCanvas
 from reloclab_app.worlds.grid.painting.tools import Brush
 from reloclab_app.worlds.grid.planning import words
 from reloclab_app.worlds.grid.planning.background import BackgroundPlanner, Move, Shown
 from reloclab_app.worlds.grid.planning.error_plot import ErrorPlot
-from reloclab_app.worlds.grid.planning.marks import ArrowBrush, BackupLayer, Finger
+from reloclab_app.worlds.grid.planning.pointing import ArrowBrush, BackupLayer, Finger
 from reloclab_app.worlds.grid.situations import discounting, on_map
 
 _SLOWEST_MS, _FASTEST_MS = 500, 30
@@ -93,6 +94,7 @@ class PlanningPanel(QFrame):
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(partial(self.planner.make, _MOVES["sweep"][-1]))
         self._played = 0
+        self._put_away: ViewState = {}
 
         self.algorithm.activated.connect(self._choose_algorithm)
         self.planner.changed.connect(self._show)
@@ -110,7 +112,7 @@ class PlanningPanel(QFrame):
 
     def set_view_state(self, state: ViewState) -> None:
         world, layers = self._lab.world, self._canvas.layers
-        is_open = bool(state) and isinstance(world, GridWorld)
+        is_open, self._put_away = bool(state) and isinstance(world, GridWorld), {}
         exact: list[Layer] = [self._solution.heat, self._solution.arrows]
         layers[:] = [
             *(self._layers if is_open else exact),
@@ -165,7 +167,10 @@ class PlanningPanel(QFrame):
         return QSize(600, round(13 * self.fontMetrics().height()))
 
     def _toggle(self, is_open: bool) -> None:
-        self.set_view_state({"algorithm": self.algorithm.value()} if is_open else {})
+        """A look at the exact solution must not cost the user a painted policy."""
+        state = self.planner.state() | {"paint": self.paint.isChecked()}
+        self.set_view_state((self._put_away or {"algorithm": self.algorithm.value()}) if is_open else {})
+        self._put_away = state if not is_open else {}
 
     def _follow(self) -> None:
         if isinstance(world := self._lab.world, GridWorld):
@@ -212,7 +217,7 @@ class PlanningPanel(QFrame):
 
     def _state_at(self, cell: Cell | None) -> int | None:
         shown = self.planner.shown
-        if not (shown and cell and 0 <= cell[0] < shown.world.width and 0 <= cell[1] < shown.world.height):
+        if not (shown and cell and Region.of(shown.world.tiles).contains(cell)):
             return None
         state = int(self._states[cell[::-1]])
         return state if state >= 0 and shown.plan.model.acts[state] else None

@@ -17,11 +17,15 @@ _LETTERS = ".^>3v567<9abcde."
 _MOST_SWEEPS, _MOST_VALUES, _MOST_SITUATIONS = 10_000, 20_000, 1000
 
 
+def opening_state(planner: Planner, world: GridWorld) -> ViewState:
+    """What it began from. Unlike its values, this still means something on a map with other states."""
+    return {"algorithm": planner.plan.algorithm} | _policy_entry("policy", planner.first_policy, world)
+
+
 def planner_state(planner: Planner, world: GridWorld) -> ViewState:
     plan = planner.plan
-    state = {"algorithm": plan.algorithm, "sweeps": plan.sweeps, "states": plan.updated}
+    state = opening_state(planner, world) | {"sweeps": plan.sweeps, "states": plan.updated}
     state |= {"improvements": plan.improvements} if plan.improvements else {}
-    state |= _policy_entry("policy", planner.first_policy, world)
     if planner.altered and len(plan.old_values) <= _MOST_VALUES:
         state |= {"values": plan.old_values.tolist(), **_policy_entry("present_policy", plan.policy, world)}
     return state

@@ -9,7 +9,7 @@ from reloclab.domains.grid.rules import MOVES
 from reloclab_app.worlds.grid.drawing.canvas import Pointer
 from reloclab_app.worlds.grid.drawing.layer import Layer
 from reloclab_app.worlds.grid.drawing.view import Cell, View
-from reloclab_app.worlds.grid.painting.geometry import Region
+from reloclab_app.worlds.grid.painting.geometry import Region, line
 from reloclab_app.worlds.grid.painting.marks import outline, show_selection
 from reloclab_app.worlds.grid.painting.tools import Tool
 
@@ -33,12 +33,8 @@ class ArrowBrush(Tool):
         self._last, self._moved = pointer.cell, False
 
     def drag(self, pointer: Pointer) -> None:
-        path = [self._last]
         # A quick mouse skips tiles.
-        while (gap := (pointer.cell[0] - path[-1][0], pointer.cell[1] - path[-1][1])) != (0, 0):
-            dx, dy = max(MOVES, key=lambda move: move[0] * gap[0] + move[1] * gap[1])
-            path.append((path[-1][0] + dx, path[-1][1] + dy))
-        for cell, following in pairwise(path):
+        for cell, following in pairwise(line(self._last, pointer.cell)):
             self.painted(cell, MOVES.index((following[0] - cell[0], following[1] - cell[1])))
             self._last, self._moved = following, True
 
