@@ -35,7 +35,7 @@ def seconds(world, runs, steps, test):
 
 def tests(measure):
     """Without a goal, every test episode has the same length in every world."""
-    return 1, 200, Testing(every=1, max_steps=2000, measure=measure)
+    return 1, 400, Testing(every=1, max_steps=2000, measure=measure)
 
 
 JOBS = {
@@ -47,7 +47,7 @@ JOBS = {
 for job, arguments in JOBS.items():
     plain = MAZE.changed(tiles=MAZE.text.replace("A", ".")) if job.startswith("tests") else MAZE
     worlds = [strewn(plain, behaviours) for behaviours in BEHAVIOURS.values()]
-    times = np.min([[seconds(world, *arguments) for world in worlds] for _ in range(5)], axis=0)
+    times = np.min([[seconds(world, *arguments) for world in worlds] for _ in range(7)], axis=0)
     print(
         f"{job}:", ", ".join(f"{name} {ratio:.2f}×" for name, ratio in zip(BEHAVIOURS, times / times[0], strict=True))
     )

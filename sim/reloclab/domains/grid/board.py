@@ -160,7 +160,7 @@ def board_of(layout: Layout, items: tuple[str, ...]) -> tuple[Board, list[Paymen
     marks = {item: 2 * layout.tiles.size + number for number, item in enumerate(items)}
     paying = [kind for kind in layout.used if not kind.blocks]
     offered = [Payment(), *(payment for kind in paying for payment in _payments(kind))]
-    payments = sorted(dict.fromkeys(offered), key=lambda payment: payment.alone)
+    payments = list(dict.fromkeys(offered))
     walls = {kind.symbol for kind in layout.palette if kind.blocks or (kind.needs and kind.needs not in marks)}
     for record, kind, count in zip(kinds, layout.palette, layout.counts, strict=True):
         record["blocks"], record["on_exit"], record["target"] = kind.symbol in walls, kind.on_exit, kind.box_target

@@ -23,7 +23,8 @@ from reloclab.domains.grid.outcomes import (
 from reloclab.domains.grid.rules import Rules
 from reloclab.streams import below, draw32, normal
 
-_FEW = 8
+_FEW = (4, 8)
+"""Amounts are padded to one of these lengths, since each is compiled anew."""
 _LINEAR, _CUBIC = 6.487940156e-03, 4.664903603e-09
 
 
@@ -39,14 +40,13 @@ class Amounts(NamedTuple):
 
 
 class Payments(NamedTuple):
-    """For tiles that pay, and also for the slip that has three ways to go."""
+    """For tiles that pay."""
 
     shift: np.uint32
     mask: np.uint32
     means: Amounts
-    first_alone: np.uint32
-    """From this payment on, the step's own reward is not paid."""
-    slip_ways: np.uint32
+    """Of the whole step, but for a collision."""
+    collision_reward: float
 
 
 class Teleports(NamedTuple):
@@ -74,6 +74,8 @@ class GridDynamics(NamedTuple):
     ending_rewards: tuple[float, ...]
     ending_deviations: tuple[float, ...]
     reward_floor: float
+    slip_ways: np.uint32 | None
+    """How many offsets there are, unless that is four."""
     payments: Payments | None
     deviations: Amounts | None
     slips_below: Array | None
@@ -85,10 +87,9 @@ class GridDynamics(NamedTuple):
 
     def step(self, state: GridState, action: int, bits: int) -> tuple[GridState, float, int]:
         slips = uint32(bits >> 1) < _slip_below(self, self.slips_below, state.row)
-        offset = uint32(self.slip_offsets >> _slip_way(self.payments, bits) * 8) if slips else uint32(0)
+        offset = uint32(self.slip_offsets >> _slip_way(self.slip_ways, bits) * 8) if slips else uint32(0)
         outcome = self.table[index31(state.row * self.columns + (action + offset & self.column_mask))]
-        reward = self.collided_reward if outcome & COLLIDED else self.step_reward
-        row, payment, reward = _pay(self.payments, outcome, reward)
+        row, payment, reward = _pay(self, self.payments, outcome)
         row = _teleport(self, self.teleports, state.row, row, bits)
         return GridState(row), _add_noise(self.deviations, payment, reward, bits), uint32(outcome & ENDING_MASK)
 
@@ -114,39 +115,46 @@ def _slip_below(grid: GridDynamics, by_row: Array | None, row: int) -> int:
 
 
 @inlined
-def _slip_way(payments: Payments | None, bits: int) -> int:
-    if payments is None:
+def _slip_way(ways: np.uint32 | None, bits: int) -> int:
+    if ways is None:
         return uint32(bits & 3)
     # The product's high bits are uniform however few values of `bits` slip.
-    return uint32(uint32((uint32(bits * 0x9E3779B1) >> 8) * payments.slip_ways) >> 24)
+    return uint32(uint32((uint32(bits * 0x9E3779B1) >> 8) * ways) >> 24)
 
 
 @inlined
-def _pay(payments: Payments | None, outcome: int, reward: float) -> tuple[int, int, float]:
-    """The next row, the payment and the whole mean reward."""
+def _pay(grid: GridDynamics, payments: Payments | None, outcome: int) -> tuple[int, int, float]:
+    """The next row, the payment and the mean reward."""
     if payments is None:
-        return uint32(outcome >> PAYMENT_SHIFT), uint32(0), reward
+        return (
+            uint32(outcome >> PAYMENT_SHIFT),
+            uint32(0),
+            grid.collided_reward if outcome & COLLIDED else grid.step_reward,
+        )
     payment = uint32(uint32(outcome >> PAYMENT_SHIFT) & payments.mask)
     mean = _amount(payments.means.few, payments.means.many, payment)
-    return (
-        uint32(outcome >> (payments.shift & 31)),
-        payment,
-        mean + (0.0 if payment >= payments.first_alone else reward),
-    )
+    reward = mean + payments.collision_reward if outcome & COLLIDED else mean
+    return uint32(outcome >> (payments.shift & 31)), payment, reward
 
 
 @inlined
 def _amount(few: tuple[float, ...] | None, many: Array | None, payment: int) -> float:
     amount = 0.0
     if few is not None:
-        a, b, c, d, e, f, g, h = few
-        odd, second, upper = payment & 1 != 0, payment & 2 != 0, payment & 4 != 0
-        ab, cd, ef, gh = b if odd else a, d if odd else c, f if odd else e, h if odd else g
-        low, high = cd if second else ab, gh if second else ef
-        amount = high if upper else low
+        odd, second = payment & 1 != 0, payment & 2 != 0
+        amount = _one_of_four(few[0], few[1], few[2], few[3], odd, second)
+        # With only four, these are the same again, which the compiler sees.
+        upper = _one_of_four(few[-4], few[-3], few[-2], few[-1], odd, second)
+        amount = upper if payment & 4 else amount
     if many is not None:
         amount = many[index31(payment)]
     return amount
+
+
+@inlined
+def _one_of_four(a: float, b: float, c: float, d: float, odd: bool, second: bool) -> float:
+    low, high = b if odd else a, d if odd else c
+    return high if second else low
 
 
 @inlined
@@ -188,20 +196,18 @@ def nearly_normal(bits: int) -> float:
 
 
 def _amounts(amounts: Array) -> Amounts:
-    if len(amounts) > _FEW:
-        return Amounts(None, constant(amounts.copy()))
-    return Amounts(tuple(np.resize(amounts, _FEW).tolist()), None)
+    if size := next((size for size in _FEW if size >= len(amounts)), 0):
+        return Amounts(tuple(np.resize(amounts, size).tolist()), None)
+    return Amounts(None, constant(amounts.copy()))
 
 
 def grid_dynamics(outcomes: Outcomes, rules: Rules) -> GridDynamics:
     slips_below = np.array([round(chance * 2**31) for chance in outcomes.slip_probabilities], np.uint32)
-    means, spreads, alone = np.array(outcomes.payments, float).T
+    spreads = np.array([payment.deviation for payment in outcomes.payments])
     payments = teleports = by_row = None
-    if len(means) > 1 or len(outcomes.slip_offsets) != 4:
-        shift, ways, first_alone = np.array([outcomes.shift, len(outcomes.slip_offsets), (alone == 0).sum()], np.uint32)
-        payments = Payments(
-            shift, np.uint32((1 << outcomes.shift - PAYMENT_SHIFT) - 1), _amounts(means), first_alone, ways
-        )
+    if len(outcomes.payments) > 1:
+        mask, means = (1 << outcomes.shift - PAYMENT_SHIFT) - 1, outcomes.rewards[:: 1 << PAYMENT_SHIFT]
+        payments = Payments(np.uint32(outcomes.shift), np.uint32(mask), _amounts(means), float(rules.collision_reward))
     if outcomes.profiles is not None:
         by_row = constant(slips_below[outcomes.profiles].repeat(1 << outcomes.hidden_bits))
     if len(destinations := outcomes.destinations):
@@ -221,6 +227,7 @@ def grid_dynamics(outcomes: Outcomes, rules: Rules) -> GridDynamics:
         ending_rewards=outcomes.ending_rewards,
         ending_deviations=tuple(deviations.get(ending, 0.0) for ending in range(ENDING_MASK + 1)),
         reward_floor=-math.inf if rules.reward_floor is None else rules.reward_floor,
+        slip_ways=None if len(outcomes.slip_offsets) == 4 else np.uint32(len(outcomes.slip_offsets)),
         payments=payments,
         deviations=_amounts(spreads) if spreads.any() else None,
         slips_below=by_row,

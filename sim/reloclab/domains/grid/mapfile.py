@@ -3,16 +3,12 @@
 from pathlib import Path
 
 from reloclab.domains.grid.world import GridWorld
-from reloclab.domains.registry import format_world, save_world
+from reloclab.domains.registry import save_world
 
 
 def load_map(source: str | Path, folder: Path = Path()) -> GridWorld:
     """Open a built-in map by name, or a map file. A relative path starts from `folder`."""
     return GridWorld.load(source, folder)
-
-
-def format_map(world: GridWorld) -> str:
-    return format_world(world)
 
 
 def save_map(world: GridWorld, path: str | Path) -> None:

@@ -42,7 +42,6 @@ class Outcomes(NamedTuple):
     rewards: NDArray[np.float64]
     """The mean of each effect's."""
     payments: tuple[Payment, ...]
-    """Those that are paid alone come last."""
     ending_rewards: tuple[float, ...]
     """The mean reward that each ending adds."""
     slip_offsets: tuple[int, ...]
@@ -104,7 +103,7 @@ def assemble(
     rules, shift = layout.rules, effect_bits(payments)
     effects = np.arange(len(payments) << PAYMENT_SHIFT)
     means, _, alone = np.array(payments, float)[effects >> PAYMENT_SHIFT].T
-    moving = np.where(effects & COLLIDED, rules.step_reward + rules.collision_reward, rules.step_reward)
+    rewards = np.where(alone, 0, rules.step_reward) + means + np.where(effects & COLLIDED, rules.collision_reward, 0)
     paid = {AT_GOAL_A: rules.goal_a_reward, AT_GOAL_B: rules.goal_b_reward, PUNISHED: rules.punishment_reward}
     paid[BOXES_PLACED] = rules.goal_a_reward
     return Outcomes(
@@ -113,7 +112,7 @@ def assemble(
         hidden_bits=hidden_bits,
         starts=(starts[:, None] << hidden_bits | np.arange(1 << hidden_bits)).ravel().astype(np.uint32),
         destinations=np.zeros(0, np.uint32) if destinations is None else destinations,
-        rewards=np.where(alone, 0, moving) + means,
+        rewards=rewards,
         payments=tuple(payments),
         ending_rewards=tuple(paid.get(ending, 0.0) for ending in range(ENDING_MASK + 1)),
         slip_offsets=SLIP_OFFSETS[slip_of(layout)],

@@ -79,8 +79,6 @@ class GridWorld(Layout, Domain):
             self._numbered = number_states(self._versions or (self,), cancelled)
         return self._numbered
 
-    explore = number_states
-
     @property
     def outcomes(self) -> Outcomes:
         return self.number_states().outcomes[self._version]
