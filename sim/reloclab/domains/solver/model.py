@@ -81,7 +81,7 @@ class Model(NamedTuple):
         ranks = np.full(len(self.acts), len(order), np.int32)
         ranks[order] = np.arange(len(order))
         per_state = self.rows_per_state
-        rows = (order[:, None] * per_state + np.arange(per_state, dtype=np.int32)).ravel()
+        rows: Array = (order[:, None] * per_state + np.arange(per_state, dtype=np.int32)).ravel()
         first, lines = np.zeros(len(rows) + 1, np.int32), self.lines[rows]
         successors, kinds = np.empty_like(self.successors), np.empty_like(self.kinds)
         for begin in range(0, len(rows), _ROWS_BETWEEN_CHECKS):

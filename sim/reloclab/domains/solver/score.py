@@ -44,8 +44,8 @@ def score(model: Model, chosen: Flags, measure: str, max_steps: int, cancelled: 
         # Without a floor there is at most one group for each state.
         size = 2 ** (4 * count * widest if has_floor else min(4 * count * widest, len(model.acts))).bit_length()
         before, now, following, slots = now, _room(size), _room(size), np.zeros(2 * size, np.int32)
-        for old, new in zip(before, now, strict=True):
-            new[:count] = old[:count]
+        now.states[:count], now.returns[:count] = before.states[:count], before.returns[:count]
+        now.chances[:count] = before.chances[:count]
         safe = size // widest if has_floor or size <= len(model.acts) else size
         count, step = _follow(process, units, floor, max_steps, now, following, slots, count, safe, step, totals)
     total_reward, steps_saved, steps_survived = totals.tolist()
