@@ -32,6 +32,7 @@ class Saver(QObject):
         super().__init__(window)
         self._lab, self._pages, self._window, self._view_state = lab, pages, window, view_state
         self.tasks = Tasks(self)
+        self._writing = False
         tip = "Save the run in Watch too, as far as it has come. A run that was modified on the way always is"
         self.with_run = make_action(self, "Include the ru&n", tip=tip, checkable=True)
         self.with_results = make_action(self, "Include the re&sults", tip="Save Study's runs too", checkable=True)
@@ -75,6 +76,9 @@ class Saver(QObject):
 
     def can_let_go(self) -> bool:
         """Offer to save what is unsaved. False if the user wants to stay."""
+        if self._writing:
+            # A file that was being read in the background must not take the place of what is being saved.
+            return False
         finish_typing()
         if not (pieces := [_PIECES[piece] for piece in self._lab.unsaved]):
             return True
@@ -108,8 +112,12 @@ class Saver(QObject):
         finish_typing()
         lab = self._lab
         with reporting(self._window):
-            write = prepare()
-            self.tasks.run(lambda _: write(path))
+            self._writing = True
+            try:
+                write = prepare()
+                self.tasks.run(lambda _: write(path))
+            finally:
+                self._writing = False
             if sort:
                 lab.mark_saved(sort)
             in_a_lesson = lab.path is not None and lab.path.suffix.lower() == SUFFIX

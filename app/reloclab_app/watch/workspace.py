@@ -132,12 +132,12 @@ class WatchWorkspace(Workspace):
             size = sum(array.nbytes for run in race.runs for array in run.saved_arrays().values())
             return pack_race(race) if race.watched.actions and size <= most_bytes else None
 
-        if self.trainer and self.frame and self.session.begun:
+        if (trainer := self.trainer) and self.frame and self.session.begun:
             if "run" in self.lab.unsaved:
                 # What is saved must be all that there is.
                 self.controls.pause()
-            run = self.trainer.ask(pack)
-            self.trainer.wait_for_frame()
+            run = trainer.ask(pack)
+            trainer.wait_for_frame()
             return run
         return self._resuming
 
