@@ -6,6 +6,7 @@ one. Importing this module loads the system's OpenGL library, and may fail.
 
 import ctypes
 from collections.abc import Callable, Hashable
+from typing import NamedTuple
 
 import numpy as np
 from OpenGL import GL
@@ -29,6 +30,8 @@ from reloclab_app.worlds.bicycle.scene.pose import BONE_COUNT, place_bones
 from reloclab_app.worlds.bicycle.scene.scene import ALARM, BACK_TRAIL, FRONT_TRAIL, GHOST, Scene
 from reloclab_app.worlds.bicycle.scene.space import Floats, moved
 
+_KEPT = 2
+"""Of each mesh and target, since the two pictures of a race take turns."""
 _ATTRIBUTES = {"position": POSITION, "normal": NORMAL, "colour": COLOUR, "bone": BONE}
 _UNIFORMS = ("camera", "bones", "sun", "light", "haze", "tint", "opacity")
 
@@ -68,6 +71,12 @@ void main() {
 }"""
 
 
+class _Loaded(NamedTuple):
+    key: Hashable
+    buffers: list[int]
+    corners: int
+
+
 class Renderer:
     """Raises RuntimeError, with the reason, where OpenGL cannot be had."""
 
@@ -87,8 +96,9 @@ class Renderer:
         if not program.link() or not program.bind():
             raise RuntimeError(f"the graphics driver refused a shader: {program.log().strip()}")
         self._uniforms = {name: program.uniformLocation(name) for name in _UNIFORMS}
-        self._meshes: dict[str, tuple[Hashable, list[int], int]] = {}
-        self._targets: list[QOpenGLFramebufferObject] = []
+        self._meshes: dict[str, list[_Loaded]] = {}
+        """By name, the one in use last."""
+        self._targets: list[tuple[QOpenGLFramebufferObject, QOpenGLFramebufferObject]] = []
         self._eye = np.zeros(3)
         driver = GL.glGetString(GL.GL_RENDERER).lower()
         self.in_software = any(
@@ -161,29 +171,31 @@ class Renderer:
             for opacity in (0.0, 0.45):
                 self._draw("figure", bones, tint=rgba(GHOST) * (1, 1, 1, 0.8), opacity=opacity)
 
-    def _targets_of(self, size: QSize) -> list[QOpenGLFramebufferObject]:
-        if not self._targets or self._targets[0].size() != size:
+    def _targets_of(self, size: QSize) -> tuple[QOpenGLFramebufferObject, QOpenGLFramebufferObject]:
+        if not any(plain.size() == size for _, plain in self._targets):
             smooth = QOpenGLFramebufferObjectFormat()
             smooth.setSamples(4)
             smooth.setAttachment(QOpenGLFramebufferObject.Attachment.CombinedDepthStencil)
-            self._targets = [QOpenGLFramebufferObject(size, smooth), QOpenGLFramebufferObject(size)]
-        return self._targets
+            self._targets.append((QOpenGLFramebufferObject(size, smooth), QOpenGLFramebufferObject(size)))
+            del self._targets[:-_KEPT]
+        return next(pair for pair in self._targets if pair[1].size() == size)
 
     def _use(self, name: str, key: Hashable, build: Callable[[], Mesh]) -> None:
-        """Keep a mesh on the graphics card until its key changes."""
-        kept_key, buffers, _ = self._meshes.get(name) or (None, list(GL.glGenBuffers(2)), 0)
-        if key != kept_key:
-            mesh = build()
+        """Keep the meshes of the latest keys on the graphics card."""
+        kept = self._meshes.setdefault(name, [])
+        if not any(loaded.key == key for loaded in kept):
+            mesh, buffers = build(), kept.pop(0).buffers if len(kept) == _KEPT else list(GL.glGenBuffers(2))
             arrays = mesh.vertices.astype(np.float32), mesh.faces.astype(np.uint32)
             for target, buffer, array in zip(
                 (GL.GL_ARRAY_BUFFER, GL.GL_ELEMENT_ARRAY_BUFFER), buffers, arrays, strict=True
             ):
                 GL.glBindBuffer(target, buffer)
                 GL.glBufferData(target, array.nbytes, array, GL.GL_DYNAMIC_DRAW)
-            self._meshes[name] = key, buffers, mesh.faces.size
+            kept.append(_Loaded(key, buffers, mesh.faces.size))
+        kept.sort(key=lambda loaded: loaded.key == key)
 
     def _draw(self, name: str, bones: Floats, tint: Floats | None = None, opacity: float = 1.0) -> None:
-        _, (vertices, faces), count = self._meshes[name]
+        _, (vertices, faces), count = self._meshes[name][-1]
         (GL.glEnable if opacity < 1 else GL.glDisable)(GL.GL_BLEND)
         placed = (moved(-self._eye) @ bones).astype(np.float32)
         GL.glUniformMatrix4fv(self._uniforms["bones"], placed.size // 16, True, placed)

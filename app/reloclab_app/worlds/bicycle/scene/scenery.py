@@ -14,7 +14,6 @@ from reloclab_app.worlds.bicycle.scene.land import ASPHALT, FAINT_LINE, KERB, KE
 from reloclab_app.worlds.bicycle.scene.meshes import (
     Mesh,
     blob,
-    capsule,
     copies,
     lathe,
     merge,
@@ -71,7 +70,7 @@ def roadside(world: Bicycle, centre: Point) -> Mesh:
     """Everything that stands: plants, a post at each distance mark, and flags at the start."""
     line, half = world.centre_line, land.half_width(world)
     trees, bushes = land.trees_and_bushes(world, centre, _REACH)
-    small, beyond = land.scattered(world, centre, 1.6 * SQUARE, 1.5)
+    small, beyond = land.scattered(world, centre, 1.4 * SQUARE, 1.8)
     small = small._replace(heights=0.7 + 0.6 * small.heights).where((beyond > VERGE_WIDTH + 0.1) & (beyond < 7))
     plants = [("fir", trees.where(trees.kinds <= 0.6)), ("oak", trees.where(trees.kinds > 0.6)), ("bush", bushes)]
     plants += [(colour, small.where(small.kinds * len(_FLOWERS) // 1 == n)) for n, colour in enumerate(_FLOWERS)]
@@ -150,7 +149,7 @@ def _shapes() -> dict[str, Mesh]:
         "bush": [blob((x, y, 0.1), (r, r, r), "#4f9147", 8, -10) for x, y, r in ((0, 0, 0.9), (0.8, 0.3, 0.6))],
         "post": [
             tube((0, 0, 0), (0, 0, 0.4), 0.03, LINE, 5),
-            capsule((0, 0, 0.41), (0, 0, 0.47), (0.033,) * 2, KERB, 5),
+            lathe([(0.034, 0.39), (0.034, 0.48), (0, 0.5)], KERB, 5),
         ],
         **{colour: [stalk, lathe([(0, 0.1), (0.028, 0.125), (0, 0.14)], colour, 4)] for colour in _FLOWERS[:2]},
         _FLOWERS[2]: [stalk],

@@ -1,10 +1,11 @@
 """The lane from above, with where riders have lately fallen and relocated to."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
 from reloclab.compiling import Array
 from reloclab.domains.bicycle.dynamics import FELL, LEFT_LANE
@@ -40,19 +41,13 @@ def paint_small_map(painter: QPainter, box: QRectF, scene: Scene, spots: Spots) 
     line = painter.fontMetrics().height()
     keys = [(text, colour) for text, colour, some in _layers(spots) if len(some)]
     area = box.adjusted(MARGIN / 2, MARGIN / 2, -MARGIN / 2, -MARGIN / 2 - 0.9 * line * bool(keys))
-    shown = _extent(scene, spots)
-    scale = plan.scale_to_fit(shown, area)
-    view = plan.looking_at(area, shown.center(), scale)
+    road, view = _road(
+        scene.world, _metres_shown(scene, spots), area.size().toSize(), painter.device().devicePixelRatioF()
+    )
     painter.save()
     painter.setClipRect(area)
-    road = plan.pen("#7b8494", min(max(scene.world.lane_width * scale, 2), box.width()), Qt.PenCapStyle.SquareCap)
-    painter.setPen(road)
-    for along in plan.lane_lines(scene.world, view, area):
-        painter.drawPolyline(view.map(plan.polygon(scene.world.centre_line.at(along))))
-    painter.setPen(QPen(INK, 1.5))
-    painter.drawPolyline(
-        view.map(plan.polygon(scene.world.centre_line.at(0.0, np.array([-0.5, 0.5]) * road.widthF() / scale)))
-    )
+    painter.translate(area.topLeft())
+    painter.drawImage(0, 0, road)
     for _, colour, some in _layers(spots):
         painter.setPen(plan.pen(plan.veiled(colour, 170), line / 5))
         painter.drawPoints(view.map(plan.polygon(some)))
@@ -80,14 +75,31 @@ def _paint_key(painter: QPainter, place: QPointF, keys: list[tuple[str, QColor]]
     painter.restore()
 
 
-def _extent(scene: Scene, spots: Spots) -> QRectF:
+def _metres_shown(scene: Scene, spots: Spots) -> float:
     """As much of the lane as riders have reached, in doublings, and the whole of a track once that is a quarter."""
-    line, room = scene.world.centre_line, min(scene.world.lane_width / 2, 10) + 0.5
-    metres = 2.0 ** math.ceil(math.log2(max(spots.farthest, scene.along, LEAST_SHOWN)))
-    if scene.world.points and metres > line.length / 4:
-        metres = line.length if line.closed or scene.along <= line.length else metres
-    places = np.vstack([line.at(np.linspace(0, metres, 60)), scene.pose.centre[:2]])
-    return plan.polygon(places).boundingRect().adjusted(-room, -room, room, room)
+    line, metres = scene.world.centre_line, 2.0 ** math.ceil(math.log2(max(spots.farthest, scene.along, LEAST_SHOWN)))
+    is_whole = scene.world.points and metres > line.length / 4 and (line.closed or scene.along <= line.length)
+    return line.length if is_whole else metres
+
+
+@lru_cache(2)
+def _road(world: Bicycle, metres: float, size: QSize, sharpness: float) -> tuple[QImage, QTransform]:
+    """With its transform from metres to pixels."""
+    line, room, area = world.centre_line, min(world.lane_width / 2, metres / 2) + 0.5, QRectF(QPointF(), size)
+    shown = plan.polygon(line.at(np.linspace(0, metres, 200))).boundingRect().adjusted(-room, -room, room, room)
+    scale = plan.scale_to_fit(shown, area)
+    view, width = plan.looking_at(area, shown.center(), scale), min(max(world.lane_width * scale, 2), size.width())
+    image = QImage(size * sharpness, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(sharpness)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(plan.pen("#7b8494", width, Qt.PenCapStyle.SquareCap))
+        for along in plan.lane_lines(world, view, area):
+            painter.drawPolyline(view.map(plan.polygon(line.at(along))))
+        painter.setPen(QPen(INK, 1.5))
+        painter.drawPolyline(view.map(plan.polygon(line.at(0.0, np.array([-0.5, 0.5]) * width / scale))))
+    return image, view
 
 
 def _added(spots: Array, snapshots: Array) -> Array:
