@@ -4,6 +4,7 @@ import faulthandler
 import random
 import sys
 import time
+import traceback
 from collections import Counter, deque
 
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
@@ -26,6 +27,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from driving import LEFT, PLAIN, User, plain
+from reloclab_app.services.tasks import wait_until
 
 KEYS = ["Tab", "Shift+Tab", "Space", "Return", "Esc", "Up", "Down", "Left", "Right", "Home", "End", "Del", "PgDown"]
 TEXTS = ["0", "1", "2", "5", "12", "0.5", "0.01", "-1", "300", "20000", "1e300", "nan", "", "1, 5", "<b>x</b>", "=ρ$_"]
@@ -60,9 +62,14 @@ class RandomUser(User):
 
         def tick():
             nonlocal left, last
+            if any(frame.f_code is wait_until.__code__ for frame, _ in traceback.walk_stack(None)):
+                # While it saves, the window takes no input from a real user either.
+                QTimer.singleShot(5, tick)
+                return
             faulthandler.dump_traceback_later(HANG_SECONDS, exit=True, file=sys.__stderr__)
             if (seconds := time.thread_time() - last) > STALL_SECONDS:
                 self.stalls.append((round(seconds, 2), "".join(list(self.history)[-1:])))
+                print("stall:", *self.stalls[-1], flush=True)
             after_each()
             last, surface = time.thread_time(), self._surface()
             if left <= 0 and surface is self.window:

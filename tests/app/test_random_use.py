@@ -36,7 +36,12 @@ def test_random_use(window, dialogs, qtbot, tmp_path, monkeypatch):
                 failures.setdefault("".join(traceback.format_tb(trace)[-2:]), story)
 
         user.play(LONG_RUN or 300, look)
-    print(dict(user.tally), f"with work running: {dict(busy)}", *sorted(user.stalls, reverse=True)[:20], sep="\n")
+    print(
+        dict(user.tally),
+        f"with work running: {dict(busy)}",
+        f"longest stall: {max(user.stalls, default=None)}",
+        sep="\n",
+    )
     if failures:
         pytest.fail("\n\n".join(failures.values()), pytrace=False)
     assert busy["training"] and busy["a study"], "the test never acted while work was running"
