@@ -99,7 +99,7 @@ def _classes_in(numba_type: Any) -> object:
 def _compiler() -> object:
     options = sorted(item for item in os.environ.items() if re.match("NUMBA_(?!CACHE|CPU_|.*THREAD)", item[0]))
     versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__
-    return versions, options, extensions_in("reloclab.compiling"), extensions_in("reloclab.compiling.inlining")
+    return versions, options, [extensions_in(f"reloclab.compiling{name}") for name in ("", ".inlining", ".passes")]
 
 
 def _checksum(path: Path, payload: bytes) -> bytes:

@@ -89,8 +89,10 @@ def _settle(heap: IndexedHeap, place: int, item: int, priority: float, order: in
 
 @inlined
 def _fill(heap: IndexedHeap, hole: int, source: int) -> int:
-    heap.nodes[hole] = heap.nodes[source]
-    heap.places[heap.nodes[hole]["item"]] = hole
+    # Field by field, since numba copies a whole record a byte at a time.
+    node, moved = heap.nodes[hole], heap.nodes[source]
+    node["priority"], node["order"], node["item"] = moved["priority"], moved["order"], moved["item"]
+    heap.places[moved["item"]] = hole
     return source
 
 
