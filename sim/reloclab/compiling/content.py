@@ -160,4 +160,6 @@ def _is_library(package: str) -> bool:
         return True
     file = Path(getattr(sys.modules.get(package), "__file__", None) or "")
     bundled = hasattr(sys, "_MEIPASS") and file.is_relative_to(sys._MEIPASS)
-    return package != "__main__" and (bundled or not {"site-packages", "dist-packages"}.isdisjoint(file.parts))
+    usual = not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
+    # `pip install --target` and a cluster's modules put libraries anywhere, but beside their record.
+    return package != "__main__" and (bundled or usual or any(file.parent.parent.glob(f"{package}-*.dist-info")))
