@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from types import NoneType
 
 import numpy as np
 
@@ -11,15 +10,13 @@ from reloclab.compiling import Array, kernel
 from reloclab.engine.checkpoints import attend
 from reloclab.engine.company import Alone, Company, Together
 from reloclab.engine.evaluation import new_tester
-from reloclab.engine.excerpts import MOST_ACTIONS, Access, ByExcerpts, InPlace
+from reloclab.engine.excerpts import ByExcerpts, InPlace
+from reloclab.engine.layout import side_by_side, suits_excerpts
 from reloclab.engine.loop import advance
-from reloclab.engine.parts import Parts, build_parts, carry_over, runs_as_python, side_by_side
+from reloclab.engine.parts import build_parts, carry_over, runs_as_python
 from reloclab.engine.progress import NEVER, new_order
 from reloclab.engine.state import RunState
 from reloclab.errors import InputError, stop_if
-from reloclab.learning.q_learning import QLearningRule
-from reloclab.learning.values import Table
-from reloclab.relocation.where.candidates import Candidates
 from reloclab.relocation.where.target import Destinations
 from reloclab.streams import run_keys
 
@@ -43,7 +40,7 @@ class Driver:
         company: Company = Alone()
         if len(runs) > 1:
             copies, stride = side_by_side([run.parts for run in runs])
-            company = Together(len(runs), stride, access_for(copies[0]))
+            company = Together(len(runs), stride, ByExcerpts() if suits_excerpts(copies[0]) else InPlace())
             for run, copy in zip(runs, copies, strict=True):
                 run.parts = copy
         for run in runs:
@@ -104,14 +101,6 @@ class Driver:
             pace = SPELL_SECONDS / max(time.perf_counter() - started, 1e-9)
             self._work = min(max(self._work * min(pace, 8), LEAST_WORK), MOST_WORK)
             stop_if(cancelled)
-
-
-def access_for(parts: Parts) -> Access:
-    """Excerpts are quicker, unless tests are so frequent that ranking the whole table for each costs more."""
-    values, plan = parts.values, parts.plan
-    suits = type(parts.rule) is QLearningRule and type(parts.target) in (Candidates, NoneType)
-    pays = isinstance(values, Table) and len(values.actions) <= MOST_ACTIONS and len(values.q) <= plan.test_every
-    return ByExcerpts() if suits and pays else InPlace()
 
 
 def _leave_impossible_states(run: RunState) -> bool:

@@ -20,7 +20,7 @@ BLOCK = 16
 """Episodes advance in whole blocks of seats, so that the compiler knows the loop's length."""
 BURST = 8
 """The steps between two checks for episodes that have ended."""
-ENOUGH_EPISODES = 4 * SEATS
+ENOUGH_EPISODES = 3 * SEATS
 """With so many at a time, few seats are ever empty."""
 EPISODE_WORK = 32
 

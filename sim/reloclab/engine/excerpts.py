@@ -1,7 +1,7 @@
 """A table as vector instructions can use it, for a rule that reads only Q(s, a) and Q(s′, ·), and sets only Q(s, a).
 
 Those few values are copied into the seats, where the rule finds them as it would in the table. The table's maxima and
-best actions are not kept up meanwhile, so everything else reads its rows.
+best actions are not kept up meanwhile, so the start of an episode reads its rows.
 """
 
 from collections.abc import Callable
@@ -118,19 +118,13 @@ class Excerpt(NamedTuple):
 
 @part
 class Rows(NamedTuple):
-    """The table, without what it keeps ready. Targets only read it."""
+    """The table, without what it keeps ready."""
 
     q: Array
     actions: tuple[int, ...]
 
     def perceive(self, domain: Dynamics, state: State) -> int:
         return int64(domain.observe(state))
-
-    def row_count(self) -> int:
-        return 1
-
-    def row(self, percept: int, which: int) -> int:
-        return uint32(percept)
 
     def value(self, percept: int, action: int) -> float:
         return float(self.q.flat[int64(uint32(percept)) * len(self.actions) + action])

@@ -5,22 +5,30 @@ from collections.abc import Callable, Iterable
 
 from reloclab.engine.condition import Condition
 from reloclab.engine.driver import Driver
-from reloclab.engine.parts import build_parts, can_lie_side_by_side, memory_needed
+from reloclab.engine.layout import can_lie_side_by_side, suits_excerpts
+from reloclab.engine.parts import build_parts, memory_needed, sample_parts
+from reloclab.engine.seats import BLOCK
 from reloclab.engine.state import RunState
 from reloclab.errors import never
 
-FEWEST_RUNS, MOST_RUNS = 4, 32
-"""Fewer are faster one after another."""
-MOST_BYTES = 2**29
+MOST_RUNS, MOST_BYTES = 32, 2**28
 
 
 def group_size(condition: Condition) -> int:
     """How many runs train fastest together. They need that many times one run's memory."""
+    size = min(MOST_RUNS, MOST_BYTES // memory_needed(condition) // BLOCK * BLOCK)
+    return size if _fewest_together(condition) <= size else 1
+
+
+def _fewest_together(condition: Condition) -> float:
+    """Company pays where a step is mostly arithmetic. Elsewhere a run does better with the caches to itself."""
     # A run that waits for the others at a checkpoint in episodes may never reach the step of a timed change.
     if condition.episodes and condition.changes:
-        return 1
-    size = min(MOST_RUNS, MOST_BYTES // memory_needed(condition))
-    return size if size >= FEWEST_RUNS else 1
+        return math.inf
+    parts = sample_parts(condition)
+    if not can_lie_side_by_side(parts):
+        return math.inf
+    return 3 if parts.snapshot.dtype.kind == "f" else BLOCK if suits_excerpts(parts) else math.inf
 
 
 class Group:
@@ -31,13 +39,11 @@ class Group:
         self.runs: list[RunState] = []
         self._drivers: list[Driver] = []
         left = list(numbers)
-        size = group_size(condition) if len(left) >= FEWEST_RUNS else 1
+        size = group_size(condition) if len(left) > 2 else 1
+        fewest = _fewest_together(condition) if size > 1 else math.inf
         while left:
-            count = min(size, len(left)) if len(left) >= FEWEST_RUNS else 1
+            count = min(size, len(left)) if len(left) >= fewest else 1
             parts = build_parts(condition, runs=count)
-            if count > 1 and not can_lie_side_by_side(parts):
-                size = 1
-                continue
             runs, left = [RunState(condition, number, parts) for number in left[:count]], left[count:]
             self._drivers.append(Driver(runs))
             self.runs += runs

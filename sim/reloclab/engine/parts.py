@@ -1,6 +1,6 @@
 """The parts of a run, and the plain arrays that hold all of its state."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeGuard
 
@@ -14,13 +14,10 @@ from reloclab.engine.progress import NEVER, Plan, new_curve, new_episode_log, ne
 from reloclab.engine.recorder import Recorder, new_recorder
 from reloclab.learning.learner import Rule
 from reloclab.learning.schedules import PairRates, compile_rate, new_pair_rates
-from reloclab.learning.values import CACHE_LINE, Values, aligned_zeros
+from reloclab.learning.values import Values
 from reloclab.relocation.step import Context
 from reloclab.relocation.when.trigger import Rho
 from reloclab.relocation.where.target import Destinations
-
-LARGE_PAGE = 2**21
-"""NumPy asks for such pages for large arrays, and they spare the processor many look-ups."""
 
 
 class Parts(NamedTuple):
@@ -95,53 +92,29 @@ def carry_over(old: Parts, new: Parts) -> Parts:
     for was, now in zip(old[1:], new[1:], strict=True):
         if _build(was) == _build(now):
             kept |= {id(fresh): used for (_, used), (_, fresh) in zip(members((was,)), members((now,)), strict=True)}
-    return _with_arrays(new, lambda array: kept.get(id(array), array))
+    return with_arrays(new, lambda array: kept.get(id(array), array))
 
 
-def can_lie_side_by_side(parts: Parts) -> bool:
-    """Copying would part two views of the same memory, and plain Python cannot reach across runs."""
-    arrays = {id(item): item for _, item in members(parts[1:]) if isinstance(item, np.ndarray)}.values()
-    is_plain = all(isinstance(item, tuple | np.ndarray | np.generic | int | float | None) for _, item in members(parts))
-    state = [array for array in arrays if array.flags.writeable]
-    overlap = any(one is not other and np.may_share_memory(one, other) for one in state for other in arrays)
-    return is_plain and all(array.flags.c_contiguous for array in state) and not (overlap or runs_as_python(parts))
-
-
-def side_by_side(runs: Sequence[Parts]) -> tuple[list[Parts], int]:
-    """Copies of the runs in one block of memory, laid out alike, and the bytes from each to the next."""
-    sizes = [-(-array.nbytes // CACHE_LINE) for array in _distinct_state(runs[0])]
-    # With an odd number of lines, the same row of two runs never competes for one place in the processor's caches.
-    stride, starts = (sum(sizes) | 1) * CACHE_LINE, np.cumsum([0, *sizes]) * CACHE_LINE
-    block = aligned_zeros((len(runs), stride), np.uint8, LARGE_PAGE)
-    is_blank: dict[int, bool] = {}
-    copies = []
-    for parts, memory in zip(runs, block, strict=True):
-        moved = {}
-        for array, start in zip(_distinct_state(parts), starts, strict=False):
-            moved[id(array)] = np.ndarray(array.shape, array.dtype, memory, start)
-            # Zeros take no memory until they are written.
-            if id(array) not in is_blank:
-                is_blank[id(array)] = not np.frombuffer(array, np.uint8).any()
-            if not is_blank[id(array)]:
-                moved[id(array)][...] = array
-        copies.append(_with_arrays(parts, lambda array, moved=moved: moved[id(array)]))  # type: ignore[misc]
-    return copies, stride
+def sample_parts(condition: Condition) -> Parts:
+    """To be looked at, not trained: they have no room for the whole curve, which may not fit in memory."""
+    one_test = condition.test.changed(every=10**12)
+    parts = build_parts(replace(condition, test=one_test, episodes=condition.episodes and 1))
+    return parts._replace(plan=parts.plan._replace(test_every=condition.test.every))
 
 
 def memory_needed(condition: Condition) -> int:
     """The bytes that one run's state and tests can grow to."""
-    one_test = condition.test.changed(every=10**12)
-    parts = build_parts(replace(condition, test=one_test, episodes=condition.episodes and 1))
+    parts = sample_parts(condition)
     records = new_curve(1).nbytes * condition.checkpoint_count + new_episode_log(1).nbytes * (condition.episodes or 0)
     scores = np.zeros(1).nbytes * parts.frozen.batch * condition.test.episodes
-    return sum(array.nbytes for array in _distinct_state(parts)) + records + scores
+    return sum(array.nbytes for array in distinct_state(parts)) + records + scores
 
 
 def _is_state(item: object) -> TypeGuard[Array]:
     return isinstance(item, np.ndarray) and item.flags.writeable
 
 
-def _distinct_state(parts: Parts) -> list[Array]:
+def distinct_state(parts: Parts) -> list[Array]:
     return list({id(array): array for array in state_arrays(parts).values()}.values())
 
 
@@ -151,7 +124,7 @@ def _build(part: Any) -> object:
     return (part.shape, part.dtype) if _is_state(part) else None
 
 
-def _with_arrays(parts: Parts, replacement: Callable[[Array], Array]) -> Parts:
+def with_arrays(parts: Parts, replacement: Callable[[Array], Array]) -> Parts:
     def rebuilt(item: Any) -> Any:
         if isinstance(item, tuple):
             return tuple.__new__(type(item), map(rebuilt, item))

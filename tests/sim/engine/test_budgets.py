@@ -147,7 +147,7 @@ def test_any_number_of_actions_is_learnt_and_ties_are_fair(actions):
     ignorant = Run(Condition(world, BASELINE, 1, QLearning(alpha=0, epsilon=0), test=test))
     ignorant.advance()
     assert ignorant.curve["performance"][0] == pytest.approx(1 / actions, abs=4 * (1 / actions / 6400) ** 0.5)
-    for runs in (1, 4) if actions < 16 else (1,):
+    for runs in (1, 8) if actions < 4 else (1,):
         group = Group(Condition(world, BASELINE, 4000, QLearning(alpha=1, epsilon=0.5), test=test), range(runs))
         group.advance()
         assert all(run.q[0].tolist() == rewards[0].tolist() for run in group.runs)

@@ -9,9 +9,8 @@ import pytest
 from reloclab import Bicycle, GridWorld, Method, QLearning, Run, Schedule, Testing, Visits
 from reloclab.compiling import part
 from reloclab.engine.condition import Change, Condition
-from reloclab.engine.driver import access_for
-from reloclab.engine.excerpts import ByExcerpts, InPlace
-from reloclab.engine.group import MOST_RUNS, Group
+from reloclab.engine.group import MOST_RUNS, Group, group_size
+from reloclab.engine.layout import suits_excerpts
 from reloclab.engine.parts import build_parts
 from reloclab.errors import Cancelled
 from reloclab.relocation.when.trigger import Trigger
@@ -22,7 +21,9 @@ DECAYING = QLearning(alpha=Visits(visits=5), epsilon=Schedule(start=0.9, end=0.1
 BASELINE, BORED = Method(name="Baseline"), Method.parse({"name": "Bored", "when": "bored", "phi": 2})
 
 
-def condition(method=BORED, domain=ROOM, every=300, **changes):
+def condition(method=BORED, every=300, **changes):
+    """Groups form for plain Q-learning on a map, and for any method on the Bicycle."""
+    domain = Bicycle() if method.relocates else ROOM
     test = Testing(every=every, episodes=3, max_steps=40)
     return replace(Condition(domain, method, 2000, DECAYING, 0.7, test), **changes)
 
@@ -47,13 +48,12 @@ def together(condition, numbers):
 
 CONDITIONS = {
     "excerpts": condition(BASELINE),
-    "excerpts and relocation": condition(),
-    "clearing": condition(BORED.changed(reading="fitted"), cost=0),
+    "episodes": condition(BASELINE, steps=None, episodes=150, episode_limit=9, every=40),
+    "timed changes": condition(BASELINE, changes=[Change(450, WALLED), Change(900, ROOM.changed(step_reward=-2))]),
+    "relocation": condition(),
+    "clearing": condition(method=BORED.changed(reading="fitted"), cost=0),
     "frequent tests": condition(every=7),
-    "episodes": condition(BASELINE, steps=None, episodes=150, episode_limit=9, every=20),
-    "timed changes": condition(changes=[Change(450, WALLED), Change(900, ROOM.changed(step_reward=-2))]),
-    "episodes and changes": condition(BASELINE, steps=None, episodes=90, every=20, changes=[Change(200, WALLED)]),
-    "bicycle": condition(domain=Bicycle()),
+    "a narrowing lane": condition(changes=[Change(700, Bicycle(lane_width=0.02))]),
 }
 
 
@@ -63,25 +63,38 @@ def test_neighbours_change_nothing(name):
     assert together(CONDITIONS[name], numbers) == alone(CONDITIONS[name], numbers)
 
 
-def test_both_ways_to_reach_the_table_are_covered_above():
-    assert isinstance(access_for(build_parts(CONDITIONS["excerpts and relocation"])), ByExcerpts)
-    assert isinstance(access_for(build_parts(CONDITIONS["frequent tests"])), InPlace)
+def test_all_those_do_form_groups_with_both_ways_to_reach_the_table():
+    assert all(group_size(each) >= 9 for each in CONDITIONS.values())
+    assert [suits_excerpts(build_parts(each)) for each in CONDITIONS.values()] == [True] * 3 + [False] * 4
 
 
-@pytest.mark.parametrize("count", [1, 3, 4, MOST_RUNS, MOST_RUNS + 2])
+def test_runs_that_count_episodes_meet_timed_changes_one_by_one():
+    each = condition(BASELINE, steps=None, episodes=90, every=40, changes=[Change(200, WALLED)])
+    assert together(each, range(8)) == alone(each, range(8))
+
+
+def test_a_later_group_leaves_an_earlier_ones_runs_alone_and_starts_blank():
+    first = Group(condition(BASELINE), range(8))
+    first.advance()
+    expected = [numbers_of(run) for run in first.runs]
+    together(condition(BASELINE), range(8, 16))
+    assert together(condition(BASELINE), range(8)) == expected == [numbers_of(run) for run in first.runs]
+
+
+@pytest.mark.parametrize("count", [1, 7, 8, MOST_RUNS, MOST_RUNS + 2])
 def test_the_size_of_a_group_changes_nothing(count):
-    assert together(condition(), range(count)) == alone(condition(), range(count))
+    assert together(condition(BASELINE), range(count)) == alone(condition(BASELINE), range(count))
 
 
-@pytest.mark.parametrize("name", ["excerpts and relocation", "episodes", "timed changes"])
+@pytest.mark.parametrize("name", ["relocation", "episodes", "timed changes"])
 def test_pausing_a_group_changes_nothing(name):
-    group = Group(CONDITIONS[name], range(5))
+    group = Group(CONDITIONS[name], range(8))
     for checkpoint in CONDITIONS[name].checkpoints[:3]:
         group.advance_to(checkpoint)
-        assert [run.curve["step"][-1] for run in group.runs] == [checkpoint] * 5
+        assert [run.curve["step"][-1] for run in group.runs] == [checkpoint] * 8
     while not group.finished:
         group.advance(37.5)
-    assert [numbers_of(run) for run in group.runs] == alone(CONDITIONS[name], range(5))
+    assert [numbers_of(run) for run in group.runs] == alone(CONDITIONS[name], range(8))
 
 
 def test_cancelling_a_group_changes_nothing(monkeypatch):

@@ -11,9 +11,11 @@ from reloclab.relocation.step import Context, Step
 from reloclab.relocation.when.trigger import Rho, Trigger
 from reloclab.settings import setting
 
-_FINENESS, _FURTHEST = 16, 40
-_DECAYS = constant(np.array([math.exp(-step / _FINENESS) for step in range(_FURTHEST * _FINENESS + 1)]))
-_SMALLEST = math.ulp(0.0)
+_FINENESS, _FURTHEST = 64, 32
+_ROUNDER = 2.0**52 / _FINENESS
+"""Adding it rounds a number to the table's fineness."""
+_HALF_DECAYS = constant(np.array([0.5 * math.exp(-step / _FINENESS) for step in range(_FURTHEST * _FINENESS + 1)]))
+_TINY = 1e-300
 
 
 class Bored(Trigger):
@@ -45,18 +47,18 @@ class BoredRho(NamedTuple):
         change, rose = abs(step.after - step.before), uint32(step.after > step.before)
         if seldom(change > self.largest[rose]):
             self.largest[rose] = change
-        return 0.5 * decay(self.phi * change / max(self.largest[rose], _SMALLEST))
+        # Both divisions can be done before the change is known.
+        falling, rising = self.phi / max(self.largest[0], _TINY), self.phi / max(self.largest[1], _TINY)
+        return half_decay(change * (rising if rose else falling))
 
 
 @inlined
-def decay(x: float) -> float:
-    """exp(−x) for x ≥ 0, to 14 digits. A call to the library would take a third of a step's time."""
+def half_decay(x: float) -> float:
+    """½ exp(−x) for x ≥ 0, to 12 digits. A call to the library would take a third of a step's time."""
     if seldom(not x < _FURTHEST):
-        return math.exp(-x)
-    nearest = int64(x * _FINENESS + 0.5)
-    rest = nearest / _FINENESS - x
+        return 0.5 * math.exp(-x)
+    nearest = x + _ROUNDER - _ROUNDER
+    rest = nearest - x
     square = rest * rest
-    series = (1 + rest) + square * (
-        (1 / 2 + rest * (1 / 6)) + square * (1 / 24 + rest * (1 / 120) + square * (1 / 720))
-    )
-    return float(_DECAYS[uint32(nearest)] * series)
+    series = (1 + rest) + square * ((1 / 2 + rest * (1 / 6)) + square * (1 / 24))
+    return float(_HALF_DECAYS[uint32(int64(nearest * _FINENESS))] * series)
