@@ -1,13 +1,12 @@
 """The lab's speed beside plain C and tuned JAX, all measured in one run.
 
-    python tests/benchmarks/speed.py [--runs N] [--avx2] [--jax PYTHON]
+    python tests/benchmarks/speed.py [--jax PYTHON] [--avx2] [--share X] [--only WORK …]
 
 Ratios are of CPU time, with start-up and output included. It needs a C compiler, and a Python that has JAX.
 """
 
 import argparse
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -20,18 +19,8 @@ from peer import PEERS, baseline_command, build_baseline
 from reloclab import load_experiment, save_experiment
 
 DOMAINS = ("maze", "bicycle")
-TRIGGERS = ("never", "in_trouble", "bored")
 LAB = [sys.executable, "-m", "reloclab.cli"]
-PRINT_ASSEMBLY = """
-import sys
-from reloclab import load_experiment
-from reloclab.compiling import kernel
-from reloclab.engine.loop import advance
-from reloclab.engine.parts import build_parts
-loop = kernel(advance, cached=False, allocates=False)
-loop(*build_parts(load_experiment(sys.argv[1]).conditions()[0], 0, False), 0.0, True)
-print(loop.inspect_asm(loop.signatures[0]))
-"""
+WORK = ("first_run", "jax", "training", "protocol", "two_workers", "quick_commands")
 
 
 def timed(command, **environment):
@@ -45,7 +34,7 @@ def timed(command, **environment):
 
 
 def row(work, measured, must="", aim=""):
-    print(f"| {work:<58} | {measured:<44} | {must:<7} | {aim:<7} |", flush=True)
+    print(f"| {work:<58} | {measured:<32} | {must:<7} | {aim:<7} |", flush=True)
 
 
 def against(theirs, ours):
@@ -53,9 +42,12 @@ def against(theirs, ours):
 
 
 class Bench:
-    def __init__(self, folder, runs, architecture):
-        self.folder, self.runs = Path(folder), runs
-        self.program = build_baseline(folder, architecture)
+    def __init__(self, folder, options):
+        self.folder, self.options = Path(folder), options
+        self.program = build_baseline(folder, "skylake" if options.avx2 else "native")
+
+    def share_of(self, runs):
+        return max(1, round(runs * self.options.share))
 
     def lab(self, experiment, workers=1, **environment):
         name = self.folder / uuid.uuid4().hex
@@ -63,97 +55,74 @@ class Bench:
         command = [*LAB, "run", name.with_suffix(".toml"), "--out", name, "--workers", str(workers)]
         return timed(command, **environment)
 
-    def c(self, triggers, **options):
-        return sum(timed(baseline_command(self.program, when=when, **options))[0] for when in triggers)
+    def warm_lab(self, experiment, workers=1):
+        """A short study of as many runs compiles the same kernels first."""
+        self.lab(experiment.changed(steps=100, runs=min(experiment.runs, 64)), workers)
+        return self.lab(experiment, workers)
+
+    def c(self, experiment, domain):
+        """The C program's CPU seconds for the same runs."""
+        options = {"domain": domain, "runs": experiment.runs, "every": experiment.test.every}
+        options["episodes"] = experiment.test.episodes
+        methods = [condition.effective_method for condition in experiment.conditions()]
+        commands = (baseline_command(self.program, when=m.when.kind, reading=m.reading, **options) for m in methods)
+        return sum(timed(command)[0] for command in commands)
 
     def first_run(self):
-        for domain in DOMAINS:
-            experiment = load_experiment(f"paper-{domain}").changed(runs=1)
-            wall = self.lab(experiment, workers=2, NUMBA_CACHE_DIR=str(self.folder / domain))[1]
-            row(f"First run ever, three methods, {domain}", f"{wall:.1f} s", "15 s", "8 s")
-            self.lab(experiment)
+        experiment, cache = load_experiment("room-25").changed(runs=1), str(self.folder / "cache")
+        first, later = (self.lab(experiment, NUMBA_CACHE_DIR=cache)[0] for _ in range(2))
+        row("A later run of room-25, against the first ever", against(first, later), "≤ 6×", "≤ 3×")
 
-    def protocol(self):
-        """Returns the C program's CPU seconds for one run of each method in both domains."""
-        total = 0
-        for domain in DOMAINS:
-            theirs = self.c(TRIGGERS, domain=domain, runs=self.runs)
-            ours = self.lab(load_experiment(f"paper-{domain}").changed(runs=self.runs))[0]
-            row(f"The paper's protocol, {self.runs} runs, {domain}, against C", against(theirs, ours), "5×", "10×")
-            total += theirs / self.runs
-        return total
+    def jax(self):
+        paper, runs, steps = load_experiment("paper-maze"), self.share_of(1440), 1_500_000
+        flags = {"XLA_FLAGS": "--xla_cpu_max_isa=AVX2"} if self.options.avx2 else {}
+        try:
+            theirs, _, output = timed([self.options.jax, PEERS / "jax_maze.py", str(runs), str(steps)], **flags)
+        except subprocess.CalledProcessError:
+            row("Maze training, against JAX", "give --jax a Python with JAX")
+            return
+        test = paper.test.changed(every=steps, episodes=1)
+        ours = self.warm_lab(paper.changed(methods=paper.methods[:1], runs=runs, steps=steps, test=test))[0]
+        row(f"Maze training, {runs} runs, against {output.split(',')[0]}", against(theirs, ours), "1.5×", "2×")
 
     def training(self):
         for domain in DOMAINS:
-            paper = load_experiment(f"paper-{domain}")
-            theirs = self.c(TRIGGERS[1:], domain=domain, runs=140, every=paper.steps, episodes=1)
-            ours = self.lab(paper.changed(methods=paper.methods[1:], test={"every": paper.steps, "episodes": 1}))[0]
-            row(f"Training with relocation, 140 runs, {domain}, against C", against(theirs, ours), "1.2×", "2×")
+            paper, runs = load_experiment(f"paper-{domain}"), self.share_of(140)
+            test = paper.test.changed(every=paper.steps, episodes=1)
+            experiment = paper.changed(methods=paper.methods[1:], runs=runs, test=test)
+            ratio = against(self.c(experiment, domain), self.warm_lab(experiment)[0])
+            row(f"Training with relocation, {runs} runs, {domain}, against C", ratio, "3×", "5×")
 
-    def jax(self, python):
-        paper, runs, steps = load_experiment("paper-maze"), 1440, 1_500_000
-        theirs, _, output = timed([python, PEERS / "jax_maze.py", str(runs), str(steps)])
-        test = {"every": steps, "episodes": 1}
-        ours = self.lab(paper.changed(methods=paper.methods[:1], runs=runs, steps=steps, test=test))[0]
-        row(f"Maze training, {runs} runs, against {output.split(',')[0]}", against(theirs, ours), "2×", "4×")
+    def protocol(self):
+        for domain in DOMAINS:
+            experiment = load_experiment(f"paper-{domain}").changed(runs=self.share_of(30))
+            ratio = against(self.c(experiment, domain), self.warm_lab(experiment)[0])
+            row(f"The paper's protocol, {experiment.runs} runs, {domain}, against C", ratio, "10×", "16×")
 
     def two_workers(self):
-        experiment = load_experiment("paper-maze")
-        one, two = (self.lab(experiment, workers)[1] for workers in (1, 2))
+        experiment = load_experiment("paper-maze").changed(runs=self.share_of(140))
+        one, two = (self.warm_lab(experiment, workers)[1] for workers in (1, 2))
         row("Two workers against one, paper-maze, wall time", against(one, two), "1.8×", "2×")
 
-    def figures(self, c_seconds_per_run):
-        experiments = [load_experiment(f"paper-{name}").changed(sweep={"cost": [0, 1, 5]}) for name in DOMAINS]
-        wall = sum(self.lab(experiment, workers=2)[1] for experiment in experiments)
-        estimate = c_seconds_per_run * 140 * 3 / 2
-        row(
-            "Figures 4 to 6 on two cores, wall time",
-            f"{wall / 60:.1f} min (C, scaled up: {estimate / 60:.0f})",
-            "7 min",
-            "3.5 min",
-        )
-
-
-def quick_commands():
-    for command in ("--help", "list"):
-        row(f"reloclab {command}", f"{min(timed([*LAB, command])[1] for _ in range(5)):.2f} s", "0.5 s", "0.2 s")
-
-
-def vector_instructions():
-    """On x86-64. Only the test lanes multiply packed numbers."""
-    for domain, multiply in (("maze", "vpmulld"), ("bicycle", "vmulpd")):
-        assembly = timed([sys.executable, "-c", PRINT_ASSEMBLY, f"paper-{domain}"])[2]
-        counts = [f"{len(re.findall(f'{multiply}.*%{register}', assembly))} {register}" for register in ("zmm", "ymm")]
-        row(
-            f"Vector instructions in the {domain}'s lanes",
-            f"{multiply}: {', '.join(counts)}; {assembly.count('gather')} gathers",
-        )
+    def quick_commands(self):
+        for command in ("--help", "list"):
+            row(f"reloclab {command}", f"{min(timed([*LAB, command])[1] for _ in range(5)):.2f} s", "0.5 s", "0.2 s")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=30, help="of the paper's protocol; C takes 8 s for each")
-    parser.add_argument("--avx2", action="store_true", help="compile both for AVX2 alone, and time the protocol only")
     parser.add_argument("--jax", metavar="PYTHON", default=sys.executable, help="a Python that has JAX")
+    parser.add_argument("--avx2", action="store_true", help="compile every side for AVX2 alone")
+    parser.add_argument("--share", type=float, default=1, help="of the usual runs; all of them take about 8 minutes")
+    parser.add_argument("--only", nargs="+", choices=WORK, default=WORK, metavar="WORK", help=", ".join(WORK))
     options = parser.parse_args()
     if options.avx2:
         os.environ |= {"NUMBA_CPU_NAME": "skylake", "NUMBA_CPU_FEATURES": ""}
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(folder, options.runs, "skylake" if options.avx2 else "native")
+        bench = Bench(folder, options)
         row("Work", "Measured", "Must", "Aim")
-        bench.first_run()
-        vector_instructions()
-        c_seconds_per_run = bench.protocol()
-        if options.avx2:
-            return
-        bench.training()
-        try:
-            bench.jax(options.jax)
-        except subprocess.CalledProcessError:
-            row("Maze training, against JAX", "not measured: give --jax a Python with JAX")
-        bench.two_workers()
-        bench.figures(c_seconds_per_run)
-        quick_commands()
+        for work in options.only:
+            getattr(bench, work)()
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reloclab import GridWorld, Method, QLearning, Run, Schedule, Testing
+from reloclab import GridWorld, Method, QLearning, Run, SarsaLambda, Schedule, Testing
 from reloclab.domains.domain import CUT
 from reloclab.engine.condition import Condition
 
@@ -165,3 +165,31 @@ def test_every_step_follows_the_method(settings):
     assert run.relocations > 30
     assert run.relocations == pytest.approx(sum(chances), abs=4 * math.sqrt(sum(chances)))
     assert run.clock == run.actions + cost * (run.relocations + run.episodes)
+
+
+def test_an_ending_does_not_bootstrap_even_from_a_state_that_has_a_value():
+    run = driven(corridor("SA", goal_a_reward=3, gamma=0.5), [RIGHT], QLearning(alpha=0.5, initial_value=10))
+    assert run.q[0, RIGHT] == 10 + 0.5 * (2 - 10)
+
+
+def traced(method, steps):
+    """Every value that each step changed, in a world where all values keep falling."""
+    sarsa = SarsaLambda(alpha=0.5, epsilon=0.3, trace_decay=0.9)
+    run = Run(Condition(corridor("S...A", goal_a_reward=0, gamma=0.9), method, steps, sarsa), watched=True)
+    changed = []
+    for _ in range(steps):
+        before = run.q.copy()
+        run.step()
+        changed.append(set(map(tuple, np.argwhere(run.q != before))))
+    return run.recorder.recent()[0], changed
+
+
+@pytest.mark.parametrize(
+    ("method", "event"), [(BASELINE, "ending"), (Method.parse({"when": "fixed_rate", "rho": 0.3}), "steps_back")]
+)
+def test_no_trace_spans_a_restart_or_a_relocation(method, event):
+    steps, changed = traced(method, 150)
+    afterwards = np.flatnonzero(steps[event][:-1]) + 1
+    assert len(afterwards) > 3
+    assert all(changed[index] <= {(steps["observed"][index], steps["action"][index])} for index in afterwards)
+    assert max(map(len, changed)) > 2

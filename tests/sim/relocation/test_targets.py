@@ -4,15 +4,18 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reloclab import GridWorld, Method, Run, Testing
+from reloclab import GridWorld, Method, QLearning, Run, Testing
 from reloclab.domains.grid.generators import generate
 from reloclab.domains.grid.tiles import Tile
 from reloclab.engine import probes
 from reloclab.engine.condition import Condition
+from reloclab.learning.experience import new_model
+from reloclab.learning.values import new_table
 from reloclab.relocation.uncertainty import interval_width, t_quantile
 from reloclab.relocation.where import TARGETS
+from reloclab.relocation.where.planner import new_planner
 from reloclab.relocation.where.target import GREEDY
-from stepping import DOWN, LEFT, RIGHT, UP, Visitor
+from stepping import CORRIDOR, DOWN, LEFT, RIGHT, UP, Visitor, move
 
 BEST, SECOND = [5.0, 7.0, 6.5], [1.0, 2.0, 4.0, 3.5]
 
@@ -156,3 +159,35 @@ def test_uncertainty_reads_only_real_actions_when_values_have_diverged():
     samples = run.parts.target.ranking.samples
     samples["count"], samples["squares"] = 5, 0
     assert list(probes.uncertainties(run)[:2]) == [0, 0]
+
+
+def test_misranked_masters_a_large_room_with_a_few_updates_for_each_step():
+    room = GridWorld.from_text("\n".join(["S".ljust(120, "."), *["." * 120] * 118, "A".rjust(120, ".")]))
+    method, steps = Method.parse({"when": "always", "where": "misranked"}), 300_000
+    test = Testing(every=steps, episodes=5, measure="negative_steps")
+    run = Run(Condition(room, method, steps, QLearning(alpha=0.7, epsilon=0.1), test=test))
+    run.advance()
+    assert run.curve["performance"][-1] > -2 * 238
+    assert run.curve["planning_updates"][-1] < 6 * steps
+
+
+def test_a_plan_that_is_spread_over_steps_comes_to_the_same_values(monkeypatch):
+    def planned():
+        model, plan, planner = new_model(CORRIDOR), new_table(CORRIDOR), new_planner(CORRIDOR.state_count)
+        for state in range(5):
+            model.note(move(state, RIGHT, -1.0, state + 1, state == 4))
+            for action in (UP, DOWN, LEFT):
+                model.note(move(state, action, -1.0, state))
+        planner.begin(model, plan, 20)
+        spells = []
+        while planner.is_busy():
+            spells.append(planner.carry_on(model, plan))
+        return plan.q.tolist(), spells
+
+    at_once, spells = planned()
+    assert len(spells) == 1
+    assert at_once[0][RIGHT] == pytest.approx(-(1 - 0.5**5) / 0.5, abs=1e-3)
+    monkeypatch.setattr("reloclab.relocation.where.planner.AT_A_TIME", 7)
+    spread, spells = planned()
+    assert spread == at_once
+    assert max(spells) < 2 * 7

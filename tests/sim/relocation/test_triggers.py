@@ -1,10 +1,12 @@
 import math
 
+import numpy as np
 import pytest
 
-from reloclab import InputError, Method
+from reloclab import Bicycle, Condition, InputError, Method
 from reloclab.relocation.when import TRIGGERS
-from stepping import RIGHT, context, move, step
+from reloclab.relocation.when.bored import half_decay
+from stepping import CORRIDOR, RIGHT, context, move, step
 
 
 def build(kind, reading="literal", cost=0.0, **settings):
@@ -55,3 +57,17 @@ def test_default_readings_and_switches_by_name():
 def test_a_setting_of_another_trigger_is_named():
     with pytest.raises(InputError, match='"mu" is a setting of when = "in_trouble", not of "bored"'):
         Method.parse({"name": "method", "when": "bored", "mu": 0.2})
+
+
+def test_boreds_own_exponential_is_the_librarys():
+    points = [*np.random.default_rng(0).uniform(0, 40, 500), 0, 31.999, 32, 800]
+    assert [half_decay(x) for x in points] == pytest.approx([0.5 * math.exp(-x) for x in points], rel=1e-12, abs=0)
+
+
+def test_in_trouble_is_literal_on_the_bicycle_alone_unless_told_otherwise():
+    def reading(domain, **settings):
+        return Condition(domain, Method.parse(settings), 100).effective_method.reading_name
+
+    assert (reading(Bicycle(), when="in_trouble"), reading(CORRIDOR, when="in_trouble")) == ("literal", "fitted")
+    assert reading(Bicycle(), when="in_trouble", reading="fitted") == "fitted"
+    assert reading(Bicycle(), when="fixed_rate") == "fitted"
