@@ -78,8 +78,10 @@ class Iteration:
         """
         model, policy = self._model._replace(discount=discount), self.policy.copy()
         sample = [(state, *model.outcomes(state, int(policy[state]))) for state in range(0, len(policy), 997)]
-        onwards = np.quantile([chances[successors < state].sum() for state, chances, successors, _ in sample], 0.8)
-        if discount < 0.999 or not 0.5 < onwards < 0.85 or (model.rewards[~model.ends] >= 0).any():
+        chances_onwards = [chances[successors < state].sum() for state, chances, successors, _ in sample]
+        # Among many walls it gains little, and exact evaluations are cheaper there.
+        least, onwards = np.quantile(chances_onwards, [0.05, 0.8])
+        if discount < 0.999 or not 0.5 < least <= onwards < 0.85 or (model.rewards[~model.ends] >= 0).any():
             return None
 
         def unrest(values: Floats) -> float:
