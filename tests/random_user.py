@@ -62,7 +62,7 @@ class RandomUser(User):
 
         def tick():
             nonlocal left, last
-            if any(frame.f_code is wait_until.__code__ for frame, _ in traceback.walk_stack(None)):
+            if any(frame.f_code is wait_until.__code__ for frame, _ in traceback.walk_stack(sys._getframe())):
                 # While it saves, the window takes no input from a real user either.
                 QTimer.singleShot(5, tick)
                 return

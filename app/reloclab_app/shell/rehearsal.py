@@ -1,5 +1,6 @@
 """`reloclab-app --prepare`: compiles what users will need, by going through it in a window that nobody sees."""
 
+import gc
 import os
 import tempfile
 import time
@@ -10,7 +11,7 @@ from PySide6.QtCore import qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from reloclab.engine.condition import Condition
-from reloclab.engine.group import FEWEST_RUNS, Group
+from reloclab.engine.group import Group, group_size
 from reloclab.engine.parts import build_parts, members
 from reloclab.engine.run import Run
 from reloclab.experiments.experiment import Experiment
@@ -21,11 +22,12 @@ from reloclab.experiments.watching.race import Race
 from reloclab.experiments.watching.savedrun import pack_race
 from reloclab.files import write_text
 from reloclab_app.model.methods import adding, algorithms
+from reloclab_app.services.collector import Collector
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.shell import application, preparing
 from reloclab_app.shell.window import MainWindow
 from reloclab_app.watch.workspace import WatchWorkspace
-from reloclab_resources import built_in
+from reloclab_resources import built_in, gallery
 
 PATIENCE_SECONDS = 600
 _SETTLING_SECONDS = 0.1
@@ -37,7 +39,10 @@ def rehearse() -> int:
         os.environ |= {"RELOCLAB_HOME": home, "QT_QPA_PLATFORM": "offscreen"}
         # That platform complains of all that it cannot do.
         qInstallMessageHandler(lambda *_: None)
-        application.make_application()
+        # The window's collector spares itself long searches, and would leave gigabytes of the compiler's cycles.
+        for collector in application.make_application().findChildren(Collector):
+            collector.stop()
+        gc.freeze()
         window, experiments = application.make_window(), []
         shown, trained = set[object](), set[object]()
         window.lab.guards.clear()
@@ -70,7 +75,9 @@ def _lessons() -> Iterator[Lesson]:
     yield Lesson(first)
     yield from map(load_lesson, built_in("lessons").values())
     yield Lesson(propose_experiment(first.domain))
-    yield from (Lesson(load_experiment(name)) for name in built_in("experiments"))
+    # The long comparisons have dozens of kinds of method, which few users will run.
+    worlds = [name for group, names in gallery() if group != "Comparisons" for name in names]
+    yield from (Lesson(load_experiment(name)) for name in worlds)
 
 
 def _every_algorithm() -> Experiment:
@@ -88,6 +95,7 @@ def _go_through(window: MainWindow, lesson: Lesson, shown: set[object]) -> None:
     for name in ("watch", "map"):
         workspace = window.show_workspace(name)
         _settle(window, workspace.rehearse)
+        gc.collect()
         if isinstance(workspace, WatchWorkspace):
             if (sort := tuple(map(_sort_of, workspace.session.conditions))) in shown:
                 continue
@@ -125,7 +133,8 @@ def _train_once(experiment: Experiment, trained: set[object]) -> None:
             race.watched.play()
             pack_race(race).race()
             Run(condition).advance()
-            Group(condition, range(FEWEST_RUNS)).advance()
+            Group(condition, range(group_size(condition))).advance()
+            gc.collect()
 
 
 def _brief(condition: Condition) -> Condition:
