@@ -22,12 +22,15 @@ def model_of(outcomes: Outcomes, states: States, rules: Rules, cancelled: Callab
             "random goals without memory have no exact solution, because the best action then depends on more than "
             "the state. Turn memory on, or choose the active goals."
         )
+    stop_if(cancelled)
     by_goal = outcomes.table.reshape(states.count, 1 << outcomes.hidden_bits, -1)
     if not rules.hides_goal:
         return _with_teleports(_plain_model(by_goal[:, 0], outcomes, rules), outcomes)
     # Visiting one goal in vain shows that the other is active. Before that, either is with chance ½.
     memories = states.locate(np.arange(states.count))[0] % len(states.memories)
-    model = _plain_model(by_goal[np.arange(states.count), 1 * (memories == 1)], outcomes, rules)
+    entries = by_goal[np.arange(states.count), 1 * (memories == 1)]
+    stop_if(cancelled)
+    model = _plain_model(entries, outcomes, rules)
     stop_if(cancelled)
     unsure = np.flatnonzero((by_goal[:, 0] ^ by_goal[:, 1]).astype(np.uint8) & ENDING_MASK)
     unsure = unsure[memories[unsure // by_goal.shape[2]] == 0]
