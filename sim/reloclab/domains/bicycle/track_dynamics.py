@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from reloclab.compiling import Array, constant, index31, inlined, part, uint32
+from reloclab.compiling import Array, constant, index31, inlined, part
 from reloclab.domains.bicycle.centre_line import Points, trace
 from reloclab.domains.bicycle.dynamics import (
     FAILURE_REWARD,
@@ -31,15 +31,14 @@ class Tracking(NamedTuple):
 
     offset: float
     """Metres to the right."""
-    sin_error: float
-    cos_error: float
-    """The heading less the lane's."""
-    clearance: float
-    """D, as far as the nearest sample tells: 0 if a straight path leaves the lane at once, 1 if soon, or else 2."""
+    sine: float
+    cosine: float
+    """As in a `Sighting`."""
+    curvature: float
     row: float
     """The nearest sample. It moves by one at most in a step, so a rider cannot skip to another part of the track."""
     far_row: float
-    """The sample nearest to the far end of that straight path."""
+    """The sample nearest to where the rider would soon be by going straight on."""
     lapped: float
     """The metres in the whole laps so far."""
 
@@ -87,13 +86,14 @@ class TrackDynamics(NamedTuple):
         return ending == CUT
 
     def observe(self, state: TrackState) -> int:
-        # Tests observe in a loop of their own, and two short loops overlap their work better than one long one.
-        stays_far = self.stays(self.sight(state.far_row, state), NEARING)
-        clearance = uint32(state.clearance if stays_far else min(state.clearance, 1.0))
-        return state_number(state, clearance, (state.offset >= 0) == (state.cos_error >= 0))
+        here = Sighting(state.curvature, 0.0, -state.offset, state.sine, state.cosine)
+        stays_near = self.stays(here, NEAR)
+        stays_far = stays_near & self.clears_inner_edge(here) & self.stays(self.sight(state.far_row, state), NEARING)
+        return state_number(state, int(stays_near) + int(stays_far), (state.offset >= 0) == (state.cosine >= 0))
 
     def variables(self, state: TrackState) -> tuple[float, ...]:
-        return state.theta, state.theta_dot, state.omega, state.omega_dot, state.sin_error, state.offset
+        heading_error = state.sine * _stretch(state.curvature, state.offset)
+        return state.theta, state.theta_dot, state.omega, state.omega_dot, heading_error, state.offset
 
     def restore(self, snapshot: Array) -> TrackState:
         s = snapshot
@@ -105,19 +105,15 @@ class TrackDynamics(NamedTuple):
     def placed(self, bicycle: BicycleState, before: Tracking) -> TrackState:
         """Divisions and look-ups use the step before, so that they need not wait for the physics."""
         here = self.sight(before.row, bicycle)
-        # Inside a bend, a metre of riding passes more than a metre of the centre line.
-        stretch = 1 / max(1 + here.curvature * before.offset, 0.125)
-        offset = here.curvature * stretch * 0.5 * here.ahead * here.ahead - here.left
-        # One of Newton's steps brings that quotient up to date.
-        per_radii = stretch * min(2 - (1 + here.curvature * offset) * stretch, 1.25)
-        sin_error, cos_error = here.sine * per_radii, here.cosine * per_radii
-        stays_near = self.stays(here, NEAR)
-        stays_far = stays_near & self.clears_inner_edge(here)
-        rows = stretch * self.rows_per_metre
+        stretch = _stretch(here.curvature, before.offset)
+        offset, rows = (
+            here.curvature * stretch * 0.5 * here.ahead * here.ahead - here.left,
+            stretch * self.rows_per_metre,
+        )
         row, laps = self.move(before.row, min(max(rows * here.ahead, -1.0), 1.0))
-        far_row, _ = self.move(before.row, rows * NEARING * before.cos_error)
-        clearance, lapped = float(int(stays_near) + int(stays_far)), before.lapped + laps * self.lap_metres
-        return TrackState(*(bicycle[:] + (offset, sin_error, cos_error, clearance, row, far_row, lapped)))  # noqa: RUF005
+        far_row, _ = self.move(before.row, rows * stretch * NEARING * before.cosine)
+        row, lapped = min(max(row, 0.0), self.last_row), before.lapped + laps * self.lap_metres
+        return TrackState(*(bicycle[:] + (offset, here.sine, here.cosine, here.curvature, row, far_row, lapped)))  # noqa: RUF005
 
     def sight(self, row: float, bicycle: BicycleState) -> Sighting:
         # This way round, a rider whose episode has long ended and whose numbers are NaN stays inside the table.
@@ -153,7 +149,13 @@ class TrackDynamics(NamedTuple):
         """The row so many further on, and whether that is into the next lap (1) or the last (−1)."""
         row += np.rint(rows)
         laps = 1.0 if row > self.lap_rows else -1.0 if row < 1 else 0.0
-        return min(max(row - laps * self.lap_rows, 0.0), self.last_row), laps
+        return row - laps * self.lap_rows, laps
+
+
+@inlined
+def _stretch(curvature: float, offset: float) -> float:
+    """The metres of the centre line that a metre of riding passes, which are more inside a bend."""
+    return 1 / max(1 + curvature * offset, 0.125)
 
 
 @inlined
@@ -184,7 +186,7 @@ def track_dynamics(points: Points, closed: bool, half_lane: float) -> TrackDynam
 
 def settle(dynamics: TrackDynamics, bicycle: BicycleState, row: float) -> tuple[float, ...]:
     """The whole state of a bicycle that has been put down within a few metres of this row."""
-    state = TrackState(*bicycle, 0.0, 0.0, 1.0, 2.0, row, row, 0.0)
+    state = TrackState(*bicycle, 0.0, 0.0, 1.0, 0.0, row, row, 0.0)
     for _ in range(12):
         before, state = state, dynamics.placed(bicycle, state)
         if state == before:

@@ -137,7 +137,7 @@ class Bicycle(Settings, Domain):
         sample = (tracking.row - 1) * line.spacing
         beyond = line.seen_from(sample, state.x_front, state.y_front).imag
         beyond /= np.maximum(1 + line.curvature(sample) * tracking.offset, 0.125)
-        heading_error = np.arctan2(tracking.sin_error, tracking.cos_error)
+        heading_error = np.arctan2(tracking.sine, tracking.cosine)
         return LanePlace(tracking.lapped + sample + beyond, tracking.offset, heading_error)
 
     def put(self, snapshot: Array, along: float, offset: float, heading_error: float) -> Array:
