@@ -26,19 +26,20 @@ def step_times(track):
     """In ns: training alone, training in a group, and testing."""
     paper = load_experiment("paper-bicycle").changed(domain=load_world(track))
 
-    def timed(runs, steps, every):
-        group = Group(paper.changed(steps=steps, test=paper.test.changed(every=every)).conditions()[0], range(runs))
+    def timed(runs, steps, every, episodes=1):
+        test = paper.test.changed(every=every, episodes=episodes)
+        group = Group(paper.changed(steps=steps, test=test).conditions()[0], range(runs))
         started = time.thread_time()
         group.advance()
         return 1e9 * (time.thread_time() - started) / (runs * steps), group.runs[0].curve
 
-    alone, grouped = timed(1, 1_000_000, 1_000_000)[0], timed(16, 200_000, 200_000)[0]
-    both, curve = timed(1, 250_000, 500)
-    return alone, grouped, (both - alone) * 250_000 / (paper.test.episodes * (curve["performance"] + 1).sum())
+    alone, grouped = timed(1, 200_000, 200_000)[0], timed(16, 100_000, 100_000)[0]
+    both, curve = timed(1, 40_000, 1000, 300)
+    return alone, grouped, (both - alone) * 40_000 / (300 * (curve["performance"] + 1).sum())
 
 
 def compare_steps():
-    straight, oval = np.min([[step_times(track) for track in ("straight", "oval")] for _ in range(4)], 0)
+    straight, oval = np.min([[step_times(track) for track in ("straight", "oval")] for _ in range(15)], 0)
     print(f"{'ns a step':22}{'straight':>10}{'oval':>10}{'ratio':>10}")
     for name, ours, theirs in zip(("Training one run", "Training a group", "Testing"), straight, oval, strict=True):
         print(f"{name:22}{ours:10.1f}{theirs:10.1f}{theirs / ours:10.2f}")
