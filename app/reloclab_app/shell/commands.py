@@ -4,7 +4,7 @@ import re
 from functools import partial
 from itertools import chain
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -36,6 +36,8 @@ and Alistair Wick, "Experiments with Reinforcement Learning"."""
 
 
 class Commands(QObject):
+    theme_chosen = Signal(str)
+
     def __init__(
         self, window: QWidget, lab: Lab, pages: Pages, opener: Opener, saver: Saver, guide: GuidePanel
     ) -> None:
@@ -112,7 +114,7 @@ class Commands(QObject):
     def _theme_menu(self) -> QMenu:
         def choose(name: str) -> None:
             preferences.remember("theme", name)
-            theme.apply(name)
+            self.theme_chosen.emit(name)
 
         menu, group = QMenu("&Theme", self._window), QActionGroup(self)
         for name in ("system", "light", "dark"):

@@ -20,6 +20,7 @@ from reloclab_app.shell.notes import NotesPanel
 from reloclab_app.shell.opening import Opener
 from reloclab_app.shell.pages import WORKSPACES, Pages
 from reloclab_app.shell.saving import Saver
+from reloclab_app.widgets import theme
 from reloclab_app.widgets.dialogs import PRODUCT, show_error
 from reloclab_app.widgets.workspace import Workspace
 
@@ -126,6 +127,7 @@ class MainWindow(QMainWindow):
         self.header.world_chosen.connect(self.open_built_in)
         self.pages.commands_changed.connect(self._show_commands)
         self.pages.status_changed.connect(self._show_status)
+        commands.theme_chosen.connect(self._apply_theme)
         commands.notes.toggled.connect(self._show_notes)
         commands.large_text.toggled.connect(self._size_text)
         commands.full_screen.toggled.connect(self._fill_screen)
@@ -155,6 +157,12 @@ class MainWindow(QMainWindow):
         self._size_text()
         full_screen = Qt.WindowState.WindowFullScreen
         self.setWindowState(self.windowState() | full_screen if filling else self.windowState() & ~full_screen)
+
+    def _apply_theme(self, name: str) -> None:
+        # Beneath the large text's own style sheet, a change of theme takes ten times as long.
+        self._body.setStyleSheet("")
+        theme.apply(name)
+        self._size_text()
 
     def _size_text(self) -> None:
         large = self.commands.large_text.isChecked() or self.commands.full_screen.isChecked()
