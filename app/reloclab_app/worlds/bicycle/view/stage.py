@@ -115,7 +115,7 @@ class BicycleStage(Stage):
                 show.take(frame)
         elif self._resumed(frame) or (earlier and earlier.runs[0].domain != frame.runs[0].domain):
             self._put_on(self._training)
-        if not self._timer.isActive():
+        if not (frame.speed and self._timer.isActive()):
             self._tick()
 
     def probe(self) -> Probe:
