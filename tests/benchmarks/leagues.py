@@ -10,6 +10,7 @@ import numpy as np
 
 from reloclab import Run, judge, load_experiment, run_experiment
 from reloclab.experiments.analysis.aggregate import aggregate
+from reloclab.experiments.analysis.tuning import combinations
 
 
 def row(*cells):
@@ -39,31 +40,47 @@ def league(results):
         )
 
 
+def arrivals_at_level(results, arm):
+    """The level is twice the shortest path."""
+    level = 2 * results.condition(arm).domain.changed(slip_probability=0).optimal_score("negative_steps", 2000)
+    return results.arrivals(arm, level)
+
+
 def walled_maps(results):
-    """The level is twice the shortest path. The start's value is read at four times the step of arrival."""
-    row("Method", "Arrival", "Sooner than the first by", "Worst error of the start's value", "Interquartile mean")
-    first = None
+    """The start's value is read at four times the step of arrival, where that is within the budget."""
+    row("Method", "Arrival", "Worst error of the start's value", "Interquartile mean")
     for method in aggregate(results):
         arrivals, errors = [], []
         for arm in map(results.index, results.select(method.name)):
             condition = results.condition(arm)
-            level = 2 * condition.domain.changed(slip_probability=0).optimal_score("negative_steps", 2000)
-            arrivals += (steps := results.arrivals(arm, level)).tolist()
+            arrivals += (steps := arrivals_at_level(results, arm)).tolist()
             solution = condition.domain.solve()
             for number in np.flatnonzero(4 * steps <= condition.budget).tolist():
                 run = Run(condition, number)
                 run.advance_to(4 * steps[number])
                 errors.append(abs(run.q[solution.model.starts[0]].max() / solution.start_value - 1))
-        mean = np.nan_to_num(arrivals, nan=condition.budget).mean()
-        first = first or mean
         error = f"{max(errors):.0%} in {len(errors)} runs" if errors else ""
-        row(
-            method.label,
-            thousands(arrivals, condition.budget),
-            f"{first / mean:.1f}×",
-            error,
-            f"{method.iqm.value:.3f}",
-        )
+        row(method.label, thousands(arrivals, condition.budget), error, f"{method.iqm.value:.3f}")
+
+
+def wider_search(name):
+    """A second search, judged by arrival itself, so that no gain over a method without a model is flattered."""
+    experiment = load_experiment("maze-tuning")
+    experiment = experiment.changed(methods=[method for method in experiment.methods if method.name == name])
+    lists = {
+        "alpha": [0.5, 0.7, 0.85, *({"visits": count} for count in (10, 30, 100))],
+        "epsilon": [0, 0.05, 0.2],
+        "initial_value": [0, -25, -40, -55, -75, -100],
+    }
+    search = run_experiment(experiment.search().changed(sweep=lists, worlds=experiment.tune.worlds[:3]))
+
+    def mean_arrival(combination):
+        arrivals = [arrivals_at_level(search, arm) for arm in combination.arms]
+        return np.nan_to_num(arrivals, nan=experiment.steps).mean()
+
+    best = min(combinations(search)[name], key=mean_arrival)
+    print(f"\nThe wider search chose {best.settings}")
+    walled_maps(run_experiment(experiment.changed(tune=None, methods=[search.condition(best.arms[0]).method])))
 
 
 def suite(results):
@@ -94,3 +111,6 @@ if __name__ == "__main__":
         print(f"\n{name}, {results.runs} runs")
         print(*(f"{trial.method}: {trial.words}" for trial in results.trials if trial.chosen), sep="\n")
         TABLES[name](results)
+        if name == "maze-tuning":
+            for method in ("Q-learning", "In Trouble", "Bored, fitted", "SARSA(λ)"):
+                wider_search(method)
