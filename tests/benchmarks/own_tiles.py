@@ -1,7 +1,14 @@
-"""The time of a step on the Maze with tiles of one's own, against the plain Maze, and the time to find states."""
+"""The time of a step with tiles of one's own, against the plain Maze, and the time to find states.
 
+Given the folder of a checkout of 0.1.0, it also times that release's Maze, in turn with the others.
+"""
+
+import os
+import subprocess
+import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from pathlib import Path
 
 import numpy as np
 
@@ -9,6 +16,26 @@ from reloclab import GridWorld, InputError, Method, QLearning, Testing, load_map
 from reloclab.engine.condition import Condition
 from reloclab.engine.group import Group
 
+FIRST_RELEASE = """
+import sys, time
+from reloclab.domains.grid.mapfile import load_map
+from reloclab.domains.grid.world import GridWorld
+from reloclab.engine.condition import Condition, Testing
+from reloclab.engine.method import Method
+from reloclab.engine.run import Run
+from reloclab.learning.q_learning import QLearning
+maze = load_map("maze-50")
+for line in sys.stdin:
+    runs, steps, test = line.split(maxsplit=2)
+    test = Testing.model_validate_json(test)
+    world = GridWorld(maze.tiles * (maze.tiles != 3), maze.rules) if test.measure else maze
+    condition = Condition(world, Method(name="Baseline"), int(steps), QLearning(alpha=0.7, epsilon=0.1), test=test)
+    group = [Run(condition, number) for number in range(int(runs))]
+    started = time.process_time()
+    for run in group:
+        run.advance()
+    print(time.process_time() - started, flush=True)
+"""
 MAZE = load_map("maze-50")
 BEHAVIOURS = {
     "six tiles": None,
@@ -26,11 +53,34 @@ def strewn(world, behaviours, share=0.1):
     return world.changed(tiles=tiles, tile={"m": behaviours}) if behaviours else world
 
 
+def worlds(goal):
+    """Each has about the Maze's 2,500 states."""
+    maze = MAZE.changed(tiles=MAZE.text.replace("A", goal))
+    key = {"k": {"gives": "key"}, "d": {"needs": "key"}}
+    return {name: strewn(maze, behaviours) for name, behaviours in BEHAVIOURS.items()} | {
+        "a key": GridWorld.from_text("Sk" + "." * 34 + "\n" + ("." * 36 + "\n") * 33 + "d" * 35 + goal, tile=key),
+        "a box": GridWorld.from_text(
+            "S......\n.m.....\n" + ".......\n" * 4 + "......" + goal, tile={"m": {"box": True}}
+        ),
+    }
+
+
 def seconds(world, runs, steps, test):
     group = Group(Condition(world, Method(), steps, QLearning(alpha=0.7, epsilon=0.1), test=test), range(runs))
     started = time.process_time()
     group.advance()
     return time.process_time() - started
+
+
+def first_release(folder):
+    path = os.pathsep.join(str(Path(folder, part)) for part in ("sim", "resources"))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-B", "-c", FIRST_RELEASE], env=os.environ | {"PYTHONPATH": path}, **pipes)
+
+
+def seconds_in(release, runs, steps, test):
+    print(runs, steps, test.model_dump_json(), file=release.stdin, flush=True)
+    return float(release.stdout.readline())
 
 
 def tests(measure):
@@ -44,13 +94,17 @@ JOBS = {
     "tests of steps": tests("negative_steps"),
     "tests of return": tests("return"),
 }
-for job, arguments in JOBS.items():
-    plain = MAZE.changed(tiles=MAZE.text.replace("A", ".")) if job.startswith("tests") else MAZE
-    worlds = [strewn(plain, behaviours) for behaviours in BEHAVIOURS.values()]
-    times = np.min([[seconds(world, *arguments) for world in worlds] for _ in range(7)], axis=0)
-    print(
-        f"{job}:", ", ".join(f"{name} {ratio:.2f}×" for name, ratio in zip(BEHAVIOURS, times / times[0], strict=True))
-    )
+with first_release(sys.argv[1]) if sys.argv[1:] else nullcontext() as release:
+    for job, arguments in JOBS.items():
+        named = worlds("." if job.startswith("tests") else "A")
+        before, times = [], []
+        for _ in range(7):
+            before += [seconds_in(release, *arguments)] if release else []
+            times.append([seconds(world, *arguments) for world in named.values()])
+        best = np.min(times, axis=0)
+        print(job)
+        for name, taken in zip(named, best, strict=True):
+            print(f"  {name}: {taken / best[0]:.2f}×" + (f", {taken / min(before):.2f}× of 0.1.0" if release else ""))
 
 ROOM = GridWorld.generated("empty_room", 1024, 1024)
 for name, world in {
