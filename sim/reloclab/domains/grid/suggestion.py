@@ -49,12 +49,16 @@ def suggest_settings(layout: Layout) -> Suggestion:
     if rules.step_reward >= 0:
         # Nothing then drives the agent to try what it has not.
         epsilon = 0.5
-    if len(layout.box_cells) and not seen.risky:
+    boxes = len(layout.box_cells)
+    if 0 < boxes < 3 and rules.step_reward < 0 and not (seen.exposed or _is_noisy(layout)):
+        # Costly steps drive an orderly search, and with so few boxes the way is not much longer than it looks.
+        per_state = 8 * boxes * seen.way * (3 if seen.risky else 1)
+    elif boxes and not seen.risky:
         # Most pushes lead nowhere, and each dead end has to be learnt.
         per_state *= 3
     steps = min(round_up(max(10_000, seen.states * per_state)), LONGEST_BUDGET)
     max_steps = round_up(max(100, min(20 * seen.way, 2000), 4 * seen.way))
-    limit = round_up(max(100, 4 * seen.way)) if len(layout.box_cells) else max_steps
+    limit = round_up(max(100, 4 * seen.way)) if boxes else max_steps
     return Suggestion(
         alpha=alpha,
         epsilon=epsilon,

@@ -50,6 +50,16 @@ def test_other_sorts_of_map_end_near_the_optimum(world):
     assert last_tests(world, "performance").mean() == pytest.approx(best, rel=0.1)
 
 
+@pytest.mark.parametrize("slip", [0, 0.1])
+def test_a_box_puzzle_is_learnt_late_enough_for_its_curve_to_show_it(slip):
+    world = load_map("one-box").changed(slip_probability=slip)
+    group = Group(propose_experiment(world).conditions()[0], range(4))
+    group.advance()
+    success = np.mean([run.curve["success"] for run in group.runs], axis=0)
+    assert success[:10].mean() < 0.5
+    assert success[-50:].mean() > 0.85
+
+
 def test_an_open_room_keeps_the_papers_rates():
     assert load_map("maze-50").suggestion()[:2] == (0.7, 0.1)
 
