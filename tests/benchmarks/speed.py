@@ -46,9 +46,6 @@ class Bench:
         self.folder, self.options = Path(folder), options
         self.program = build_baseline(folder, "skylake" if options.avx2 else "native")
 
-    def share_of(self, runs):
-        return max(1, round(runs * self.options.share))
-
     def lab(self, experiment, workers=1, **environment):
         name = self.folder / uuid.uuid4().hex
         save_experiment(experiment, name.with_suffix(".toml"))
@@ -57,16 +54,17 @@ class Bench:
 
     def warm_lab(self, experiment, workers=1):
         """A short study of as many runs compiles the same kernels first."""
-        self.lab(experiment.changed(steps=100, runs=min(experiment.runs, 64)), workers)
+        self.lab(experiment.changed(steps=100, runs=min(experiment.runs, 32)), workers)
         return self.lab(experiment, workers)
 
     def c(self, experiment, domain):
-        """The C program's CPU seconds for the same runs."""
-        options = {"domain": domain, "runs": experiment.runs, "every": experiment.test.every}
+        """The C program's CPU seconds for the same runs. It has no start-up, so a share of them can be scaled up."""
+        runs = max(1, round(experiment.runs * self.options.share))
+        options = {"domain": domain, "runs": runs, "every": experiment.test.every}
         options["episodes"] = experiment.test.episodes
         methods = [condition.effective_method for condition in experiment.conditions()]
         commands = (baseline_command(self.program, when=m.when.kind, reading=m.reading, **options) for m in methods)
-        return sum(timed(command)[0] for command in commands)
+        return sum(timed(command)[0] for command in commands) * experiment.runs / runs
 
     def first_run(self):
         experiment, cache = load_experiment("room-25").changed(runs=1), str(self.folder / "cache")
@@ -74,7 +72,7 @@ class Bench:
         row("A later run of room-25, against the first ever", against(first, later), "≤ 6×", "≤ 3×")
 
     def jax(self):
-        paper, runs, steps = load_experiment("paper-maze"), self.share_of(1440), 1_500_000
+        paper, runs, steps = load_experiment("paper-maze"), 1440, 1_500_000
         flags = {"XLA_FLAGS": "--xla_cpu_max_isa=AVX2"} if self.options.avx2 else {}
         try:
             theirs, _, output = timed([self.options.jax, PEERS / "jax_maze.py", str(runs), str(steps)], **flags)
@@ -87,7 +85,7 @@ class Bench:
 
     def training(self):
         for domain in DOMAINS:
-            paper, runs = load_experiment(f"paper-{domain}"), self.share_of(140)
+            paper, runs = load_experiment(f"paper-{domain}"), 140
             test = paper.test.changed(every=paper.steps, episodes=1)
             experiment = paper.changed(methods=paper.methods[1:], runs=runs, test=test)
             ratio = against(self.c(experiment, domain), self.warm_lab(experiment)[0])
@@ -95,12 +93,12 @@ class Bench:
 
     def protocol(self):
         for domain in DOMAINS:
-            experiment = load_experiment(f"paper-{domain}").changed(runs=self.share_of(30))
+            experiment = load_experiment(f"paper-{domain}").changed(runs=30)
             ratio = against(self.c(experiment, domain), self.warm_lab(experiment)[0])
             row(f"The paper's protocol, {experiment.runs} runs, {domain}, against C", ratio, "10×", "16×")
 
     def two_workers(self):
-        experiment = load_experiment("paper-maze").changed(runs=self.share_of(140))
+        experiment = load_experiment("paper-maze").changed(runs=140)
         one, two = (self.warm_lab(experiment, workers)[1] for workers in (1, 2))
         row("Two workers against one, paper-maze, wall time", against(one, two), "1.8×", "2×")
 
@@ -113,7 +111,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--jax", metavar="PYTHON", default=sys.executable, help="a Python that has JAX")
     parser.add_argument("--avx2", action="store_true", help="compile every side for AVX2 alone")
-    parser.add_argument("--share", type=float, default=1, help="of the usual runs; all of them take about 8 minutes")
+    parser.add_argument("--share", type=float, default=1, help="of the runs that C really does; all take it 5 minutes")
     parser.add_argument("--only", nargs="+", choices=WORK, default=WORK, metavar="WORK", help=", ".join(WORK))
     options = parser.parse_args()
     if options.avx2:

@@ -19,8 +19,17 @@ from reloclab.engine.seats import BLOCK, new_seats, read
 from reloclab.learning.values import Values, pick_member, tie_lists
 
 MOST_ACTIONS = 4
-# For one to four tied actions, which of them each of a tie list's places holds.
-_ONE, _TWO, _THREE, _FOUR = (int(tie_lists(4)[2**count - 1]) for count in range(1, 5))
+# The tie lists turned round. For each of their 12 places, two to a word: the action there for each set of actions.
+_CHOICES = tuple(
+    int64(
+        sum(
+            (int(tie_lists(4)[tied]) >> 2 * (first + half) & 3) << 32 * half + 2 * tied
+            for half in range(2)
+            for tied in range(16)
+        )
+    )
+    for first in range(0, 12, 2)
+)
 
 
 @part
@@ -102,15 +111,11 @@ class Excerpt(NamedTuple):
         return _best(self, percept)
 
     def greedy(self, percept: int, bits: int) -> int:
-        best, tied = self.best(percept), 0
-        for action in range(len(self.actions)):
-            tied += self.value(percept, action) == best
-        places = _TWO * (tied > 1) ^ (_TWO ^ _THREE) * (tied > 2) ^ (_THREE ^ _FOUR) * (tied > 3)
-        wanted, chosen = places >> 2 * (int64(bits >> 8) * 12 >> 24) & 3, 0
-        for action in range(len(self.actions) - 1):
-            wanted -= self.value(percept, action) == best
-            chosen += wanted >= 0
-        return chosen
+        # As `pick_member`, but with no look-up, and with most of the work done before the values are known.
+        place, choices = int64(bits >> 8) * 12 >> 24, _CHOICES[0]
+        for pair in range(1, len(_CHOICES)):
+            choices = _CHOICES[pair] if place >= 2 * pair else choices
+        return choices >> 32 * (place & 1) >> 2 * _tied(self, percept) & 3
 
     def add(self, percept: int, action: int, change: float) -> None:
         self.own[self.seat] += change
@@ -133,10 +138,15 @@ class Rows(NamedTuple):
         return _best(self, percept)
 
     def greedy(self, percept: int, bits: int) -> int:
-        best, tied = self.best(percept), 0
-        for action in range(len(self.actions)):
-            tied |= (self.value(percept, action) == best) << action
-        return pick_member(tied, len(self.actions), bits)
+        return pick_member(_tied(self, percept), len(self.actions), bits)
+
+
+@inlined
+def _tied(values: Any, percept: int) -> int:
+    best, tied = values.best(percept), 0
+    for action in range(len(values.actions)):
+        tied |= (values.value(percept, action) == best) << action
+    return tied
 
 
 @inlined

@@ -146,15 +146,15 @@ def update_rho(team: Team, trigger: Rho) -> None:
 @inlined
 def carry_on(team: Team, values: Values, rule: Rule, leaving: int) -> None:
     """Go to s′, and choose the next action there by the rule: ε-greedily, in the paper."""
-    agents, notes, staying = team.agents, team.notes, ((1 << team.occupied()) - 1) & ~leaving
+    agents, notes, occupied = team.agents, team.notes, team.occupied()
     for seat in range(team.padded()):
-        agent, percept, action, stays = read(agents, seat), notes.next_percept[seat], 0, staying >> seat & 1 != 0
-        if stays:
+        agent, percept, action, is_taken = read(agents, seat), notes.next_percept[seat], 0, seat < occupied
+        if not seldom((leaving >> seat & 1 != 0) | (not is_taken)):
             q = team.company.access.for_rule(of_run(values, agent.offset), agents, notes, seat)
             action = int64(of_run(rule, agent.offset).act(q, percept, agent.epsilon, halves(agent.key)[1]))
         # Every seat is written to, because the processor is slow to read back a store that skips some.
-        write(agents.state, seat, read(notes.landed, seat) if stays else team.idle)
-        agents.percept[seat], agents.action[seat] = percept if stays else 0, action
+        write(agents.state, seat, read(notes.landed, seat) if is_taken else team.idle)
+        agents.percept[seat], agents.action[seat] = percept if is_taken else 0, action
         agents.earned[seat], agents.key[seat] = agent.earned + notes.reward[seat], team.key(seat, 1)
 
 

@@ -83,7 +83,15 @@ class Table(NamedTuple):
 
     def add(self, percept: int, action: int, change: float) -> None:
         value = self.value(percept, action) + change
-        self.maxima[uint32(percept)], tied = set_and_rank(self.q, uint32(percept), self.actions, action, value)
+        if len(self.actions) <= 4:
+            best, tied = set_and_rank(self.q, uint32(percept), self.actions, action, value)
+        else:
+            # In a long row the other actions are ranked first, so that the processor need not wait for the change.
+            best, tied = set_and_rank(self.q, uint32(percept), self.actions, action, -math.inf)
+            self.q.flat[uint32(percept * len(self.actions) + action)] = value
+            tied = uint64(int64(tied) & -int64(best >= value) | int64(value >= best) << action)
+            best = value if value > best else best
+        self.maxima[uint32(percept)] = best
         self.best_actions[uint32(percept)] = self.tie_lists[tied] if len(self.actions) <= MOST_LISTED else tied
 
     def room_for_policies(self) -> tuple[int, Array]:

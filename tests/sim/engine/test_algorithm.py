@@ -193,3 +193,10 @@ def test_no_trace_spans_a_restart_or_a_relocation(method, event):
     assert len(afterwards) > 3
     assert all(changed[index] <= {(steps["observed"][index], steps["action"][index])} for index in afterwards)
     assert max(map(len, changed)) > 2
+
+
+def test_steps_that_leave_rho_at_its_limit_are_counted():
+    method = Method.parse({"when": "in_trouble", "mu": 0.6, "nu": 5})
+    run = Run(Condition(TUNNELS, method, 3000, QLearning(alpha=0.7, epsilon=0.1)), watched=True)
+    run.advance()
+    assert run.curve["high_rho_steps"][-1] == np.count_nonzero(run.recorder.recent()[0]["next_rho"] == 0.9) > 0

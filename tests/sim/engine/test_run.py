@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from reloclab import Bicycle, GridWorld, InputError, Method, QLearning, Run, Testing
+from reloclab.domains.domain import CUT
 from reloclab.domains.grid.tiles import Tile
 from reloclab.engine import probes
 from reloclab.engine.condition import Condition
@@ -195,3 +196,19 @@ def test_an_endless_greedy_episode_is_cut_before_it_fills_memory():
 
 def test_the_memory_needed_includes_the_scores_of_the_tests():
     assert memory_needed(condition(test=Testing(episodes=10**6))) > 8 * 10**6
+
+
+@pytest.mark.parametrize("max_steps", [10, 300])
+def test_the_step_on_which_a_rider_falls_is_not_a_successful_one(max_steps):
+    run = finished(condition(Bicycle(), steps=500, test=Testing(episodes=5, max_steps=max_steps)))
+    plays = [run.play(episode) for episode in range(5)]
+    assert all((play.ending == CUT) == (max_steps == 10) for play in plays)
+    assert run.curve["performance"][-1] == np.mean([len(play.actions) - (play.ending != CUT) for play in plays])
+
+
+def test_another_trigger_and_exploration_take_effect_at_once():
+    run = Run(condition())
+    run.advance(20)
+    bored = Method.parse({"name": "Bored", "when": "bored"})
+    run.change(condition(method=bored, learner=QLearning(alpha=0.5, epsilon=0.83)))
+    assert (run.rho, run.progress["epsilon"]) == (0, 0.83)
