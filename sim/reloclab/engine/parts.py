@@ -125,9 +125,10 @@ def _build(part: Any) -> object:
 
 
 def with_arrays(parts: Parts, replacement: Callable[[Array], Array]) -> Parts:
-    def rebuilt(item: Any) -> Any:
-        if isinstance(item, tuple):
-            return tuple.__new__(type(item), map(rebuilt, item))
-        return replacement(item) if _is_state(item) else item
+    return Parts(parts.domain, *_rebuilt(parts[1:], replacement))
 
-    return Parts(parts.domain, *map(rebuilt, parts[1:]))
+
+def _rebuilt(item: Any, replacement: Callable[[Array], Array]) -> Any:
+    if isinstance(item, tuple):
+        return tuple.__new__(type(item), (_rebuilt(member, replacement) for member in item))
+    return replacement(item) if _is_state(item) else item

@@ -200,3 +200,8 @@ def test_steps_that_leave_rho_at_its_limit_are_counted():
     run = Run(Condition(TUNNELS, method, 3000, QLearning(alpha=0.7, epsilon=0.1)), watched=True)
     run.advance()
     assert run.curve["high_rho_steps"][-1] == np.count_nonzero(run.recorder.recent()[0]["next_rho"] == 0.9) > 0
+
+
+def test_an_unvisited_state_is_worth_the_initial_value():
+    run = driven(corridor(gamma=0.5), [RIGHT], QLearning(alpha=0.5, initial_value=10))
+    assert run.q[0, RIGHT] == 10 + 0.5 * (-1 + 0.5 * 10 - 10)

@@ -1,5 +1,6 @@
 """A run has the same numbers in any company."""
 
+import gc
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -71,6 +72,15 @@ def test_all_those_do_form_groups_with_both_ways_to_reach_the_table():
 def test_runs_that_count_episodes_meet_timed_changes_one_by_one():
     each = condition(BASELINE, steps=None, episodes=90, every=40, changes=[Change(200, WALLED)])
     assert together(each, range(8)) == alone(each, range(8))
+
+
+def test_a_groups_memory_is_free_at_once_for_the_next():
+    gc.disable()
+    try:
+        places = {Group(condition(BASELINE), range(8)).runs[0].q.ctypes.data for _ in range(3)}
+    finally:
+        gc.enable()
+    assert len(places) == 1
 
 
 def test_a_later_group_leaves_an_earlier_ones_runs_alone_and_starts_blank():

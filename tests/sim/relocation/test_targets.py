@@ -191,3 +191,20 @@ def test_a_plan_that_is_spread_over_steps_comes_to_the_same_values(monkeypatch):
     spread, spells = planned()
     assert spread == at_once
     assert max(spells) < 2 * 7
+
+
+def test_a_changed_value_ranks_again_the_pairs_that_lead_to_it():
+    agent = visitor("largest_update")
+    for action in range(4):
+        agent.visit(1, action, 0.0, next_state=2 if action == RIGHT else 1)
+    for action in range(4):
+        agent.visit(2, action, 4.0, next_state=2, reward=4.0, terminal=True)
+    assert agent.choice() == (1, RIGHT, 0.5 * 4)
+
+
+@pytest.mark.parametrize(("cost", "offered"), [(0, True), (1, False)])
+def test_misranked_pays_for_no_jump_from_a_state_that_is_as_wrong(cost, offered):
+    agent = Visitor(TARGETS["misranked"](tries=1), cost=cost)
+    for action, value, reward in ((UP, -1.0, -9.0), (RIGHT, -2.0, -2.0), (DOWN, -5.0, -5.0), (LEFT, -5.0, -5.0)):
+        agent.visit(0, action, value, reward=reward, terminal=True)
+    assert bool(agent.target.on_offer()) == offered

@@ -71,3 +71,12 @@ def test_in_trouble_is_literal_on_the_bicycle_alone_unless_told_otherwise():
     assert (reading(Bicycle(), when="in_trouble"), reading(CORRIDOR, when="in_trouble")) == ("literal", "fitted")
     assert reading(Bicycle(), when="in_trouble", reading="fitted") == "fitted"
     assert reading(Bicycle(), when="fixed_rate") == "fitted"
+
+
+@pytest.mark.parametrize(("last_reward", "fresh"), [(-2.0, 0.1), (-0.5, 0.0)])
+def test_adaptive_takes_an_ending_for_a_failure_if_it_pays_less_than_the_mean_step(last_reward, fresh):
+    trigger = build("adaptive")
+    for _ in range(20):
+        for transition in [move(0, RIGHT, -1.0, 1)] * 3 + [move(1, RIGHT, last_reward, 2, terminal=True)]:
+            trigger.update(0.0, step(transition=transition), False)
+    assert trigger.fresh() == fresh
