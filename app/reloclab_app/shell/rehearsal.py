@@ -125,15 +125,17 @@ def _settle(window: MainWindow, act: Callable[[], object]) -> None:
 def _train_once(experiment: Experiment, trained: set[object]) -> None:
     """Each method for a moment: watched, saved and reopened, alone, and side by side as in a study."""
     for method in experiment.methods:
-        condition = _brief(experiment.condition(method))
-        if (sort := _sort_of(condition)) not in trained:
+        whole = experiment.condition(method)
+        condition, together = _brief(whole), group_size(whole)
+        if (sort := (_sort_of(condition), together > 1)) not in trained:
             trained.add(sort)
             race = Race([condition])
             race.advance()
             race.watched.play()
             pack_race(race).race()
             Run(condition).advance()
-            Group(condition, range(group_size(condition))).advance()
+            # Whether runs go side by side depends on how often they are tested.
+            Group(whole, range(together)).advance(50)
             gc.collect()
 
 
