@@ -39,7 +39,7 @@ def halves(bits: int) -> tuple[int, int]:
 
 @inlined
 def draw32(key: int, count: int) -> int:
-    """Like `draw` with 32 bits, which vector lanes multiply far faster. The constants are Chris Wellons's."""
+    """Like `draw` with 32 bits, which vector instructions multiply far faster. The constants are Chris Wellons's."""
     bits = uint32(key + count * 0x9E3779B9)
     bits = uint32((bits ^ bits >> 16) * 0x7FEB352D)
     bits = uint32((bits ^ bits >> 15) * 0x846CA68B)
