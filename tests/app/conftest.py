@@ -32,7 +32,8 @@ def isolated(qapp, tmp_path_factory, monkeypatch):
     gc.collect(0)
     gc.enable()
     for thread in set(threading.enumerate()) - before:
-        thread.join(0.5)
+        # Compiling cannot be interrupted, so the lab leaves it to end by itself.
+        thread.join(300 if thread.name.startswith("reloclab-prepare") else 0.5)
         assert not thread.is_alive(), f"the thread {thread.name!r} was left running"
 
 
