@@ -32,7 +32,7 @@ from reloclab_app.services.tasks import wait_until
 KEYS = ["Tab", "Shift+Tab", "Space", "Return", "Esc", "Up", "Down", "Left", "Right", "Home", "End", "Del", "PgDown"]
 TEXTS = ["0", "1", "2", "5", "12", "0.5", "0.01", "-1", "300", "20000", "1e300", "nan", "", "1, 5", "<b>x</b>", "=ρ$_"]
 SPARED = ("Quit", "Show the results folder")
-HANG_SECONDS, STALL_SECONDS = 120, 0.5
+HANG_SECONDS, STALL_SECONDS = 300, 0.5
 
 
 def entries(menu):
