@@ -172,7 +172,7 @@ def _cast(numba_type: Any, in_python: Callable[[Any], Any]) -> Callable[[Support
     return in_python
 
 
-# numba widens all arithmetic to 64 bits. Narrowing it again wraps as hashes need, and doubles the vector lanes.
+# numba widens all arithmetic to 64 bits. Narrowing it again wraps as hashes need, and doubles what a vector holds.
 uint32 = _cast(numba.uint32, lambda number: int(number) % 2**32)
 uint64 = _cast(numba.uint64, lambda number: np.uint64(int(number) % 2**64))
 int64 = _cast(numba.int64, lambda number: (int(number) + 2**63) % 2**64 - 2**63)

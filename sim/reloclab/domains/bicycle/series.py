@@ -1,4 +1,4 @@
-"""Taylor series in place of library calls, which would keep the bicycle out of vector lanes.
+"""Taylor series in place of library calls, which would keep the bicycle out of vector instructions.
 
 Each is exact to 1e-11 or better over the range that it names. Terms are paired to shorten the chain of dependent
 operations.
