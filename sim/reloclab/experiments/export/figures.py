@@ -71,7 +71,7 @@ def save_curves(
 
 def _make_small(axes: Axes, title: str) -> None:
     """One label for each axis of all the panels is enough."""
-    axes.set_title(title, size="small", pad=3)
+    axes.set_title(title, size="x-small", pad=3)
     axes.locator_params(nbins=3)
     figure, place = axes.get_figure(root=True), axes.get_subplotspec()
     assert figure is not None and place is not None
@@ -131,7 +131,15 @@ def draw_landmarks(axes: Axes, curves: Sequence[Curve], plot: Plot) -> list[Line
 
 
 def _dotted(curves: Sequence[Curve], style: FigureStyle, plot: Plot) -> list[Curve]:
-    compared = [one for one in curves if one.outline.reference is not None and one.results.count(one.arm) > 1]
+    shown = {curve.outline.key for curve in curves}
+    compared = [
+        curve
+        for curve in curves
+        if (reference := curve.outline.reference) is not None
+        and curve.results.count(curve.arm) > 1
+        # The first method at one swept value is compared with itself at another, which means nothing if that is absent.
+        and (curve.results.keys[reference] in shown or curve.results.arms[reference].name != curve.outline.name)
+    ]
     return compared if style.dots and plot.quantity == "performance" and len(compared) <= MOST_DOT_ROWS else []
 
 
