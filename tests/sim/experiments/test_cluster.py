@@ -31,6 +31,15 @@ def test_a_worker_killed_midway_changes_no_byte(client, tmp_path):
     assert results_proper(tmp_path / "there") == results_proper(tmp_path / "here")
 
 
+def test_tuning_in_several_worlds_gives_the_same_bytes(client, tmp_path):
+    worlds = [{"generate": "random_walls", "width": 6, "height": 6, "count": 2, "seed": 5}]
+    experiment = small_experiment(worlds=worlds, tune={"alpha": [0.1, 0.9]})
+    run_experiment(experiment, tmp_path / "here")
+    run_experiment(experiment, tmp_path / "there", scheduler=client.scheduler.address)
+    assert {"tuning.csv", "aggregate.csv"} <= results_proper(tmp_path / "there").keys()
+    assert results_proper(tmp_path / "there") == results_proper(tmp_path / "here")
+
+
 def test_a_worker_with_another_release_is_refused(client):
     worker = next(iter(client.nthreads()))
     client.run(exec, "import reloclab; reloclab.__version__ = '0.0.1'", workers=[worker])
