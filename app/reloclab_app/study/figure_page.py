@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
-from reloclab.experiments.results import Results
 
 from reloclab.experiments.export.style import FigureStyle
+from reloclab.experiments.results import Results
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.study.controls import named
 

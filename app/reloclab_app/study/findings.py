@@ -4,9 +4,8 @@ from pathlib import Path
 
 from reloclab.experiments.analysis.aggregate import aggregate
 from reloclab.experiments.analysis.tuning import edge_warnings
-from reloclab.experiments.results import Results
-
 from reloclab.experiments.export.style import FigureStyle
+from reloclab.experiments.results import Results
 
 
 def draw_aggregate(results: Results, path: Path, style: FigureStyle) -> None:

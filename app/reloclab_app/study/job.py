@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from reloclab.experiments.running.limits import core_count
 
 from reloclab.errors import Cancelled
 from reloclab.experiments.running.estimate import format_duration
+from reloclab.experiments.running.limits import core_count
 from reloclab.experiments.running.runner import Progress
 from reloclab_app.services.tasks import Task, Tasks
 

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reloclab.experiments.analysis.lines import Line, Plot, caption, change_marks, line_of
-from reloclab.experiments.results import Results
-
 from reloclab.compiling import Array
 from reloclab.experiments.analysis.heatmaps import HeatMap, heat_maps
+from reloclab.experiments.analysis.lines import Line, Plot, caption, change_marks, line_of
 from reloclab.experiments.analysis.statistics import Band, Floats, known_mean
 from reloclab.experiments.analysis.verdicts import Verdict, judge
+from reloclab.experiments.results import Results
 from reloclab_app.study.study_folders import Study
 
 SINGLE_RUNS = 40

@@ -1,8 +1,8 @@
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
-from reloclab.experiments.storage.identity import key_of
 
 from reloclab import GridWorld, load_lesson
+from reloclab.experiments.storage.identity import key_of
 
 
 def names(researcher):
