@@ -47,7 +47,8 @@ def freeze() -> None:
 def ship_kernels() -> None:
     """The frozen program compiles them itself, so they are the very ones that it will look for."""
     program, scratch = FOLDER / "reloclab-app", fresh(WORK / "kernels")
-    subprocess.run([program, "--prepare"], env=os.environ | shipping_variables(scratch), check=True)
+    # On Windows a failure shows a dialog, which nobody is there to close.
+    subprocess.run([program, "--prepare"], env=os.environ | shipping_variables(scratch), check=True, timeout=3600)
     packages = [path.parent for path in FOLDER.parent.rglob("reloclab/compiling/cache.py")]
     for package in {package.resolve() for package in packages}:
         shutil.copytree(scratch / "kernels", package / SHIPPED.name, dirs_exist_ok=True)

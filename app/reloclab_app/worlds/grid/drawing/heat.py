@@ -84,7 +84,8 @@ class HeatLayer(Layer):
         font.setPixelSize(round(max(view.scale * share * view.text_scale, 9 if count > 1 else 10)))
         painter.setFont(font)
         metrics, colours, dark = painter.fontMetrics(), self.scale.colours(values), self.scale.is_dark(values)
-        letters = int(room * view.scale / metrics.horizontalAdvance("0") + 0.5)
+        # With no font at all, as off screen on Windows, a digit has no width.
+        letters = int(room * view.scale / max(metrics.horizontalAdvance("0"), 1) + 0.5)
         for y, x, part in np.argwhere(np.isfinite(values)).tolist():
             text = _within(float(values[y, x, part]), letters)
             place = QRectF(0, 0, metrics.horizontalAdvance(text) + 2, metrics.ascent())
