@@ -31,7 +31,7 @@ from reloclab_app.widgets.placeholder import Placeholder
 from reloclab_app.widgets.workspace import Workspace
 
 INVITATION = (
-    "One run can be luck. Choose methods on the left and press Run study to see their mean curves fill in,\n"
+    "One run can be luck. Choose methods on the left and press Run study to see their mean curves fill in, "
     "with a verdict on each. Finished runs are kept, so a study can be stopped and resumed."
 )
 REPRODUCE = (
