@@ -62,8 +62,9 @@ class RandomUser(User):
 
         def tick():
             nonlocal left, last
-            if any(frame.f_code is wait_until.__code__ for frame, _ in traceback.walk_stack(sys._getframe())):
-                # While it saves, the window takes no input from a real user either.
+            saving = any(frame.f_code is wait_until.__code__ for frame, _ in traceback.walk_stack(sys._getframe()))
+            if saving and not (QApplication.activeModalWidget() or QApplication.activePopupWidget()):
+                # While it saves, the window takes no input from a real user either, unless it asks something.
                 QTimer.singleShot(5, tick)
                 return
             faulthandler.dump_traceback_later(HANG_SECONDS, exit=True, file=sys.__stderr__)

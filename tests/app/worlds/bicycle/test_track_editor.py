@@ -49,9 +49,17 @@ def test_draw_a_track_train_see_a_lap_and_export_it(window, lab, draw, user, unt
     user.press("End", watch.controls.speed.slider)
     user.press("Space", stage)
     until(lambda: watch.frame and watch.frame.runs[0].greedy and stage.shows[0].playhead.moment)
-    timeline, ride = stage.controls.timeline, stage.shows[0].playhead.ride
-    past_the_line = np.searchsorted(ride.places.along, world.centre_line.length + 3) / len(ride)
-    user.click(timeline, (round(7 + past_the_line * (timeline.width() - 14)), 8))
+
+    def goes_past_the_line():
+        """Until training ends, a newer ride can take the place of the one on show."""
+        timeline, ride = stage.controls.timeline, stage.shows[0].playhead.ride
+        past_the_line = np.searchsorted(ride.places.along, world.centre_line.length + 3) / len(ride)
+        user.click(timeline, (round(7 + min(past_the_line, 1) * (timeline.width() - 14)), 8))
+        shown = stage.shows[0].playhead
+        return shown.ride.event(shown.moment) == "Lap 1 complete"
+
+    until(lambda: watch.frame.finished)
+    until(goes_past_the_line)
     playhead = stage.shows[0].playhead
     assert playhead.ride.event(playhead.moment) == "Lap 1 complete" and stage.view.scene.world == world
     dialogs.choose(path := tmp_path / "lap.csv")
