@@ -25,6 +25,10 @@ def test_random_use(window, dialogs, qtbot, tmp_path, monkeypatch):
     study, watch = window.show_workspace("study"), window.show_workspace("watch")
     user = RandomUser(window, SEED, tmp_path)
     failures, busy = {}, Counter()
+    # What the actions meet depends on timing, so chance alone may never start either.
+    qtbot.waitUntil(lambda: bool(watch.frame), timeout=120_000)
+    watch.controls.start()
+    study.run()
 
     with qtbot.captureExceptions() as raised:
 
