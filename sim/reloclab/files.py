@@ -117,19 +117,21 @@ def fold_keys(table: dict[str, Any]) -> dict[str, Any]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path to write to, which takes the place of `path` only if the writing succeeds."""
-    path = Path(os.path.realpath(path))  # Before Python 3.13, `resolve` raises RuntimeError at a loop of links.
+    if path.is_symlink():
+        path = Path(os.path.realpath(path))  # Before Python 3.13, `resolve` raises RuntimeError at a loop of links.
     # A rename asks only the folder's permission. The mode is read too, since an administrator may write anywhere.
-    if path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+    if (present := path.is_file()) and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
         raise PermissionError(errno.EACCES, "the file is read-only", str(path))
-    scratch = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
+    scratch = path.parent / f".{uuid.uuid4().hex}.part{path.suffix}"
     try:
         yield scratch
-        if path.is_file():
+        if present:
             with suppress(OSError):  # Some file systems have no modes.
                 shutil.copymode(path, scratch)
         scratch.replace(path)
-    finally:
+    except BaseException:
         scratch.unlink(missing_ok=True)
+        raise
 
 
 def write_text(path: Path, text: str) -> None:

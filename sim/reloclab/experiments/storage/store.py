@@ -6,6 +6,7 @@ import tempfile
 import weakref
 import zlib
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -18,7 +19,7 @@ from reloclab.errors import InputError
 from reloclab.files import naming, replacing
 
 MEASURED = ("performance", "success", "training_return")
-_CHECKSUM_BYTES = 4
+_MAGIC_BYTES, _CHECKSUM_BYTES = 10, 4
 
 
 def pack(curve: Array, cpu_seconds: float, others: Mapping[str, ArrayLike] | None = None) -> Array:
@@ -26,7 +27,8 @@ def pack(curve: Array, cpu_seconds: float, others: Mapping[str, ArrayLike] | Non
     fields: dict[str, ArrayLike] = {"cpu_seconds": cpu_seconds, "diverged": bool(curve["diverged"].any())}
     fields |= {name: curve[name] for name in (*MEASURED, "total_reward")}
     for name in TOTALS:
-        increments = np.diff(curve[name], prepend=0)
+        increments = curve[name].copy()
+        increments[1:] -= curve[name][:-1]
         fields[name] = increments.astype(np.min_scalar_type(increments.max()))
     arrays = {name: np.asarray(field) for name, field in (fields | dict(others or {})).items()}
     return np.array(tuple(arrays.values()), [(name, array.dtype, array.shape) for name, array in arrays.items()])
@@ -55,17 +57,15 @@ class RunStore:
         return store
 
     def path(self, key: str, number: int) -> Path:
-        return self.folder / key / f"{number}.npy"
+        return self.folder.joinpath(key, f"{number}.npy")
 
     def save(self, key: str, number: int, record: Array) -> None:
-        self.save_bytes(key, number, encode(key, number, record))
-
-    def save_bytes(self, key: str, number: int, content: bytes) -> None:
-        path = self.path(key, number)
+        """NumPy reads the file as it is, and ignores the checksum."""
+        path, body = self.path(key, number), _header(record.dtype) + record.tobytes()
         with naming(path):
             path.parent.mkdir(exist_ok=True)
             with replacing(path) as scratch:
-                scratch.write_bytes(content)
+                scratch.write_bytes(body + _checksum(key, number, body))
 
     def load(self, key: str, number: int) -> Array:
         with naming(path := self.path(key, number)):
@@ -73,7 +73,8 @@ class RunStore:
             body, checksum = memoryview(content)[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
             try:
                 if not self._checksums or checksum == _checksum(key, number, body):
-                    return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+                    start = content.index(b"\n", _MAGIC_BYTES) + 1
+                    return np.frombuffer(content, _record_type(content[:start]), 1, start).reshape(())
             except Exception:  # NumPy has many ways to fail on a damaged header.
                 pass
             raise InputError("the stored run is damaged. Run the experiment into this folder again to mend it")
@@ -94,13 +95,19 @@ class RunStore:
         return numeric and all(holds(record, name) and record[name].shape == shape for name, shape in shapes.items())
 
 
-def encode(key: str, number: int, record: Array) -> bytes:
-    """NumPy reads it as it is, and ignores the checksum."""
-    buffer = io.BytesIO()
-    np.save(buffer, record)
-    return buffer.getvalue() + _checksum(key, number, buffer.getbuffer())
+@lru_cache
+def _header(record_type: np.dtype[np.void]) -> bytes:
+    """Writing or reading a header takes NumPy longer than all else that is done with a short run."""
+    np.save(buffer := io.BytesIO(), np.zeros((), record_type))
+    return buffer.getvalue()[: -record_type.itemsize]
 
 
-def _checksum(key: str, number: int, body: memoryview) -> bytes:
+@lru_cache
+def _record_type(header: bytes) -> np.dtype[np.void]:
+    np.lib.format.read_magic(buffer := io.BytesIO(header))
+    return np.lib.format.read_array_header_1_0(buffer)[2]
+
+
+def _checksum(key: str, number: int, body: bytes | memoryview) -> bytes:
     """The name counts too, so that one run cannot pass for another."""
     return zlib.crc32(body, zlib.crc32(f"{key}/{number}".encode())).to_bytes(_CHECKSUM_BYTES)
