@@ -1,6 +1,6 @@
 """The Bicycle's speed.
 
-python tests/benchmarks/bicycle.py steps     a step on the oval against one on the straight lane, in CPU time
+python tests/benchmarks/bicycle.py steps     a step on tracks against one on the straight lane
 python tests/benchmarks/bicycle.py window    Watch on the oval; it needs a display of 1280×720, such as Xvfb
 """
 
@@ -14,7 +14,7 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from waiting import until, wait
 
-from reloclab import Run, load_experiment, load_world
+from reloclab import Bicycle, Run, load_experiment, load_world
 from reloclab.engine.group import Group
 from reloclab_app.shell import application
 from reloclab_app.worlds.bicycle.view.view import RideView
@@ -22,27 +22,35 @@ from reloclab_app.worlds.bicycle.view.view import RideView
 SECONDS = 6
 
 
-def step_times(track):
-    """In ns: training alone, training in a group, and testing."""
-    paper = load_experiment("paper-bicycle").changed(domain=load_world(track))
+def step_timer(world):
+    """Each call gives the ns of a step: in training alone, in training in a group, and in tests."""
+    paper = load_experiment("paper-bicycle").changed(domain=world, steps=10**8)
+    training = paper.changed(test={"every": 10**8}).conditions()[0]
+    alone, grouped = Group(training, range(1)), Group(training, range(16))
+    tested = Run(paper.changed(steps=10**5, test={"every": 100, "episodes": 2000}).conditions()[0])
 
-    def timed(runs, steps, every, episodes=1):
-        test = paper.test.changed(every=every, episodes=episodes)
-        group = Group(paper.changed(steps=steps, test=test).conditions()[0], range(runs))
-        started = time.thread_time()
-        group.advance()
-        return 1e9 * (time.thread_time() - started) / (runs * steps), group.runs[0].curve
+    def nanoseconds(runs, steps):
+        started = time.perf_counter_ns()
+        runs.advance(steps)
+        return time.perf_counter_ns() - started
 
-    alone, grouped = timed(1, 200_000, 200_000)[0], timed(16, 100_000, 100_000)[0]
-    both, curve = timed(1, 40_000, 1000, 300)
-    return alone, grouped, (both - alone) * 40_000 / (300 * (curve["performance"] + 1).sum())
+    return lambda: (
+        nanoseconds(alone, 200_000) / 200_000,
+        nanoseconds(grouped, 100_000) / (16 * 100_000),
+        nanoseconds(tested, 100) / (2000 * (tested.curve["performance"][-1] + 1)),
+    )
 
 
 def compare_steps():
-    straight, oval = np.min([[step_times(track) for track in ("straight", "oval")] for _ in range(15)], 0)
-    print(f"{'ns a step':22}{'straight':>10}{'oval':>10}{'ratio':>10}")
-    for name, ours, theirs in zip(("Training one run", "Training a group", "Testing"), straight, oval, strict=True):
-        print(f"{name:22}{ours:10.1f}{theirs:10.1f}{theirs / ours:10.2f}")
+    """The lanes take turns, so that each meets the same load."""
+    worlds = {name: load_world(name) for name in ("straight", "gentle-bend", "slalom", "oval")}
+    worlds |= {name: Bicycle.from_table(recipe) for name, recipe in Bicycle.generators().items()}
+    worlds["5,000 points"] = Bicycle(points=[(3 * math.sin(y / 15), y) for y in np.arange(5000) * 3.9])
+    timers = [step_timer(world) for world in worlds.values()]
+    times = np.array([[timer() for timer in timers] for _ in range(15)])
+    print(f"{'ns a step (ratio)':20}{'one run':>14}{'in a group':>14}{'in tests':>14}")
+    for name, medians, ratios in zip(worlds, np.median(times, 0), np.median(times / times[:, :1], 0), strict=True):
+        print(f"{name:20}" + "".join(f"{ns:7.1f} ({ratio:.2f})" for ns, ratio in zip(medians, ratios, strict=True)))
 
 
 def measure(watch, painted):

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from reloclab.compiling import Array, inlined, part, uint32
+from reloclab.compiling.hints import seldom
 from reloclab.domains.bicycle.physics import FALLEN_TILT, STRIDE, WHEELBASE, BicycleState, ride
 from reloclab.domains.domain import CONTINUES, CUT
 from reloclab.streams import uniform
@@ -11,7 +12,8 @@ from reloclab.streams import uniform
 FELL, LEFT_LANE = 1, 2
 FAILURE_REWARD = -1000.0
 TORQUE, SHIFT, SHIFT_NOISE = 2.0, 0.02, 0.02
-NEAR_STEPS, NEARING_STEPS = 5, 30
+NEAR, NEARING = 5 * STRIDE, 30 * STRIDE
+"""The metres ahead at which D looks."""
 
 # The positive edges of each variable's bins. They are mirrored about an edge at 0.
 THETA_EDGES = (0.2, 1.0)
@@ -19,6 +21,13 @@ THETA_DOT_EDGES = (2.0,)
 OMEGA_EDGES = (0.06, 0.15)
 OMEGA_DOT_EDGES = (0.25, 0.5)
 OMEGA_DDOT_EDGES = (2.0,)
+
+BINS = {"theta": 6, "theta_dot": 4, "omega": 6, "omega_dot": 6, "omega_ddot": 4, "distance": 3, "wall": 2}
+"""The variables that the learner sees and their numbers of bins. A state's number has them as digits, in this order."""
+THETA, THETA_DOT, OMEGA, OMEGA_DOT, OMEGA_DDOT, DISTANCE = (
+    math.prod([*BINS.values()][later:]) for later in range(1, len(BINS))
+)
+"""What one bin of each is worth in that number."""
 
 UPRIGHT = BicycleState(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, WHEELBASE, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
 
@@ -42,9 +51,9 @@ class BicycleDynamics(NamedTuple):
         return ending == CUT
 
     def observe(self, state: BicycleState) -> int:
-        stays_near = abs(state.x_front - NEAR_STEPS * STRIDE * state.sin_psi) <= self.half_lane
-        stays_far = abs(state.x_front - NEARING_STEPS * STRIDE * state.sin_psi) <= self.half_lane
-        return state_number(state, int(stays_near) + int(stays_far), (state.x_front >= 0) == (state.cos_psi >= 0))
+        stays_near = abs(state.x_front - NEAR * state.sin_psi) <= self.half_lane
+        stays_far = abs(state.x_front - NEARING * state.sin_psi) <= self.half_lane
+        return state_number(state, stays_near, stays_far, state.x_front >= 0, state.cos_psi >= 0)
 
     def variables(self, state: BicycleState) -> tuple[float, ...]:
         return state.theta, state.theta_dot, state.omega, state.omega_dot, state.sin_psi, state.x_front
@@ -74,20 +83,21 @@ def ending_of(state: BicycleState, offset: float, half_lane: float) -> int:
 
 
 @inlined
-def state_number(state: BicycleState, clearance: int, wall_on_right: bool) -> int:
-    """What the learner sees: the bins, D and W."""
-    box = _append_bin(0, state.theta, THETA_EDGES)
-    box = _append_bin(box, state.theta_dot, THETA_DOT_EDGES)
-    box = _append_bin(box, state.omega, OMEGA_EDGES)
-    box = _append_bin(box, state.omega_dot, OMEGA_DOT_EDGES)
-    box = _append_bin(box, state.omega_ddot, OMEGA_DDOT_EDGES)
-    return uint32((box * 3 + clearance) * 2 + wall_on_right)
+def state_number(state: BicycleState, stays_near: bool, stays_far: bool, on_right: bool, forwards: bool) -> int:
+    """What the learner sees. The sum is grouped so that what a step works out last is added last."""
+    lane = uint32(2 * DISTANCE + on_right)
+    # A branch lets a single run carry on without waiting for the new heading.
+    if seldom(not (stays_near & stays_far & forwards)):
+        lane = uint32(DISTANCE * (int(stays_near) + int(stays_far)) + (on_right == forwards))
+    steering = _bin(state.theta, THETA_EDGES, THETA) + _bin(state.theta_dot, THETA_DOT_EDGES, THETA_DOT)
+    tilting = _bin(state.omega_dot, OMEGA_DOT_EDGES, OMEGA_DOT) + _bin(state.omega_ddot, OMEGA_DDOT_EDGES, OMEGA_DDOT)
+    return uint32(steering + tilting + lane + _bin(state.omega, OMEGA_EDGES, OMEGA))
 
 
 @inlined
-def _append_bin(box: int, value: float, edges: tuple[float, ...]) -> int:
-    """Add the value's bin to `box` as its last digit. A value on an edge belongs to the upper bin."""
-    box = box * (2 * len(edges) + 2) + (value >= 0)
+def _bin(value: float, edges: tuple[float, ...], worth: int) -> int:
+    """The value's bin, times its worth in a state's number. A value on an edge belongs to the upper bin."""
+    digit = uint32(worth * (value >= 0))
     for edge in edges:
-        box += int(value >= -edge) + int(value >= edge)
-    return box
+        digit = uint32(digit + worth * (value >= -edge) + worth * (value >= edge))
+    return digit

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, model_validator
 from reloclab.compiling import Array
 from reloclab.domains.bicycle.centre_line import CentreLine, Points, straight_line, trace
 from reloclab.domains.bicycle.checks import check_track
-from reloclab.domains.bicycle.dynamics import FELL, LEFT_LANE, BicycleDynamics, controls
+from reloclab.domains.bicycle.dynamics import BINS, FELL, LEFT_LANE, BicycleDynamics, controls
 from reloclab.domains.bicycle.generator import Recipe
 from reloclab.domains.bicycle.physics import FALLEN_TILT, HANDLEBAR_LIMIT, TIME_STEP, WHEELBASE, BicycleState
 from reloclab.domains.bicycle.picture import draw_lane
@@ -25,8 +25,6 @@ from reloclab.numbers import format_fixed, format_number
 from reloclab.settings import Settings, setting
 from reloclab_resources import built_in
 
-BINS = {"theta": 6, "theta_dot": 4, "omega": 6, "omega_dot": 6, "omega_ddot": 4, "distance": 3, "wall": 2}
-"""The variables that the learner sees and their numbers of bins. A state's number has them as digits, in this order."""
 MOST_POINTS, LONGEST_TRACK, FARTHEST_POINT, CLOSEST_POINTS = 5000, 20_000, 1e6, 0.01
 _FIELDS = len(BicycleState._fields)
 

@@ -7,9 +7,8 @@ import pytest
 from reloclab import Bicycle
 from reloclab.compiling import kernel
 from reloclab.domains.bicycle import series
-from reloclab.domains.bicycle.dynamics import FELL, LEFT_LANE, controls
+from reloclab.domains.bicycle.dynamics import BINS, FELL, LEFT_LANE, controls
 from reloclab.domains.bicycle.physics import STRIDE
-from reloclab.domains.bicycle.world import BINS
 from reloclab.engine.episode import Episode
 
 NO_NOISE = np.uint32(2**31)

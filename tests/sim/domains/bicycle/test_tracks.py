@@ -83,6 +83,25 @@ def test_the_offset_and_what_the_learner_sees_agree_with_plain_geometry(seed):
     np.testing.assert_array_equal(seen["wall_bin"][clear], ((offset >= 0) == ((ahead * tangent).sum(1) >= 0))[clear])
 
 
+@pytest.mark.parametrize(("radius", "margin"), [(8, 5e-4), (5, 2e-3)])
+def test_d_agrees_with_plain_geometry_for_paths_that_end_at_an_edge_in_either_direction(radius, margin):
+    world, random = Bicycle.from_table({"generate": "track", "radius": radius}), np.random.default_rng(radius)
+    geometry, line, dynamics, start = Geometry(world), world.centre_line, world.dynamics(), Episode(world).snapshot
+    along, side = random.uniform(0, line.length, 400), random.choice([-1, 1], 400)
+    error = side * random.uniform(-0.5, -0.2, 400)
+    error = np.where(random.random(400) < 0.5, error, math.pi - error)
+    heading = line.heading(along) + error
+    ahead = np.column_stack([-np.sin(heading), np.cos(heading)])
+    beyond = random.choice([-margin, margin], 400)
+    front = line.at(along, side * (2 + beyond)) - 30 * STRIDE * ahead
+    offset, stations = geometry.locate(front)[0], line.stations(0.002)
+    along = stations[KDTree(line.at(stations)).query(front)[1]]
+    along += line.seen_from(along, *front.T).imag
+    places = zip(along, offset, heading - line.heading(along), strict=True)
+    seen = np.array([dynamics.observe(dynamics.restore(world.put(start, *place))) for place in places])
+    np.testing.assert_array_equal(world.observed_columns(seen)["distance_bin"], 1 + (beyond < 0))
+
+
 @pytest.mark.parametrize(("offset", "error", "distance"), [(-1.99, 0.07, 1), (-1.98, 0.07, 2), (-1.99, -0.07, 2)])
 def test_a_path_that_cuts_the_inner_edge_and_comes_back_has_left_the_lane(offset, error, distance):
     # Its nearest to the middle is 6.01 cos 0.07 = 5.995 m, and after 30 steps it is 6.01 m away again.
