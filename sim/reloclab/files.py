@@ -15,6 +15,15 @@ from typing import Any
 from reloclab.errors import InputError
 
 MAX_FILE_BYTES = 32 * 2**20
+_SLIPS = {
+    r"[^\S \t]|[\u200b\ufeff]": "It has an unusual space, as text from a web page often does. Type the line again",
+    r"[=\[,]\s*[“”„‘’]": 'Write plain quotes, as in "grid"',
+    r"=[^\"']*[−–]\d": "Write a minus as -",
+    r"=\s*[-+]?\d+([,. ]\d+)+\s*(#|$)": "Write numbers as 250000 or 0.5",
+    r"=\s*\"[^\"]*\\": "Write a path with / between its folders",
+    r"=\s*(?!true|false)[^\W\d][\w .-]*(#|$)": "Write words in quotes, and true and false in small letters",
+}
+"""What people mistype in a line of TOML, with the advice for it."""
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns that an empty file could not be decoded.
 
 
@@ -90,9 +99,8 @@ def parse_toml(text: str, newest_format: int) -> dict[str, Any]:
 def _quote_line(text: str, message: str) -> str:
     if not (place := re.search(r"at line (\d+)", message)):
         return ""
-    line = text.split("\n")[int(place[1]) - 1].strip()
-    mistyped = re.search(r"=\s*[-+]?\d+([,. ]\d+)+\s*(#|$)", line)
-    return f": {line:.80}" + (". Write numbers as 250000 or 0.5" if mistyped else "")
+    line = text.split("\n")[int(place[1]) - 1].strip(" \t")
+    return f": {line:.80}" + next((f". {advice}" for slip, advice in _SLIPS.items() if re.search(slip, line)), "")
 
 
 def _refuse_huge_numbers(key: str, value: object) -> None:

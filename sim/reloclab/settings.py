@@ -1,5 +1,6 @@
 """Validated settings. Files, the API and the window's forms all follow from these models."""
 
+import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import cache
@@ -181,5 +182,5 @@ def _explain(error: ValidationError) -> str:
     elif problem["type"] == "model_type":
         cause = f"must be a table of settings, not {problem['input']!r:.60}"
     else:
-        cause = f"{problem['msg'].replace('Input should', 'must')}, not {problem['input']!r:.60}"
+        cause = f"{re.sub('^(Input|String) should', 'must', problem['msg'])}, not {problem['input']!r:.60}"
     return f"{place}: {cause}" if place else cause

@@ -1,7 +1,7 @@
 import pytest
 
 from reloclab import InputError
-from reloclab.files import read_text, write_text
+from reloclab.files import parse_toml, read_text, write_text
 
 WESTERN = ["é", "£5", "€", "½", "×", "°", "µ", "“x”", "Größe", "Zoë’s"]
 OTHERS = ['ρ, "big"', "日本", "😀", "Привет"]
@@ -13,6 +13,24 @@ def test_short_text_is_read_as_written(tmp_path, encoding, template):
     for name in WESTERN if encoding == "cp1252" else WESTERN + OTHERS:
         (tmp_path / "file").write_bytes(template.format(name).encode(encoding))
         assert read_text(tmp_path / "file") == template.format(name)
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("runs =\u00a03", "unusual space"),
+        ("\u00a0runs = 3", "unusual space"),
+        ("kind = “grid”", "plain quotes"),
+        ("initial_value = [0, −30]", "a minus"),
+        ("steps = 250,000", "250000"),
+        ('map = "C:\\Users\\Me\\map.toml"', "with /"),
+        ("when = bored", "words in quotes"),
+        ("exact = True", "small letters"),
+    ],
+)
+def test_a_mistyped_line_gets_advice(line, advice):
+    with pytest.raises(InputError, match=f"line 2.*{advice}"):
+        parse_toml(f"seed = 1\n{line}\n", 1)
 
 
 def test_a_read_only_file_is_left_alone(tmp_path):

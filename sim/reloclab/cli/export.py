@@ -51,6 +51,8 @@ def run(arguments: Namespace) -> None:
     path, suffix = arguments.file, arguments.file.suffix.lower()
     if suffix not in (*SHEETS, *TEXTS, *FIGURES):
         raise InputError(f"{path}: the name must end with .png, .svg or .pdf, .xlsx or .csv, or .md or .tex")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}")
     studies = [open_results(folder) for folder in arguments.folders]
     for folder, results in zip(arguments.folders, studies, strict=True):
         if any(path.resolve() == (folder / name).resolve() for name in folder_files.names(results.outline)):

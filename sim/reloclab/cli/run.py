@@ -2,24 +2,22 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from reloclab.cli.terminal import add_running_arguments, showing_progress, whole_number
+from reloclab.cli.terminal import add_running_arguments, advising, showing_progress, whole_number
 from reloclab.errors import InputError
+from reloclab.files import naming
 
 if TYPE_CHECKING:
     from reloclab.domains.domain import Domain
     from reloclab.experiments.experiment import Experiment
     from reloclab.experiments.results import Results
 
-T = TypeVar("T")
 MOST_VERDICTS = 24
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    about = "an experiment, a map or a track: a file, or a name from reloclab list"
+    about = "an experiment, a lesson, a map or a track: a file, or a name from reloclab list"
     parser.add_argument("experiment", metavar="EXPERIMENT", help=about)
     add_running_arguments(parser)
     parser.add_argument(
@@ -31,17 +29,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from reloclab.experiments.picks import picks_in_words
-    from reloclab.experiments.proposal import load_or_propose
     from reloclab.experiments.running.study import run_experiment
 
-    experiment = _hinting(load_or_propose, arguments.experiment)
+    experiment = _load(arguments.experiment)
     if arguments.map is not None:
         experiment = _on_map(experiment, arguments.map)
     given = {name: value for name in ("runs", "seed") if (value := getattr(arguments, name)) is not None}
     experiment = experiment.changed(**given)
     for warning in _warnings(experiment):
         print(f"Warning: {warning}", file=sys.stderr)
-    if picked := picks_in_words(experiment.picked):
+    varied = {*experiment.sweep, *(experiment.tune.lists if experiment.tune else ())}
+    if picked := picks_in_words({name: value for name, value in experiment.picked.items() if name not in varied}):
         print(f"Picked for {'the first' if experiment.worlds else 'this'} world: {picked}", file=sys.stderr)
     with showing_progress() as report:
         results = run_experiment(
@@ -51,19 +49,24 @@ def run(arguments: Namespace) -> None:
     print(f"The results are in {arguments.out}", file=sys.stderr)
 
 
-def _hinting(load: Callable[[str], T], source: str) -> T:
-    try:
-        return load(source)
-    except InputError as error:
-        foreign = Path(source).suffix.lower() not in ("", ".toml") and Path(source).is_file()
-        raise InputError(f"{error}" + foreign * ". Import another tool's map with reloclab convert") from None
+def _load(source: str) -> "Experiment":
+    from reloclab.domains.domain import Domain
+    from reloclab.experiments.proposal import load_source, propose_experiment
+
+    with advising(source):
+        loaded = load_source(source)
+    if not isinstance(loaded, Domain):
+        return loaded
+    with naming(source):
+        loaded.check_ready()
+    return propose_experiment(loaded)
 
 
 def _on_map(experiment: "Experiment", source: str) -> "Experiment":
     from reloclab.domains.registry import load_world
-    from reloclab.files import naming
 
-    world, own = _hinting(load_world, source), experiment.domain
+    with advising(source):
+        world, own = load_world(source), experiment.domain
     with naming(source):
         if world.kind != own.kind:
             raise InputError(f"--map needs an experiment on a {world.kind}, and this one's domain is {own.kind}")
@@ -76,7 +79,10 @@ def _warnings(experiment: "Experiment") -> list[str]:
     worlds: dict[str, Domain] = {f"{name}: ": world for name, world in experiment.worlds} or {"": experiment.domain}
     worlds |= {f"from step {at:,}: ": world for at, world in experiment.changes}
     worlds |= {f"tuning on {name}: ": world for name, world in (experiment.tune.worlds if experiment.tune else ())}
-    return [place + problem.message for place, world in worlds.items() for problem in world.problems()]
+    warnings = [place + problem.message for place, world in worlds.items() for problem in world.problems()]
+    if late := [at for at, _ in experiment.changes if experiment.steps and at >= experiment.steps]:
+        warnings.append(f"The change at step {late[0]:,} comes too late for a budget of {experiment.steps:,} steps.")
+    return warnings
 
 
 def _print_findings(results: "Results") -> None:

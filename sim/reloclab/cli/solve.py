@@ -5,8 +5,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reloclab.cli.terminal import advising
 from reloclab.errors import InputError
-from reloclab.files import naming, read_toml
+from reloclab.files import naming
 from reloclab.numbers import parse_number
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("world", metavar="MAP", help="a map or an experiment: a file, or the name of a built-in one")
+    parser.add_argument("world", metavar="MAP", help="a map, an experiment or a lesson: a file, or a built-in name")
     parser.add_argument("--sweeps", metavar="K", help="the values after K synchronous sweeps from 0")
     parser.add_argument(
         "--policy", metavar="POLICY", help='evaluate a policy: "random", or a CSV file like the one that this prints'
@@ -58,20 +59,14 @@ def run(arguments: Namespace) -> None:
 
 
 def _load(source: str) -> "Domain":
+    from reloclab.domains.domain import Domain
     from reloclab.domains.registry import built_in_worlds, load_world
-    from reloclab.domains.world_files import FORMAT
-    from reloclab_resources import built_in
+    from reloclab.experiments.proposal import load_source
 
-    name = source.lower()
-    is_experiment = name in built_in("experiments") and name not in built_in_worlds()
-    if Path(source).is_file() and name not in built_in_worlds():
-        with naming(source):
-            is_experiment |= "domain" in read_toml(Path(source), FORMAT)
-    if not is_experiment:
-        return load_world(source)
-    from reloclab.experiments.experimentfile import load_experiment
-
-    experiment = load_experiment(source)
-    if len(experiment.worlds) > 1 or experiment.changes:
+    with advising(source):
+        loaded = load_world(source) if source.lower() in built_in_worlds() else load_source(source)
+    if isinstance(loaded, Domain):
+        return loaded
+    if len(loaded.worlds) > 1 or loaded.changes:
         print("The experiment has several worlds or versions, and this is the first.", file=sys.stderr)
-    return experiment.domain
+    return loaded.domain

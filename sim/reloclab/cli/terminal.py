@@ -1,4 +1,4 @@
-"""What the commands that run studies share: their options, and a progress bar on standard error."""
+"""What the commands share: options, advice on files, and a progress bar on standard error."""
 
 import sys
 import time
@@ -33,6 +33,24 @@ def add_running_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to write, or to resume")
     parser.add_argument("--workers", metavar="N", type=whole_number, help="how many cores to use (default: all)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+
+
+@contextmanager
+def advising(source: str) -> Iterator[None]:
+    """Say what to do with a file of another sort than the command reads."""
+    try:
+        yield
+    except InputError as error:
+        path, suffix = Path(source), Path(source).suffix.lower()
+        if (inner := path / "experiment.toml").is_file():
+            advice = f"Give the file {inner}"
+        elif not path.is_file() or suffix in ("", ".toml", ".reloclab"):
+            raise
+        elif suffix == ".npz":
+            advice = f'Name a table in an experiment: [domain], with kind = "table" and file = "{path.name}"'
+        else:
+            advice = "Import another tool's map with reloclab convert"
+        raise InputError(f"{str(error).rstrip('.')}. {advice}") from None
 
 
 @contextmanager

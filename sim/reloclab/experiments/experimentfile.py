@@ -31,15 +31,17 @@ def load_experiment(source: str | Path) -> Experiment:
 
 def parse_experiment(document: Mapping[str, Any], folder: Path | None = None, *, runnable: bool = True) -> Experiment:
     """Paths start from `folder`. Without one, the document may name no file. Unless `runnable`, it may be a draft."""
+    known = [*_BLOCKS, *(name for name in Experiment.model_fields if name.removesuffix("s") not in _BLOCKS)]
+    if unknown := [key for key in document if key.lower() not in (*known, "format", "version")]:
+        plural = unknown[0].removesuffix("s") in _BLOCKS
+        advice = f"Start each with [[{unknown[0][:-1]}]]" if plural else suggest(unknown[0], known)
+        raise InputError(f'unknown key "{unknown[0]}". {advice}')
     table = {key: value for key, value in document.items() if key not in ("format", "version", *_BLOCKS)}
     shared = fold_keys(table["domain"]) if isinstance(table.get("domain"), dict) else {}
     with naming("worlds"):
         table["worlds"] = worlds = parse_worlds(table.get("worlds", []), shared, folder)
     with naming("domain"):
         table["domain"] = domain = worlds[0].domain if worlds else read_domain(table.get("domain"), folder)
-    for plural in ("methods", "changes"):
-        if plural in table:
-            raise InputError(f'unknown key "{plural}". Start each with [[{plural[:-1]}]]')
     table["changes"] = parse_changes(document.get("change", []), domain, folder)
     if isinstance(table.get("tune"), dict):
         tune = table["tune"] = fold_keys(table["tune"])

@@ -1,13 +1,14 @@
 """The values that the lab picks for a world, wherever the user has set none."""
 
-import math
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 from reloclab.domains.domain import Domain
 from reloclab.errors import InputError, suggest
 from reloclab.experiments.sweeps import format_value, plain
 from reloclab.files import fold_keys, naming
+from reloclab.numbers import parse_number
 from reloclab.settings import Settings
 
 PICKABLE = {
@@ -72,21 +73,24 @@ def _earlier_picks(given: object) -> dict[str, Any]:
 
 def _suggested(domain: Domain, table: Mapping[str, Any]) -> dict[str, Any]:
     suggestion = domain.suggestion()
-    budget, cost = table.get("episodes") or table.get("steps"), table.get("cost", 0)
-    # Anything but a number is explained later, when the table is checked.
-    affordable = math.floor(cost) + 1 if isinstance(cost, int | float) and math.isfinite(cost) else 0
-    every = suggestion.test_every
-    if isinstance(budget, int | float) and math.isfinite(budget) and budget != suggestion.steps:
-        every = max(1, int(budget) // CHECKPOINTS)
+    budget, cost = _whole_part(table.get("episodes") or table.get("steps")), _whole_part(table.get("cost"))
+    every = suggestion.test_every if budget in (0, suggestion.steps) else max(1, budget // CHECKPOINTS)
     return {
         "alpha": suggestion.alpha,
         "epsilon": suggestion.epsilon,
-        "steps": max(suggestion.steps, affordable),
+        "steps": max(suggestion.steps, cost + 1),
         "episode_limit": suggestion.episode_limit,
         "every": every,
         "max_steps": suggestion.max_steps,
         "measure": suggestion.measure or domain.measures[0],
     }
+
+
+def _whole_part(given: Any) -> int:
+    """0 for anything but a number, which is explained later, when the table is checked."""
+    with suppress(InputError, TypeError, ValueError, OverflowError):
+        return int(parse_number(given, whole=True) if isinstance(given, str) else given)
+    return 0
 
 
 def _with_values(table: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,12 @@
-"""The experiment that the lab proposes for a world."""
+"""The experiment that the lab proposes for a world, and files that may hold either."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from reloclab.domains.domain import Domain
-from reloclab.domains.registry import built_in_worlds, load_world
+from reloclab.domains.registry import built_in_worlds, load_world, parse_world
 from reloclab.engine.method import Method
-from reloclab.errors import InputError
+from reloclab.errors import InputError, suggest
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.experimentfile import FORMAT, load_experiment, parse_experiment
 from reloclab.experiments.picks import PICKABLE, RATES
@@ -28,22 +28,26 @@ def propose_experiment(world: Domain, like: Experiment | None = None) -> Experim
     return next(filter(_can_run, [kept, kept.changed(sweep={}, tune=None, exact=False), fresh]), kept)
 
 
-def load_or_propose(source: str) -> Experiment:
-    """An experiment, or the one that the lab proposes for a map or a track. Either may be a file or a built-in name."""
+def load_source(source: str) -> Experiment | Domain:
+    """What a command is given: an experiment, a lesson or a world. Among built-in names, experiments come first."""
     experiments, worlds, path = built_in("experiments"), built_in_worlds(), Path(source)
-    if source.lower() in experiments or not (source.lower() in worlds or path.is_file()):
+    if source.lower() in experiments:
         return load_experiment(source)
+    if source.lower() in worlds:
+        return load_world(source)
+    if path.suffix.lower() == ".reloclab":
+        from reloclab.experiments.watching.lessons import load_lesson
+
+        return load_lesson(path).experiment
     with naming(source):
-        if source.lower() not in worlds and not _holds_world(document := read_toml(path, FORMAT)):
-            return parse_experiment(document, path.parent)
-    world = load_world(source)
-    with naming(source):
-        world.check_ready()
-    return propose_experiment(world)
+        if not path.suffix and not path.exists():
+            raise InputError(f"there is no such file or built-in name. {suggest(path.name, experiments | worlds)}")
+        document = read_toml(path, FORMAT)
+        return (parse_world if _holds_world(document) else parse_experiment)(document, path.parent)
 
 
 def _holds_world(document: Mapping[str, object]) -> bool:
-    return bool(document.keys() & {"tiles", "kind"}) and not document.keys() & {"domain", "worlds"}
+    return bool(document.keys() & {"tiles", "kind", "rules", "points"}) and not document.keys() & {"domain", "worlds"}
 
 
 def _can_run(experiment: Experiment) -> bool:

@@ -9,7 +9,7 @@ from reloclab.domains.domain import Domain
 from reloclab.domains.registry import built_in_worlds, load_world, parse_domain
 from reloclab.engine.condition import MOST_STEPS, Change
 from reloclab.errors import InputError
-from reloclab.files import fold_keys, naming
+from reloclab.files import MAX_FILE_BYTES, fold_keys, naming
 from reloclab.settings import Settings, setting
 
 MAX_WORLDS = MAX_CHANGES = 1000
@@ -89,7 +89,10 @@ def _worlds_of(entry: object, shared: Mapping[str, Any], folder: Path | None) ->
         size = "x".join(str(table[side]) for side in ("width", "height") if side in table)
         for seed in range(series.seed, series.seed + series.count):
             words = [name] if name else [table["generate"], size]
-            yield World("-".join(map(str, [*filter(None, words), seed])), read_domain(table | {"seed": seed}, folder))
+            domain = read_domain(table | {"seed": seed}, folder)
+            if seed == series.seed and series.count > (room := MAX_FILE_BYTES // len(str(domain.to_table()))):
+                raise InputError(f"count: an experiment file has room for {room:,} worlds of this size")
+            yield World("-".join(map(str, [*filter(None, words), seed])), domain)
     else:
         raise InputError(f"must be a map's name or path, or a table, not {entry!r:.60}")
 

@@ -44,7 +44,7 @@ DIALECTS = {
         "Tile names", floor="FLOOR", wall="WALL", start="START", goal_a="GOAL", punishment="PUNISHMENT PIT HOLE LAVA"
     ),
 }
-FLOORS = {".", "0", "F", "-", "FLOOR"}
+FLOORS = {".", "0", "F", "-", "_", "FLOOR"}
 """Where one of these stands for floor, gaps between the symbols are mere layout."""
 _BEYOND_DOUBT = {".": Tile.FLOOR, "#": Tile.WALL, BLANK: Tile.FLOOR}
 _ALSO_LIKELY = {SPACE: Tile.FLOOR, "_": Tile.FLOOR, "E": Tile.GOAL_A, "P": Tile.START}

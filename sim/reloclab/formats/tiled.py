@@ -6,6 +6,7 @@ import math
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -43,17 +44,23 @@ def _recognises(source: Source) -> bool:
 
 
 def _read(source: Source) -> Draft:
-    try:
+    with _parsing("map"):
         return _draft(_document(source.text), source.layer, source.path.parent)
+
+
+@contextmanager
+def _parsing(sort: str) -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except KeyError as error:
-        raise InputError(f"this Tiled map is damaged: {error} is missing") from None
+        raise InputError(f"this Tiled {sort} is damaged: {error} is missing") from None
     except (
         *(ValueError, TypeError, AttributeError, ArithmeticError, RecursionError),
         *(ElementTree.ParseError, zlib.error, zstandard.ZstdError),
     ) as error:
-        raise InputError(f"this Tiled map is damaged: {error}") from None
+        raise InputError(f"this Tiled {sort} is damaged: {error}") from None
 
 
 def _document(text: str) -> Table:
@@ -132,7 +139,7 @@ def _whole(tileset: Table, folder: Path, notes: list[str]) -> Table:
     paths = [folder.joinpath(*named.parts)] * (not named.anchor) + [folder / named.name]
     for path in paths if named.suffix.lower() in (".tsx", ".tsj", ".json", ".xml") else []:
         if path.is_file():
-            with naming(named.name):
+            with naming(named.name), _parsing("tileset"):
                 return _document(read_text(path)) | {"firstgid": tileset["firstgid"]}
     notes.append(f'The tileset "{named.name:.100}" was not found, so its classes and properties are unknown.')
     return tileset

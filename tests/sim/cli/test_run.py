@@ -6,7 +6,16 @@ import time
 
 import pytest
 
-from reloclab import Bicycle, load_experiment, load_map, load_world, run_experiment, save_experiment
+from reloclab import (
+    Bicycle,
+    Lesson,
+    load_experiment,
+    load_map,
+    load_world,
+    run_experiment,
+    save_experiment,
+    save_lesson,
+)
 from reloclab.cli import COMMANDS, main
 from reloclab_resources import built_in
 from studies import read_rows, results_proper, small_experiment
@@ -56,6 +65,8 @@ def test_run_on_another_map_then_export(file, tmp_path, capsys):
     ("old", "new", "message"),
     [
         ("runs = 4", "rusn = 4", 'unknown key "rusn". Did you mean "runs"?'),
+        ("[[method]]", "[[metod]]", 'Did you mean "method"?'),
+        ("[[method]]", "[[methods]]", "Start each with [[method]]"),
         ("mu = 0.1", "mu = nan", "method 2: "),
         ("format = 1", "format = 3", "Update Relocation Lab"),
         ("S....", "S...", "row 2 has 5 tiles"),
@@ -79,6 +90,7 @@ def test_bad_files_exit_with_2_and_write_nothing(file, tmp_path, capsys, old, ne
     ("words", "message"),
     [
         (["paper-maz"], 'Did you mean "paper-maze"'),
+        (["slalon"], 'Did you mean "slalom"'),
         (["room-25", "--runs", "0"], "runs: "),
         (["room-25", "--workers", "0"], "workers: "),
         (["paper-bicycle", "--map", "room-25"], "on a grid"),
@@ -119,6 +131,26 @@ def test_a_map_runs_its_proposed_experiment_and_its_checks_are_printed(tmp_path,
         proposed.steps,
         proposed.episode_limit,
     )
+
+
+def test_a_lesson_is_run_and_solved(tmp_path, capsys):
+    late = small_experiment(changes=[{"at": 5000, "slip_probability": 0}])
+    save_lesson(Lesson(late, "Late"), lesson := str(tmp_path / "late.reloclab"))
+    assert main(["run", lesson, "--out", str(tmp_path / "out")]) == 0
+    assert "The change at step 5,000 comes too late" in capsys.readouterr().err
+    assert load_experiment(tmp_path / "out" / "experiment.toml").changes == late.changes
+    assert main(["solve", lesson]) == 0
+    assert len(capsys.readouterr().out.splitlines()) == 1 + 13
+
+
+@pytest.mark.parametrize(
+    ("made", "given", "advice"),
+    [("a.xsb", "a.xsb", "reloclab convert"), ("a.npz", "a.npz", '"table"'), ("experiment.toml", "", "Give the file")],
+)
+def test_a_file_of_another_sort_gets_advice(tmp_path, capsys, made, given, advice):
+    (tmp_path / made).write_text("@$.")
+    assert main(["solve", str(tmp_path / given)]) == 2
+    assert advice in capsys.readouterr().err
 
 
 def test_another_track_for_the_bicycle(tmp_path):

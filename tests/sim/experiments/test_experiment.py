@@ -131,6 +131,15 @@ def test_worlds_share_the_domains_rules_but_never_its_tiles_and_each_picks_for_i
         assert arm.condition.steps == world.suggestion().steps
 
 
+def test_too_many_large_worlds_are_refused_before_they_are_made():
+    with pytest.raises(InputError, match="has room for 31 worlds"):
+        small_experiment(worlds=[{"generate": "empty_room", "width": 1024, "height": 1024, "count": 1000}])
+
+
+def test_a_budget_written_as_text_gets_the_same_tests():
+    assert small_experiment(steps=None, episodes="1,200", test={}).test.every == 6
+
+
 def test_conditions_follow_the_sweep():
     conditions = small_experiment(sweep={"mu": [0.2, 0.3]}).conditions()
     assert [one.method.name for one in conditions] == ["Baseline", "In Trouble (μ = 0.2)", "In Trouble (μ = 0.3)"]

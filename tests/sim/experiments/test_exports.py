@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from PIL import Image
 
 from reloclab import GridWorld, InputError, load_experiment, run_experiment
 from reloclab.experiments.analysis.lines import Plot, change_marks, line_of, optimal_line
 from reloclab.experiments.export.csv_files import numeric_lines
-from reloclab.experiments.export.figures import save_curves
+from reloclab.experiments.export.figures import draw_curves, save_curves
+from reloclab.experiments.export.panels import curves_of
 from reloclab.experiments.export.spreadsheet import export_spreadsheet
 from reloclab.experiments.export.style import FigureStyle
 from reloclab.experiments.running.study import save_results
@@ -147,6 +149,12 @@ def test_excel_reads_the_verdicts_rightly(tmp_path):
     assert (tmp_path / "plain" / "comparison.csv").read_bytes().isascii()
     save_results(made_up(np.zeros((1, 2, 2)), methods=[{"name": "φ"}]), tmp_path / "greek")
     assert (tmp_path / "greek" / "comparison.csv").read_bytes().startswith(b"\xef\xbb\xbfmethod")
+
+
+@pytest.mark.parametrize("limit", [{"y_min": 100}, {"y_max": -100}])
+def test_a_limit_beyond_the_curves_leaves_the_axis_upright(awkward, limit):
+    draw_curves(axes := Figure().subplots(), curves_of([awkward]), FigureStyle(**limit), Plot())
+    assert not axes.yaxis_inverted() and set(limit.values()) < set(axes.get_ylim())
 
 
 def test_the_optimal_line_moves_with_the_world():

@@ -215,6 +215,17 @@ def test_tiled_classes_and_rewards_need_no_question(convert, tmp_path):
     assert (draft.questions, draft.settled["6"].reward, draft.settled["6"].ends) == (("7",), 10, "goal")
 
 
+def test_a_damaged_tileset_is_named(tmp_path):
+    (tmp_path / "set.tsx").write_text("<tileset>")
+    (tmp_path / "a.tmx").write_text(tiled([("", "1,0,0,2")], '<tileset firstgid="1" source="set.tsx"/>'))
+    with pytest.raises(InputError, match=r"set\.tsx: this Tiled tileset is damaged"):
+        read_map(tmp_path / "a.tmx")
+
+
+def test_a_sheets_empty_margin_is_no_part_of_a_cs188_grid(convert):
+    assert convert("_,_,1,\nS,#,-1,\n,,,\n", "--dialect", "cs188")[0].tiles.shape == (2, 3)
+
+
 def test_our_own_file_pastes_with_its_kinds():
     world = GridWorld.from_text("S$m", gamma=0.5, tile={"m": {"reward": -2}, "z": {}, "$": {"box": True}})
     assert read_pasted(format_world(world)).world() == world

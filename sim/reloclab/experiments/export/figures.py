@@ -107,7 +107,9 @@ def draw_curves(axes: Axes, curves: Sequence[Curve], style: FigureStyle, plot: P
     _limit_bands(axes, lines)
     _draw_dots(axes, _dotted(curves, style, plot), style, plot)
     if (style.y_min, style.y_max) != (None, None):
-        axes.set_ylim(style.y_min, style.y_max)
+        low, high = axes.set_ylim(style.y_min, style.y_max)
+        if low > high:  # One limit alone, beyond all the curves, would turn the axis upside down.
+            axes.set_ylim((low, 2 * low - high) if style.y_max is None else (2 * high - low, high))
     return drawn
 
 

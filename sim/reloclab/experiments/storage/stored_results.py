@@ -60,10 +60,10 @@ class StoredResults:
         """Which release computed the runs. Only that one replays them exactly."""
         self.keys = [arm.key for arm in self.arms]
         self._stored = {
-            key: sorted(store.finished(key, self.runs, quantities.stored_shapes(arm, study.recorded)))
+            key: dict.fromkeys(sorted(store.finished(key, self.runs, quantities.stored_shapes(arm, study.recorded))))
             for key, arm in dict(zip(self.keys, self.arms, strict=True)).items()
         }
-        self._present = {key: set(numbers) for key, numbers in self._stored.items()}
+        """By key, the numbers of its runs in the order in which they came."""
         self._lock = threading.RLock()
         self._moments: dict[tuple[str, str, int, bool], Moments] = {}
         self._per_run: dict[tuple[object, ...], dict[int, tuple[float, ...]]] = {}
@@ -118,21 +118,15 @@ class StoredResults:
         outline = self.arm(arm)
         return np.arange(1, outline.budget + 1) if QUANTITIES[quantity].per_episode else outline.checkpoints
 
-    @property
-    def default_window(self) -> int:
-        return suitable_window(self.arms[0].checkpoint_count)
-
     # Its runs
 
     def add(self, key: str, number: int, record: Array) -> None:
         """Store a finished run. One thread at a time may add."""
         self.store.save(key, number, record)
-        if not self.has(key, number):
-            self._present[key].add(number)
-            self._stored[key].append(number)
+        self._stored[key][number] = None
 
     def has(self, key: str, number: int) -> bool:
-        return number in self._present[key]
+        return number in self._stored[key]
 
     def run_numbers(self, arm: int | str) -> list[int]:
         return sorted(self._stored[self.arm(arm).key])
@@ -219,7 +213,7 @@ class StoredResults:
         key = self.arm(arm).key
         with self._lock:
             # Runs are added as they come, and then once more in their own order, since sums depend on it.
-            numbers = self._stored[key][:]
+            numbers = list(self._stored[key])
             entry = (key, quantity, window, finished := len(numbers) == self.runs)
             # The least recently used comes first, and makes room.
             moments = self._moments.pop(entry, None) or Moments(len(self.positions(arm, quantity)))
