@@ -78,6 +78,8 @@ class Suggestion(NamedTuple):
     max_steps: int = 2000
     measure: Measure | None = None
     episode_limit: int | None = None
+    learner: str | None = None
+    """The kind of a learner that masters the world, where Q-learning does not."""
 
 
 def round_up(number: float) -> int:

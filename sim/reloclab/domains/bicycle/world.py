@@ -195,8 +195,8 @@ class Bicycle(Settings, Domain):
         return 2 if self.points else 1
 
     def suggestion(self) -> Suggestion:
-        """The paper's. No rates make its table master the lane within a budget that anyone would wait for."""
-        return Suggestion(alpha=0.2, epsilon=0.1, steps=1_000_000, test_every=5000, max_steps=2000)
+        """The paper's rates. None make its table master the lane within a budget that anyone would wait for."""
+        return Suggestion(alpha=0.2, epsilon=0.1, steps=1_000_000, learner="cross_entropy")
 
     def problems(self, cancelled: Callable[[], bool] = never) -> list[Problem]:
         return check_track(self.centre_line, self.lane_width) if self.points else []
