@@ -15,6 +15,7 @@ SORTS = {
     "a box, a key and a goal": ("$okA", 14, 12),
     "two boxes": ("$o$o", 7, 20),
     "two boxes and a goal": ("$o$oA", 8, 8),
+    "two boxes and a goal that may be near": ("$o$oA", 7, 2),
 }
 """The tiles, the longest side, and the fewest steps that the best policy takes."""
 

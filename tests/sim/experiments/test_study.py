@@ -202,6 +202,13 @@ def test_a_users_file_is_never_overwritten(copy, tmp_path, name):
         assert (folder / name).read_text() == "mine"
 
 
+def test_a_folder_whose_line_ends_git_has_changed_resumes(copy):
+    for path in copy.rglob("*"):
+        if path.suffix in (".csv", ".toml", ".json"):
+            path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert run_experiment(EXPERIMENT.changed(runs=5), copy).complete
+
+
 def test_an_edited_experiment_file_runs_in_place_and_stays_as_it_is(copy):
     path = copy / "experiment.toml"
     path.write_text(edited := "# My note\n" + path.read_text().replace("runs = 4", "runs = 5"))

@@ -102,11 +102,8 @@ def search_versions(versions: tuple[Layout, ...], cancelled: Callable[[], bool])
             raise InputError(_too_many(max(versions, key=lambda version: len(version.box_cells) + len(version.items))))
         capacity = min(16 * capacity, most)
 
-    states, numbers, set_numbers = _number(search, first, memories, hidden_bits, items, boxes)
-    outcomes = []
-    for version, table in zip(versions, found, strict=True):
-        stop_if(cancelled)
-        outcomes.append(_tabulate(version, table, states, numbers))
+    states, numbers, set_numbers = _number(search, first, memories, hidden_bits, items, boxes, cancelled)
+    outcomes = [_tabulate(*pair, states, numbers, cancelled) for pair in zip(versions, found, strict=True)]
     starts = (int(set_numbers[table.starts[0]]) * len(memories) if len(table.starts) else 0 for table in found)
     return Numbering(states, tuple(outcomes), tuple(starts))
 
@@ -170,6 +167,7 @@ def _number(
     hidden_bits: int,
     items: tuple[str, ...],
     boxes: list[Array],
+    cancelled: Callable[[], bool],
 ) -> tuple[States, Array, Array]:
     """The numbering, with each node's state (−1 for a teleport's choice) and the number of its set of marks."""
     nodes, size = search.nodes[: search.totals[0]["nodes"]], len(memories) * layout.tiles.size
@@ -177,12 +175,15 @@ def _number(
     first_boxes = tuple(frozenset(cells.tolist()) for cells in boxes)
     if not len(nodes):
         return States(*common, first_boxes=first_boxes), np.zeros(0, int), np.zeros(0, int)
+    stop_if(cancelled)
     hashes, oldest, sets = np.unique(nodes["hash"], return_index=True, return_inverse=True)
+    stop_if(cancelled)
     # An order that moving a wall does not disturb, so that a watched run can carry on after such an edit.
     order = np.lexsort((hashes, nodes["size"][oldest], oldest > 0))
     sets, oldest = np.argsort(order)[sets], oldest[order]
     real = nodes["place"] < size
     numbers, places = np.where(real, sets * size + nodes["place"], -1), None
+    stop_if(cancelled)
     if len(hashes) * size > MAX_STATES or any(map(len, boxes)):
         places, numbers[real] = np.unique(numbers[real], return_inverse=True)
     parents = nodes["parent"][oldest]
@@ -190,7 +191,8 @@ def _number(
     return States(*common, places, items, hashes[order], parents, search.changes[oldest], first_boxes), numbers, sets
 
 
-def _tabulate(layout: Layout, found: _Found, states: States, numbers: Array) -> Outcomes:
+def _tabulate(layout: Layout, found: _Found, states: States, numbers: Array, cancelled: Callable[[], bool]) -> Outcomes:
+    stop_if(cancelled)
     hidden_bits, shift = states.hidden_bits, effect_bits(found.payments)
     rows, goals = states.count << hidden_bits, np.arange(1 << hidden_bits, dtype=np.uint32)[:, None]
     live, choices = found.live[numbers[found.live] >= 0], found.live[numbers[found.live] < 0]
@@ -213,10 +215,12 @@ def _tabulate(layout: Layout, found: _Found, states: States, numbers: Array) -> 
     # The rows that are never reached lead to themselves.
     table = np.empty((states.count, *found.successors.shape[1:]), np.uint32)
     table[:] = np.arange(rows, dtype=np.uint32).reshape(states.count, -1, 1) << shift
-    next_rows = targets[found.successors[live]]
-    if hidden_bits:
-        next_rows |= goals * (next_rows < rows)
-    table[numbers[live]] = next_rows << shift | found.effects[live]
+    for some in np.array_split(live, 1 + len(live) // _NODES_BETWEEN_CHECKS):
+        stop_if(cancelled)
+        next_rows = targets[found.successors[some]]
+        if hidden_bits:
+            next_rows |= goals * (next_rows < rows)
+        table[numbers[some]] = next_rows << shift | found.effects[some]
     can_act = np.zeros(states.count, bool)
     can_act[numbers[live]] = True
     playable = can_act.repeat(1 << hidden_bits)

@@ -30,6 +30,8 @@ class Glance(NamedTuple):
     """Whether a slip can cost far more than a few steps."""
     exposed: bool
     """Whether every path to a goal runs that risk."""
+    boxes: int
+    """How many have to be pushed: none, if a path to a goal goes round them all."""
 
 
 def suggest_settings(layout: Layout) -> Suggestion:
@@ -50,9 +52,9 @@ def suggest_settings(layout: Layout) -> Suggestion:
         # Nothing then drives the agent to try what it has not.
         epsilon = 0.5
     boxes = len(layout.box_cells)
-    if 0 < boxes < 3 and rules.step_reward < 0 and not (seen.exposed or _is_noisy(layout)):
+    if boxes and seen.boxes < 3 and rules.step_reward < 0 and not (seen.exposed or _is_noisy(layout)):
         # Costly steps drive an orderly search, and with so few boxes the way is not much longer than it looks.
-        per_state = 8 * boxes * seen.way * (3 if seen.risky else 1)
+        per_state = 8 * max(1, seen.boxes) * seen.way * (3 if seen.risky else 1)
     elif boxes and not seen.risky:
         # Most pushes lead nowhere, and each dead end has to be learnt.
         per_state *= 3
@@ -92,6 +94,7 @@ def glance(layout: Layout) -> Glance:
     # Walls lengthen the way, which is guessed where measuring it would take too long.
     way = (layout.width + layout.height) * (1 + 20 * (1 - floor / layout.tiles.size) ** 2)
     cut_off, exposed = not goals, risky and bool(hazards)
+    placings = max(1, math.comb(floor, min(boxes, 8, floor // 2)) / 2)
     if goals and layout.tiles.size * (layout.width + layout.height) <= _FLOOD_WORK:
         flood = _Flood(layout.tiles.shape)
         starts, ends = flood.pack(where([kind for kind in used if kind.start])), flood.pack(where(goals))
@@ -102,13 +105,24 @@ def glance(layout: Layout) -> Glance:
             safe = open_ & ~flood.spread(flood.pack(where(hazards)))
             detour, exposed = flood.distance(ends, starts, safe)
             way = way if exposed else max(way, detour or way)
+        if boxes and rules.step_reward < 0 and not (hazards or windy or coins or rules.hides_goal):
+            clear = open_ & ~flood.pack(where([kind for kind in used if kind.box or kind.needs]))
+            if around := flood.distance(flood.pack(where(list(layout.active_goal_kinds))), starts, clear)[0]:
+                way, boxes = max(around, 4), 0
+                placings = min(placings, _placings_within(layout, way))
 
     # Few of the sets of items and coins, or of the places of boxes, lie on any sensible path.
-    situations = len(rules.memories) * 2.0 ** min(len(layout.items) + coins, 30)
-    situations *= max(1, math.comb(floor, min(boxes, 8, floor // 2)) / 2)
+    situations = len(rules.memories) * 2.0 ** min(len(layout.items) + coins, 30) * placings
     errands = len(layout.items) + boxes + math.sqrt(coins) / 2 + rules.hides_goal
     way *= (1 + errands) / max(1 - rules.slip_probability, 0.2)
-    return Glance(min(floor * situations, MAX_STATES), way, cut_off, risky, exposed)
+    return Glance(min(floor * situations, MAX_STATES), way, cut_off, risky, exposed, boxes)
+
+
+def _placings_within(layout: Layout, steps: float) -> float:
+    """About how many ways the boxes can lie after so many steps. A learner looks little further than the goal."""
+    boxes, starts = (np.array(np.divmod(cells[:100], layout.width)) for cells in (layout.box_cells, layout.start_cells))
+    spare = steps + 2 - abs(boxes[:, :, None] - starts[:, None]).sum(axis=0).min(axis=1)
+    return float(np.prod(1 + (spare.clip(0) / math.sqrt(2 * len(spare))) ** 2))
 
 
 class _Flood:

@@ -20,7 +20,8 @@ def table_from(transitions: Any, rewards: Any, start: Any, terminal: Any = None)
     moves, shape = _rows("P", transitions)
     states = moves.shape[1]
     if (len(shape) == 3 and shape[0] != states) or not states or moves.shape[0] % states:
-        raise InputError(f"P: must be indexed [state, action, next state], but its shape is {shape}")
+        advice = ". If the action comes first, give P.transpose(1, 0, 2)" * (shape[1:] == (states, states))
+        raise InputError(f"P: must be indexed [state, action, next state], but its shape is {shape}{advice}")
     actions = moves.shape[0] // states
     check_size(states, actions, moves.nnz)
     ended = np.zeros(states, bool) if terminal is None else _marked("terminal", terminal, states)

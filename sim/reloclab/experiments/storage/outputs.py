@@ -32,7 +32,8 @@ class Outputs:
     def is_foreign(self, name: str) -> bool:
         """Whether something is there that the lab did not write, or that has been changed since."""
         with naming(path := self.folder / name):
-            return path.exists() and not (path.is_file() and _hash(path) in self._hashes.get(name, ()))
+            known = self._hashes.get(name, ())
+            return path.exists() and not (path.is_file() and (_hash(path) in known or _hash_as_written(path) in known))
 
     def check(self, names: Iterable[str]) -> None:
         if name := next(filter(self.is_foreign, names), None):
@@ -86,6 +87,15 @@ class Outputs:
 def _hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha1").hexdigest()
+
+
+def _hash_as_written(path: Path) -> str:
+    """Git on Windows gives text other line ends, which is no change of the user's."""
+    digest = hashlib.sha1()
+    with path.open("rb") as file:
+        while lines := file.read(2**20) + file.readline(2**20):
+            digest.update(lines.replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
 
 
 def _is_inside(name: str) -> bool:

@@ -60,6 +60,14 @@ def test_a_box_puzzle_is_learnt_late_enough_for_its_curve_to_show_it(slip):
     assert success[-50:].mean() > 0.85
 
 
+@pytest.mark.parametrize("slip", [0, 0.1])
+def test_boxes_beside_the_way_to_a_near_goal_leave_the_budget_short(slip):
+    tiles = "\n".join(["S...A....", ".$....$..", ".......oo", *["........."] * 4])
+    world = GridWorld.from_text(tiles, tile={"$": {"box": True}, "o": {"box_target": True}}, slip_probability=slip)
+    assert world.suggestion().steps <= 100_000
+    assert last_tests(world, "performance").mean() > -5
+
+
 def test_an_open_room_keeps_the_papers_rates():
     assert load_map("maze-50").suggestion()[:2] == (0.7, 0.1)
 
