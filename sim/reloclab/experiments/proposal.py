@@ -15,11 +15,12 @@ from reloclab_resources import built_in
 
 
 def propose_experiment(world: Domain, like: Experiment | None = None) -> Experiment:
-    """It compares the paper's three methods, with values picked for the world.
+    """It compares the paper's three methods and any learner that the world suggests, with values picked for it.
 
     It keeps the methods, runs, seed and cost of `like`, and the rates that were set there, if they work in this world.
     """
-    fresh = Experiment.parse({"domain": world, "methods": paper_methods()})
+    suggested = [Method(learner={"kind": kind})] if (kind := world.suggestion().learner) else []
+    fresh = Experiment.parse({"domain": world, "methods": [*paper_methods(), *suggested]})
     if like is None:
         return fresh
     same = world == like.domain

@@ -152,3 +152,11 @@ def test_a_proposal_keeps_what_works_in_the_new_world():
     riding = propose_experiment(Bicycle(), like)
     assert (riding.runs, riding.sweep, riding.steps) == (3, {}, Bicycle().suggestion().steps)
     assert not propose_experiment(SMALL).methods[0].relocates
+
+
+def test_a_proposal_ends_with_the_learner_that_the_world_suggests():
+    def learners(world):
+        return [condition.effective_learner.kind for condition in propose_experiment(world).conditions()]
+
+    assert learners(SMALL) == 3 * ["q_learning"]
+    assert learners(Bicycle()) == 3 * ["q_learning"] + ["cross_entropy"]
