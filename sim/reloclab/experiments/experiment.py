@@ -89,6 +89,8 @@ class Experiment(Settings):
             worlds = table["worlds"] = parse_worlds(table.get("worlds", ()), {}, Path())
         if worlds:
             table["domain"] = worlds[0].domain
+        if isinstance(table.get("learner"), str):
+            table["learner"] = {"kind": table["learner"]}
         if isinstance(domain := table.get("domain"), Domain):
             table = picks.with_picks(table, domain)
             table["changes"] = parse_changes(table.get("changes", ()), domain, Path())

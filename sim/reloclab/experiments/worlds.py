@@ -13,7 +13,7 @@ from reloclab.files import MAX_FILE_BYTES, fold_keys, naming
 from reloclab.settings import Settings, setting
 
 MAX_WORLDS = MAX_CHANGES = 1000
-_FILE_KEYS = ("map", "track", "file")
+_FILE_KEYS = ("map", "file")
 _LAYOUT_KEYS = (*_FILE_KEYS, "tiles", "tile", "points", "closed", "arrays", "generate", "width", "height")
 """What makes one world itself, and so is never shared among several."""
 

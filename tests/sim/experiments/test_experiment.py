@@ -140,6 +140,10 @@ def test_a_budget_written_as_text_gets_the_same_tests():
     assert small_experiment(steps=None, episodes="1,200", test={}).test.every == 6
 
 
+def test_a_learner_may_be_given_by_its_kind_alone():
+    assert small_experiment(learner="sarsa") == small_experiment(learner={"kind": "sarsa"})
+
+
 def test_conditions_follow_the_sweep():
     conditions = small_experiment(sweep={"mu": [0.2, 0.3]}).conditions()
     assert [one.method.name for one in conditions] == ["Baseline", "In Trouble (μ = 0.2)", "In Trouble (μ = 0.3)"]

@@ -12,6 +12,7 @@ from reloclab.experiments.experimentfile import companions
 from reloclab.experiments.export import folder_files
 from reloclab.experiments.results import Results
 from reloclab.experiments.running.capacity import check_disk, check_readable, disk_needed
+from reloclab.experiments.running.exact import check_exact
 from reloclab.experiments.running.runner import Progress, Report, abandonable, capacity_for, compute_missing
 from reloclab.experiments.running.search import tune
 from reloclab.experiments.storage.folder import (
@@ -90,8 +91,6 @@ def planned(experiment: Experiment, out: str | Path | None, workers: int | None)
     needed = disk_needed(outline, results.total_runs - results.stored_runs, with_tables=out is not None)
     check_disk(Path(out or tempfile.gettempdir()), needed)
     if experiment.exact:
-        from reloclab.experiments.running.exact import check_exact
-
         for arm in experiment.arms():
             check_exact(arm.condition)
     return results

@@ -13,6 +13,7 @@ from reloclab.engine.group import Group
 from reloclab.errors import stop_if
 from reloclab.experiments.quantities import EXACT
 from reloclab.experiments.running.capacity import Capacity
+from reloclab.experiments.running.exact import Examiner
 from reloclab.experiments.storage.store import pack
 from reloclab.plugins import blaming
 
@@ -37,30 +38,26 @@ def compute_runs(job: Job, cancelled: Callable[[float], bool] = lambda share: Fa
         def asked_to_stop() -> bool:
             return cancelled(min(1, (runs[0].spent + runs[-1].spent) / 2 / condition.budget))
 
-        examiner = _examiner(condition, asked_to_stop) if job.exact else None
-        stops, seconds, examined = checkpoints if examiner else marks, [], []
+        examiner = Examiner(condition, asked_to_stop) if job.exact else None
+        stops, seconds = checkpoints if examiner else marks, []
         for stop in stops.tolist():
             stop_if(asked_to_stop)
             started = time.thread_time()
             group.advance_to(stop, asked_to_stop)
             seconds.append((time.thread_time() - started) / len(runs))
             if examiner:
-                examined.append([examiner(run, run.clock if condition.episodes else stop) for run in runs])
+                for run in runs:
+                    examiner.examine(run, run.clock if condition.episodes else stop)
+        findings = examiner.findings().reshape(len(stops), len(runs), -1) if examiner else None
     times = np.cumsum(seconds)[np.isin(stops, marks)]
     records = []
     for place, run in enumerate(runs):
         others: dict[str, Any] = {"cpu_marks": [marks, times]}
-        others |= dict(zip(EXACT, np.array(examined)[:, place].T, strict=True)) if examiner else {}
+        others |= {} if findings is None else dict(zip(EXACT, findings[:, place].T, strict=True))
         if condition.episodes:
             others |= {"episode_steps": run.episode_log["steps"], "episode_return": run.episode_log["return"]}
         records.append(pack(run.curve, times[-1], others))
     return records
-
-
-def _examiner(condition: Condition, cancelled: Callable[[], bool]) -> Callable[..., tuple[float, ...]]:
-    from reloclab.experiments.running.exact import Examiner
-
-    return Examiner(condition, cancelled).measure
 
 
 class Workers(Protocol):

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
@@ -72,7 +71,7 @@ def _parse_outline(index: Mapping[str, Any]) -> Outline:
         return outline.model_copy(update=own)
     except InputError:
         raise
-    except (ValidationError, ValueError, TypeError, KeyError, AttributeError):
+    except (ValueError, TypeError, KeyError, AttributeError):
         raise InputError(_DAMAGED) from None
 
 
