@@ -5,6 +5,8 @@ import logging
 import os
 import re
 import shutil
+import sys
+import time
 import tomllib
 import uuid
 from collections.abc import Iterator
@@ -136,10 +138,23 @@ def replacing(path: Path) -> Iterator[Path]:
         if present:
             with suppress(OSError):  # Some file systems have no modes.
                 shutil.copymode(path, scratch)
-        scratch.replace(path)
+        _rename(scratch, path)
     except BaseException:
         scratch.unlink(missing_ok=True)
         raise
+
+
+def _rename(scratch: Path, path: Path) -> None:
+    """Windows refuses while either file is open: for a moment in a reader or a virus scanner, or in a spreadsheet."""
+    for pause in (0.01, 0.03, 0.1, 0.3, 0):
+        try:
+            scratch.replace(path)
+            return
+        except PermissionError:
+            if sys.platform != "win32" or path.is_dir():
+                raise
+            time.sleep(pause)
+    raise PermissionError(errno.EACCES, "the file is open in another program. Close it there, and try again", str(path))
 
 
 def write_text(path: Path, text: str) -> None:

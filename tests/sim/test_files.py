@@ -1,3 +1,6 @@
+import sys
+import threading
+
 import pytest
 
 from reloclab import InputError
@@ -41,6 +44,19 @@ def test_a_read_only_file_is_left_alone(tmp_path):
         write_text(path, "other")
     assert path.read_text() == "mine"
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows cannot replace a file that is open")
+def test_a_file_that_is_open_is_waited_for_briefly_and_then_named(tmp_path):
+    path = tmp_path / "curves.csv"
+    path.write_text("old")
+    with path.open() as spreadsheet:
+        with pytest.raises(InputError, match=r"curves\.csv: the file is open in another program"):
+            write_text(path, "new")
+        assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+        threading.Timer(0.05, spreadsheet.close).start()
+        write_text(path, "new")
+    assert path.read_text() == "new"
 
 
 def test_a_replaced_file_keeps_its_mode(tmp_path):
