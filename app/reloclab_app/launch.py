@@ -1,6 +1,7 @@
 """The entry point, which checks that a window can open before it imports Qt."""
 
 import argparse
+import gc
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +19,10 @@ def main() -> int:
     parser.add_argument("--prepare", action="store_true", help="compile ahead of use, with no window, and exit")
     parser.add_argument("--version", action="version", version=f"Relocation Lab {__version__}")
     arguments = parser.parse_args()
+    # Searching the libraries for garbage would slow their import. The application has a collector of its own.
+    gc.disable()
     if arguments.prepare:
+        _take_lowest_priority()
         from reloclab_app.shell.rehearsal import rehearse
 
         return rehearse()
@@ -32,3 +36,10 @@ def main() -> int:
     from reloclab_app.shell.application import run
 
     return run(arguments.file, partial(plugins.load_from, arguments))
+
+
+def _take_lowest_priority() -> None:
+    """The window cannot set it: in a virtual environment on Windows, what it starts is only Python's launcher."""
+    import psutil
+
+    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))

@@ -7,8 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-from PySide6.QtCore import QObject, QProcess
+from PySide6.QtCore import QLockFile, QObject, QProcess
 
 import reloclab
 from reloclab.compiling.cache import SHIPPED, cache_folder
@@ -26,21 +25,21 @@ class Preparer(QProcess):
         super().__init__(parent)
         self.setStandardOutputFile(self.nullDevice())
         self.setStandardErrorFile(self.nullDevice())
-        self.started.connect(self._stand_back)
+        self._claim = QLockFile(str(cache_folder() / "preparing.lock"))
+        # Stale only once its process has gone, however old it is.
+        self._claim.setStaleLockTime(0)
 
     def start_if_needed(self) -> None:
-        """A package brings its kernels with it, and without a cache that can be written the work would be lost."""
+        """Not in a package, which brings its kernels, nor if another window is at it or the cache is read-only."""
         with suppress(OSError):
-            if not (getattr(sys, "frozen", False) or SHIPPED.exists() or stamp().exists()):
-                cache_folder().mkdir(parents=True, exist_ok=True)
-                (cache_folder() / "preparing").touch()
+            if SHIPPED.exists() or stamp().exists():
+                return
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            if self._claim.tryLock(0):
                 self.start(sys.executable, ["-m", "reloclab_app", "--prepare"])
 
     def shut_down(self) -> None:
         """What it has compiled so far stays in the cache."""
         self.kill()
         self.waitForFinished(500)
-
-    def _stand_back(self) -> None:
-        with suppress(psutil.Error):
-            psutil.Process(self.processId()).nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+        self._claim.unlock()

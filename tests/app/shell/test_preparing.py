@@ -3,7 +3,6 @@ import subprocess
 import sys
 
 import psutil
-import pytest
 
 from reloclab_app.shell import preparing
 
@@ -37,17 +36,29 @@ def test_after_preparing_with_no_screen_a_lesson_needs_no_further_kernel(tmp_pat
     assert done.stdout == "[]\n" and (tmp_path / "stamp").exists(), done.stderr
 
 
-@pytest.mark.parametrize("prepared", [False, True])
-def test_it_runs_once_at_the_lowest_priority_and_ends_with_the_window(tmp_path, monkeypatch, prepared):
-    monkeypatch.setattr(preparing, "cache_folder", lambda: tmp_path)
-    if prepared:
-        preparing.stamp().touch()
+def started():
     preparer = preparing.Preparer(None)
     preparer.start_if_needed()
-    assert preparer.waitForStarted() != prepared
-    if not prepared:
-        child = psutil.Process(preparer.processId())
-        assert child.nice() == getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
-        preparer.shut_down()
-        preparer.waitForFinished()
-        assert not child.is_running()
+    return preparer
+
+
+def test_one_window_prepares_at_the_lowest_priority_until_it_closes(tmp_path, monkeypatch, qtbot):
+    monkeypatch.setattr(preparing, "cache_folder", lambda: tmp_path)
+    first, second = started(), started()
+    assert first.waitForStarted() and not second.waitForStarted()
+    launcher, lowest = psutil.Process(first.processId()), getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
+
+    def worker():
+        """On Windows it is the launcher's child."""
+        return [launcher, *launcher.children()][-1]
+
+    qtbot.waitUntil(lambda: worker().nice() == lowest, timeout=60_000)
+    compiling = worker()
+    first.shut_down()
+    qtbot.waitUntil(lambda: not compiling.is_running(), timeout=60_000)
+
+
+def test_nothing_is_prepared_twice(tmp_path, monkeypatch):
+    monkeypatch.setattr(preparing, "cache_folder", lambda: tmp_path)
+    preparing.stamp().touch()
+    assert not started().waitForStarted()
