@@ -60,20 +60,17 @@ def install_project(purpose: str) -> None:
     extras = [extra for extra in tomllib.loads(project)["project"]["optional-dependencies"] if extra not in developers]
     extras += DEVELOPER_EXTRAS.get(purpose, [])
     # An environment does not survive being moved, nor the removal of its Python.
-    home = VENV / f"made-for-{digest(str(ROOT))}"
-    if not (home.exists() and PYTHON.exists()):
+    made_here = VENV / f"made-for-{digest(str(ROOT))}"
+    if not (made_here.exists() and PYTHON.exists()):
         say(f"Making an environment in {VENV}")
         if not succeeds(sys.executable, "-m", "venv", "--clear", VENV):
             sys.exit("The environment could not be made: see the message above.")
-        home.touch()
+        made_here.touch()
     stamps = [VENV / f"has-{extra}-{digest(project)}" for extra in ("base", *extras)]
     if not all(stamp.exists() for stamp in stamps):
         say("Installing Relocation Lab and its libraries there. This takes a minute or two, once.")
-        # The tests import only a part of what is installed, and compile that as they go.
-        options = ["--no-compile"] if purpose == "test" else []
-        target = f"{ROOT}[{','.join(extras)}]" if extras else ROOT
         pip = [PYTHON, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-        if not succeeds(*pip, "install", *options, "--editable", target):
+        if not succeeds(*pip, "install", "--editable", f"{ROOT}[{','.join(extras)}]"):
             sys.exit("The libraries could not be installed: see the message above, and check the connection.")
         link_sources()
         for stamp in stamps:
@@ -81,7 +78,7 @@ def install_project(purpose: str) -> None:
 
 
 def link_sources() -> None:
-    """By relative paths: Python 3.11 reads a .pth file in the locale's encoding, and so misses C:\\Users\\José."""
+    """Make the paths in pip's .pth file relative: Python 3.11 misreads the accent in one like C:\\Users\\José."""
     for link in VENV.glob("[Ll]ib/**/site-packages/*reloclab*.pth"):
         folders = [os.path.relpath(ROOT / name, link.parent) for name in ("app", "sim", "resources")]
         link.write_text("\n".join(folders) + "\n", encoding="ascii")

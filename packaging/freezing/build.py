@@ -23,6 +23,7 @@ HERE = Path(__file__).resolve().parent
 WORK = HERE.parents[1] / "build"
 DIST = HERE.parents[1] / "dist"
 FOLDER = WORK / "frozen/reloclab"
+MAC_APPLICATION = FOLDER.with_name("Relocation Lab.app")
 ICON = RESOURCES / "look/icon.svg"
 STEM = f"reloclab-{__version__}"
 
@@ -49,11 +50,11 @@ def ship_kernels() -> None:
     program, scratch = FOLDER / "reloclab-app", fresh(WORK / "kernels")
     # On Windows a failure shows a dialog, which nobody is there to close.
     subprocess.run([program, "--prepare"], env=os.environ | shipping_variables(scratch), check=True, timeout=3600)
-    packages = [path.parent for path in FOLDER.parent.rglob("reloclab/compiling/cache.py")]
-    for package in {package.resolve() for package in packages}:
+    # On macOS there is a second copy, inside the application, with links to it.
+    for package in {path.parent.resolve() for path in FOLDER.parent.rglob("reloclab/compiling/cache.py")}:
         shutil.copytree(scratch / "kernels", package / SHIPPED.name, dirs_exist_ok=True)
     if sys.platform == "darwin":
-        call("codesign", "--force", "--deep", "--sign", "-", FOLDER.parent / "Relocation Lab.app")
+        call("codesign", "--force", "--deep", "--sign", "-", MAC_APPLICATION)
 
 
 def fresh(folder: Path) -> Path:
@@ -113,7 +114,7 @@ def make_installer() -> None:
 def make_dmg() -> None:
     root = fresh(WORK / "dmg")
     # ditto keeps the links and signatures inside the application.
-    call("ditto", FOLDER.parent / "Relocation Lab.app", root / "Relocation Lab.app")
+    call("ditto", MAC_APPLICATION, root / MAC_APPLICATION.name)
     (root / "Applications").symlink_to("/Applications")
     image = DIST / f"{STEM}-macos-{platform.machine()}.dmg"
     call("hdiutil", "create", "-volname", "Relocation Lab", "-srcfolder", root, "-format", "ULMO", "-ov", image)

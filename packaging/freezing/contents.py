@@ -12,7 +12,9 @@ UNUSED_MODULES = [
 _UNUSED_FILES = re.compile(
     r"PySide6/(Qt/)?translations/"
     r"|plugins/(egldeviceintegrations|generic|networkinformation|tls)/"
-    r"|libq(eglfs|linuxfb|minimalegl|vkkhrdisplay|vnc|gtk3|tvirtualkeyboardplugin|pdf|tiff|webp|tga|wbmp|icns)\.so"
+    r"|/(lib)?q(direct2d|eglfs|linuxfb|minimalegl|vkkhrdisplay|vnc|gtk3|tvirtualkeyboardplugin)\.(so|dll)"
+    r"|/(lib)?q(pdf|tiff|webp|tga|wbmp|icns)\.(so|dll)"
+    r"|opengl32sw\.dll"  # Qt's stand-in for a graphics driver on Windows, which PyOpenGL cannot reach.
     r"|Qt6(EglFS|EglFs|Network|Qml|Quick|VirtualKeyboard|Pdf)"
     r"|qtawesome/fonts/(?!materialdesignicons6)"
     r"|matplotlib/mpl-data/(sample_data|images)/"

@@ -2,6 +2,7 @@
 !searchparse /file "../../sim/reloclab/version.py" `__version__ = "` VERSION `"`
 !define NAME "Relocation Lab"
 !define WINDOW "$INSTDIR\reloclab-app.exe"
+!define COMMAND "$INSTDIR\reloclab.exe"
 !define REMOVAL "Software\Microsoft\Windows\CurrentVersion\Uninstall\RelocationLab"
 !define CLASSES "Software\Classes"
 
@@ -34,10 +35,33 @@ InstallDirRegKey HKCU "${REMOVAL}" InstallLocation
   System::Call 'shell32::SHChangeNotify(i 0x08000000, i 0, p 0, p 0)'
 !macroend
 
+; Windows lets nobody write to a program that is running.
+!macro WaitUntilClosed PROGRAM
+  ${DoWhile} ${FileExists} "${PROGRAM}"
+    ClearErrors
+    FileOpen $0 "${PROGRAM}" a
+    ${IfNot} ${Errors}
+      FileClose $0
+      ${Break}
+    ${EndIf}
+    MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "${NAME} is in use. Close it, and choose Retry." /SD IDCANCEL IDRETRY +2
+    Abort
+  ${Loop}
+!macroend
+
+!macro RemovePrograms
+  !insertmacro WaitUntilClosed "${WINDOW}"
+  !insertmacro WaitUntilClosed "${COMMAND}"
+  RMDir /r "$INSTDIR\_internal"
+  Delete "${WINDOW}"
+  Delete "${COMMAND}"
+!macroend
+
 Section
   ; An earlier release's libraries must not mix with these. Another program's are not ours to remove.
-  IfFileExists "${WINDOW}" 0 +2
-    RMDir /r "$INSTDIR\_internal"
+  ${If} ${FileExists} "${WINDOW}"
+    !insertmacro RemovePrograms
+  ${EndIf}
   SetOutPath "$INSTDIR"
   File /r "../../build/frozen/reloclab/*"
   WriteUninstaller "$INSTDIR\uninstall.exe"
@@ -60,9 +84,7 @@ SectionEnd
 
 ; The user's own files stay, even those saved in the program's folder.
 Section Uninstall
-  RMDir /r "$INSTDIR\_internal"
-  Delete "${WINDOW}"
-  Delete "$INSTDIR\reloclab.exe"
+  !insertmacro RemovePrograms
   Delete "$INSTDIR\uninstall.exe"
   RMDir "$INSTDIR"
   Delete "$SMPROGRAMS\${NAME}.lnk"

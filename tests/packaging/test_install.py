@@ -12,8 +12,6 @@ ROOT = Path(__file__).parents[2]
 PACKAGES = ("reloclab", "reloclab_app", "reloclab_resources")
 OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation")
 
-pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
-
 
 def call(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=240, **options)
@@ -27,33 +25,30 @@ def install(source, target):
     return {path.relative_to(target): path.read_bytes() for path in files}
 
 
-def test_a_wheel_and_a_git_url_install_the_same_lab_which_runs_both_domains(tmp_path):
-    repository = tmp_path / "repository"
+@pytest.fixture
+def source(tmp_path):
+    source = tmp_path / "source"
     for name in ("app", "sim", "resources"):
-        shutil.copytree(ROOT / name, repository / name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
-        shutil.copy(ROOT / name, repository)
-    git = (
-        "git",
-        "-C",
-        repository,
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.org",
-        "-c",
-        "core.autocrlf=false",
-    )
+        shutil.copy(ROOT / name, source)
+    return source
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+def test_a_git_url_installs_the_same_files_as_a_checkout(source, tmp_path):
+    settings = ("user.name=test", "user.email=test@example.org", "core.autocrlf=false")
     for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--no-verify", "--message", "Everything"]):
-        call(*git, *command)
-    call(sys.executable, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", tmp_path, repository)
+        call("git", "-C", source, *(word for setting in settings for word in ("-c", setting)), *command)
+    assert install(f"git+{source.as_uri()}", tmp_path / "from git") == install(source, tmp_path / "from checkout")
 
-    site = tmp_path / "from wheel"
-    assert install(next(tmp_path.glob("*.whl")), site) == install(f"git+{repository.as_uri()}", tmp_path / "from git")
 
+def test_a_wheel_installs_a_lab_which_runs_both_domains(source, tmp_path):
+    call(sys.executable, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", tmp_path, source)
+    shutil.rmtree(source)
+    install(next(tmp_path.glob("*.whl")), site := tmp_path / "from wheel")
     for page in ("help/2-method.md", "look/style.qss", "look/icon.svg"):
         assert (site / "reloclab_resources" / page).is_file()
-    shutil.rmtree(repository, ignore_errors=True)
     own = {"PYTHONPATH": str(site), "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     outside = {"cwd": tmp_path, "env": os.environ | own}
     for package in PACKAGES:
