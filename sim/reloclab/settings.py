@@ -91,6 +91,15 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
+    def __init__(self, /, **settings: Any) -> None:
+        try:
+            super().__init__(**settings)
+        except ValidationError as error:
+            raise InputError(_explain(error)) from None
+
+    # Tells pydantic that it need not call this for nested tables, whose errors would lose their place.
+    vars(__init__)["__pydantic_base_init__"] = True
+
     @classmethod
     def parse(cls, table: object) -> Self:
         """Validate a table from a file or a form, raising `InputError` with the place and the cause."""

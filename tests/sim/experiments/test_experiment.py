@@ -144,6 +144,11 @@ def test_a_learner_may_be_given_by_its_kind_alone():
     assert small_experiment(learner="sarsa") == small_experiment(learner={"kind": "sarsa"})
 
 
+def test_a_constructor_explains_bad_settings_as_a_file_does():
+    with pytest.raises(InputError, match=r"^test\.every: must be greater than or equal to 1, not 0$"):
+        Experiment(domain=SMALL, test={"every": 0})
+
+
 def test_conditions_follow_the_sweep():
     conditions = small_experiment(sweep={"mu": [0.2, 0.3]}).conditions()
     assert [one.method.name for one in conditions] == ["Baseline", "In Trouble (μ = 0.2)", "In Trouble (μ = 0.3)"]
