@@ -1,9 +1,5 @@
-"""What a study costs beyond its kernels: start-up, two workers, memory at 1,400 runs, opening and exporting.
+"""What a study costs beyond its kernels: memory at 1,400 runs, opening, exporting, tuning and exact measures."""
 
-python tests/benchmarks/study_overheads.py [--runs 140]
-"""
-
-import argparse
 import subprocess
 import sys
 import tempfile
@@ -13,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from reloclab import judge, load_experiment, open_results, save_experiment
+from reloclab import Experiment, judge, load_experiment, open_results, save_experiment
 from reloclab.experiments.export.figures import save_curves
 from reloclab.experiments.export.spreadsheet import export_spreadsheet
 
@@ -36,24 +32,12 @@ def show(work, measured, target=""):
     print(f"{work:<58}{measured:>22}  {target}", flush=True)
 
 
-def main(folder, runs):
-    for word in ("--help", "list"):
-        show(f"reloclab {word}", f"{min(command(word)[0] for _ in range(3)):.2f} s", "under 0.2 s")
-    command("run", "paper-maze", "--runs", 1, "--out", folder / "compiling")
-    walls = []
-    for workers in (1, 2):
-        out = folder / f"workers-{workers}"
-        wall, cpu, _ = command("run", "paper-maze", "--runs", runs, "--workers", workers, "--out", out)
-        walls.append(wall)
-        kernels = sum(open_results(out).cpu_seconds(arm).sum() for arm in range(3))
-        show(f"paper-maze, {runs} runs, {workers} at a time", f"{wall:.1f} s")
-        show("  CPU outside the kernels", f"{cpu - kernels:.1f} of {cpu:.1f} s")
-    show("Two workers against one", f"{walls[0] / walls[1]:.2f}×", "1.8×")
-
+def many_runs(folder):
     # The paper's 4,000 checkpoints, with little training between them.
     room = load_experiment("room-25")
     light = room.changed(steps=20_000, test={"every": 5, "episodes": 1, "max_steps": 10})
     save_experiment(light, folder / "light.toml")
+    command("run", folder / "light.toml", "--runs", 14, "--out", folder / "compiling")
     for count in (14, 140, 1400):
         out = folder / f"runs-{count}"
         _, cpu, peak = command("run", folder / "light.toml", "--runs", count, "--out", out)
@@ -75,8 +59,31 @@ def main(folder, runs):
         show(f"  {work}", f"{time.process_time() - started:.2f} s")
 
 
+def second_run(folder, name, experiment):
+    """The CPU seconds of a study whose kernels a short one has compiled."""
+    for label, study in {"short": experiment.changed(steps=1000), "whole": experiment}.items():
+        save_experiment(study, folder / "study.toml")
+        cpu = command("run", folder / "study.toml", "--out", folder / f"{name}-{label}")[1]
+    return f"{cpu:.1f} s"
+
+
+def tuning(folder):
+    methods = [{"when": when} for when in ("never", "in_trouble", "bored")]
+    methods += [{"when": "always", "where": "largest_update"}, {"learner": {"kind": "sarsa"}}]
+    worlds = [{"generate": "random_walls", "width": 25, "height": 25, "count": 10}]
+    lists = {"alpha": [0.3, 0.7, 1], "epsilon": [0.02, 0.1, 0.2], "initial_value": [0, -30, -100, -300]}
+    test = {"every": 5000, "episodes": 10, "max_steps": 300}
+    study = Experiment(worlds=worlds, methods=methods, tune=lists, runs=3, steps=150_000, test=test)
+    show("10 worlds, 5 methods, 36 settings, 3 runs of 150k steps", second_run(folder, "tuning", study), "240 s")
+
+
+def exact_measures(folder):
+    for exact in (False, True):
+        study = load_experiment("room-25").changed(runs=5, exact=exact)
+        show(f"room-25, 5 runs, exact = {exact}", second_run(folder, f"exact-{exact}", study))
+
+
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--runs", type=int, default=140)
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), parser.parse_args().runs)
+        for work in (many_runs, tuning, exact_measures):
+            work(Path(scratch))

@@ -12,7 +12,7 @@ from reloclab.compiling import DEBUG_VARIABLE
 from stepping import CORRIDOR, KEY, LEFT, RIGHT, Visitor, move
 
 DOCS = Path(__file__).parents[3] / "docs"
-_, TARGET, LEARNER, WORLD = re.findall("```python\n(.*?)```", (DOCS / "extending.md").read_text("utf-8"), re.DOTALL)
+_, TARGET, LEARNER = re.findall("```python\n(.*?)```", (DOCS / "extending.md").read_text("utf-8"), re.DOTALL)
 
 
 @pytest.fixture
@@ -61,9 +61,8 @@ def test_both_train_together_with_the_same_numbers_when_debugging(load, monkeypa
     assert np.array_equal(runs[0].q, runs[1].q)
 
 
-def test_the_world_is_the_example_file_and_policy_search_climbs_out_of_it(load):
-    assert (DOCS / "examples" / "mountain_car.py").read_text("utf-8") == WORLD
-    load(WORLD)
+def test_policy_search_climbs_out_of_the_example_world(load):
+    load((DOCS / "examples" / "mountain_car.py").read_text("utf-8"))
     method, test = Method(learner={"kind": "cross_entropy"}), Testing(every=100_000, max_steps=200)
     runs = [Run(Condition(DOMAINS["mountain_car"](), method, 100_000, test=test), number) for number in range(5)]
     for run in runs:
