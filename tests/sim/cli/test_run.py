@@ -46,7 +46,7 @@ def test_help_imports_nothing_heavy():
 def test_a_closed_pipe_is_quiet():
     process = start("-m", "reloclab.cli", "list", stdout=subprocess.PIPE)
     process.stdout.close()
-    assert process.communicate()[1] == b""
+    assert process.stderr.read() == b""
 
 
 def test_run_on_another_map_then_export(file, tmp_path, capsys):
@@ -101,16 +101,17 @@ def test_bad_options_exit_with_2(tmp_path, capsys, words, message):
     assert message in capsys.readouterr().err
 
 
-@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 def test_an_interrupt_and_a_kill_resume_to_the_same_bytes(tmp_path):
     save_experiment(small_experiment(runs=30, steps=400_000, test={"every": 100_000}), tmp_path / "e.toml")
     command = ["run", str(tmp_path / "e.toml"), "--out"]
     assert main([*command, str(tmp_path / "whole")]) == 0
-    for stop, runs, code in [(signal.SIGINT, 3, 130), (signal.SIGKILL, 12, -signal.SIGKILL)]:
-        process = start(
-            *("-m", "reloclab.cli", *command, tmp_path / "cut", "--workers", "1"),
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
+    if os.name == "nt":  # There SIGTERM kills, and an interrupt would reach every program on the console.
+        stops, options = [(signal.SIGTERM, 12, 1)], {}
+    else:
+        stops = [(signal.SIGINT, 3, 130), (signal.SIGKILL, 12, -signal.SIGKILL)]
+        options = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    for stop, runs, code in stops:
+        process = start("-m", "reloclab.cli", *command, tmp_path / "cut", "--workers", "1", **options)
         while len(list(tmp_path.glob("cut/*/*/[0-9]*.npy"))) < runs and process.poll() is None:
             time.sleep(0.005)
         process.send_signal(stop)

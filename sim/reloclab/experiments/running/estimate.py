@@ -1,6 +1,5 @@
 """The time and disk that a study will need, before it starts."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from reloclab.experiments.results import Results
 from reloclab.experiments.running.capacity import disk_needed, format_bytes
 from reloclab.experiments.running.limits import core_count
 from reloclab.experiments.running.runner import abandonable, capacity_for, grouped, missing_runs
+from reloclab.experiments.running.stopwatch import Stopwatch
 from reloclab.experiments.running.study import open_results, planned
 from reloclab.experiments.running.workers import Job, compute_runs
 from reloclab.experiments.storage.folder import read_outline
@@ -73,19 +73,20 @@ def _estimate(
 
 def _pilot(job: Job, cancelled: Callable[[], bool]) -> float:
     """The CPU seconds of one step or episode of one run."""
-    started, done = 0.0, 1.0
+    watch: Stopwatch | None = None
+    done = 1.0
 
     def enough(share: float) -> bool:
-        nonlocal started, done
-        started = started or time.thread_time()
-        if stop := cancelled() or time.thread_time() > started + PILOT_SECONDS:
+        nonlocal watch, done
+        watch = watch or Stopwatch()
+        if stop := cancelled() or watch.cpu_seconds() > PILOT_SECONDS:
             done = share
         return stop
 
     with suppress(Cancelled):
         compute_runs(job, enough)
     stop_if(cancelled)
-    seconds = time.thread_time() - started if started else 0
+    seconds = watch.cpu_seconds() if watch else 0
     return seconds / len(job.numbers) / max(done * job.condition.budget, 1)
 
 

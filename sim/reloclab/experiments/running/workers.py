@@ -14,6 +14,7 @@ from reloclab.errors import stop_if
 from reloclab.experiments.quantities import EXACT
 from reloclab.experiments.running.capacity import Capacity
 from reloclab.experiments.running.exact import Examiner
+from reloclab.experiments.running.stopwatch import Stopwatch
 from reloclab.experiments.storage.store import pack
 from reloclab.plugins import blaming
 
@@ -42,9 +43,9 @@ def compute_runs(job: Job, cancelled: Callable[[float], bool] = lambda share: Fa
         stops, seconds = checkpoints if examiner else marks, []
         for stop in stops.tolist():
             stop_if(asked_to_stop)
-            started = time.thread_time()
+            watch = Stopwatch()
             group.advance_to(stop, asked_to_stop)
-            seconds.append((time.thread_time() - started) / len(runs))
+            seconds.append(watch.cpu_seconds() / len(runs))
             if examiner:
                 for run in runs:
                     examiner.examine(run, run.clock if condition.episodes else stop)
