@@ -1,6 +1,7 @@
 """Results of a user's own trigger, learner and domain. Each command is a new process, as it is for the user."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,31 +16,10 @@ from reloclab.cli import main
 from studies import small_experiment
 
 EXAMPLES = Path(__file__).parents[3] / "docs" / "examples"
-METHODS = """
-from typing import NamedTuple
-from reloclab import LEARNERS, TRIGGERS, QLearning, Trigger, part, setting
-
-@part
-class SteadyRho(NamedTuple):
-    rho: float
-
-    def fresh(self):
-        return 0.0
-
-    def update(self, rho, step, relocated):
-        return self.rho
-
-@TRIGGERS.register
-class Steady(Trigger):
-    kind = "steady"
-    title = "Steady"
-    urge: float = setting(0.1, "Urge", "How often.", "u", ge=0)
-
-    def build(self, context):
-        return SteadyRho(self.urge)
-
-@LEARNERS.register
-class Own(QLearning):
+TRIGGER = re.search("```python\n(.*?)\nmethods =", (EXAMPLES.parent / "extending.md").read_text("utf-8"), re.DOTALL)[1]
+METHODS = f"""{TRIGGER}
+@reloclab.LEARNERS.register
+class Own(reloclab.QLearning):
     kind = "own"
 """
 EXPERIMENT = """
@@ -48,10 +28,9 @@ steps = 2000
 domain = { kind = "mountain_car" }
 learner = { kind = "own" }
 test = { every = 500, episodes = 2, max_steps = 50 }
-sweep = { urge = [0.1, 0.2], force = [0.001, 0.002] }
+sweep = { gain = [0.1, 0.2], force = [0.001, 0.002] }
 [[method]]
-name = "Steady"
-when = "steady"
+when = "surprised"
 """
 
 
@@ -66,7 +45,7 @@ def run_with_plugins(folder, *options):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("own")
     shutil.copy(EXAMPLES / "mountain_car.py", folder)
-    (folder / "methods.py").write_text(METHODS)
+    (folder / "methods.py").write_text(METHODS, "utf-8")
     (folder / "e.toml").write_text(EXPERIMENT)
     done = run_with_plugins(folder, "--out", "out")
     assert done.returncode == 0, done.stderr
@@ -76,8 +55,8 @@ def folder(tmp_path_factory):
 def test_results_open_and_export_without_the_code_and_keep_a_copy_of_it(folder, tmp_path):
     results = open_results(folder / "out")
     assert results.complete and len(judge(results)) == 4
-    assert set(results.outline.code) == {"domain.mountain_car", "learner.own", "when.steady"}
-    assert (folder / "out" / "source" / "methods.py.txt").read_text() == METHODS
+    assert set(results.outline.code) == {"domain.mountain_car", "learner.own", "when.surprised"}
+    assert (folder / "out" / "source" / "methods.py.txt").read_text("utf-8") == METHODS
     for name, *options in (["c.svg"], ["s.xlsx"], ["t.tex"], ["h.pdf", "--figure", "heat-map"]):
         assert main(["export", str(folder / "out"), str(tmp_path / name), *options]) == 0
     with pytest.raises(InputError, match="unknown choice"):
@@ -86,10 +65,10 @@ def test_results_open_and_export_without_the_code_and_keep_a_copy_of_it(folder, 
 
 def test_resuming_with_changed_code_is_refused(folder, tmp_path):
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
-    (tmp_path / "methods.py").write_text(METHODS.replace("return self.rho", "return self.rho / 2"))
+    (tmp_path / "methods.py").write_text(METHODS.replace("min(0.5,", "min(0.4,"), "utf-8")
     refused = run_with_plugins(tmp_path, "--out", "out")
     assert refused.returncode == 2
-    assert "the code of when.steady has changed" in refused.stderr
+    assert "the code of when.surprised has changed" in refused.stderr
 
 
 def test_a_cluster_gives_the_same_numbers_without_the_files(folder):

@@ -78,7 +78,8 @@ def save_aggregate(results: StoredResults, path: Destination, style: FigureStyle
         axes.set(xlabel=style.x_label or "Normalised score", ylabel=style.y_label or "Share of runs above it")
         axes.margins(x=0)
         axes.grid(True)
-        note = f"{max(row.worlds for row in rows):,} worlds, with 95% stratified bootstrap intervals"
+        worlds = max(row.worlds for row in rows)
+        note = f"{worlds:,} world{'s' * (worlds > 1)}, with 95% stratified bootstrap intervals"
         add_heading(figure, style, ". Unfinished: ".join(filter(None, [note, results.completeness])))
 
 
