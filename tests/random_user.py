@@ -3,12 +3,12 @@
 import faulthandler
 import random
 import sys
-import time
 import traceback
 from collections import Counter, deque
+from itertools import cycle
 
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QDrag, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -27,12 +27,15 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from driving import LEFT, PLAIN, User, plain
+from random_trips import TRIPS
 from reloclab_app.services.tasks import wait_until
+from stalls import StallFinder
 
 KEYS = ["Tab", "Shift+Tab", "Space", "Return", "Esc", "Up", "Down", "Left", "Right", "Home", "End", "Del", "PgDown"]
 TEXTS = ["0", "1", "2", "5", "12", "0.5", "0.01", "-1", "300", "20000", "1e300", "nan", "", "1, 5", "<b>x</b>", "=ρ$_"]
+_TICK = "RandomUser.play.<locals>.tick"
 SPARED = ("Quit", "Show the results folder")
-HANG_SECONDS, STALL_SECONDS = 300, 0.5
+HANG_SECONDS, STALL_SECONDS, TRIP_ACTIONS = 300, 1, 45
 
 
 def entries(menu):
@@ -40,6 +43,12 @@ def entries(menu):
         if action.isEnabled() and action.isVisible() and not action.isSeparator():
             inner = QMenu.menuInAction(action)
             yield from entries(inner) if inner else [action]
+
+
+def _is_occupied():
+    """While the window saves, or is still carrying out an action, it takes none from a real user either."""
+    callers = [frame.f_code for frame, _ in traceback.walk_stack(sys._getframe())]
+    return wait_until.__code__ in callers or [code.co_qualname for code in callers].count(_TICK) > 1
 
 
 class RandomUser(User):
@@ -52,27 +61,28 @@ class RandomUser(User):
         self.random = random.Random(seed)
         self.tally = Counter()
         self.history = deque(maxlen=15)
-        self.stalls = []
-        """The interface thread's CPU seconds for each slow action, which other programs do not inflate."""
+        self.reached = Counter()
+        """The actions that were taken in each part of `TRIPS`."""
+        self._trips, self._panel = cycle(TRIPS.values()), ""
 
-    def play(self, count, after_each=lambda: None):
-        """Each action comes from a timer, so the next one also comes while a dialog blocks this one."""
-        loop = QEventLoop()
-        left, last = count, time.thread_time()
+    def play(self, count, after_each, terminal):
+        """Each action comes from a timer, so the next one also comes while a dialog blocks this one.
+
+        A hang ends the process, and writes every thread's stack to `terminal`.
+        """
+        loop, left, next_trip = QEventLoop(), count, count - TRIP_ACTIONS
 
         def tick():
-            nonlocal left, last
-            saving = any(frame.f_code is wait_until.__code__ for frame, _ in traceback.walk_stack(sys._getframe()))
-            if saving and not (QApplication.activeModalWidget() or QApplication.activePopupWidget()):
-                # While it saves, the window takes no input from a real user either, unless it asks something.
+            nonlocal left, next_trip
+            if _is_occupied() and not (QApplication.activeModalWidget() or QApplication.activePopupWidget()):
+                # Dragging selected text starts a drag and drop, whose loop never hears of QTest's release.
+                QDrag.cancel()
                 QTimer.singleShot(5, tick)
                 return
-            faulthandler.dump_traceback_later(HANG_SECONDS, exit=True, file=sys.__stderr__)
-            if (seconds := time.thread_time() - last) > STALL_SECONDS:
-                self.stalls.append((round(seconds, 2), "".join(list(self.history)[-1:])))
-                print("stall:", *self.stalls[-1], flush=True)
+            faulthandler.dump_traceback_later(HANG_SECONDS, exit=True, file=terminal)
+            self.stalls.beat("".join(list(self.history)[-1:]))
             after_each()
-            last, surface = time.thread_time(), self._surface()
+            surface = self._surface()
             if left <= 0 and surface is self.window:
                 loop.quit()
                 return
@@ -80,13 +90,29 @@ class RandomUser(User):
             left -= 1
             if left % 1000 == 999:
                 print(f"{left + 1:,} actions to go, {len(QApplication.allWidgets()):,} widgets", flush=True)
-            self._act(surface) if left >= 0 else surface.close()
+            if left < 0:
+                surface.close()
+            elif left < next_trip and surface is self.window:
+                next_trip -= TRIP_ACTIONS
+                self._travel(next(self._trips))
+            else:
+                self.reached.update(name for name, trip in TRIPS.items() if trip.has_arrived(self.window))
+                self._act(surface)
 
         QTimer.singleShot(0, tick)
         try:
-            loop.exec()
+            with StallFinder(STALL_SECONDS) as self.stalls:
+                loop.exec()
         finally:
             faulthandler.cancel_dump_traceback_later()
+
+    def _travel(self, trip):
+        """Nothing is asked on the way. A study is stopped, since the largest would take hours."""
+        self._note("trip", self.window, trip.go.__name__)
+        self.window.pages.workspace("study").commands.stop.trigger()
+        self.window.lab.mark_saved("lesson")
+        self._panel = trip.panel
+        trip.go(self.window, self.random)
 
     def _surface(self):
         dialogs = [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
@@ -149,6 +175,8 @@ class RandomUser(User):
     def _use_control(self, surface):
         kinds = QAbstractButton | QAbstractSpinBox | QLineEdit | QComboBox | QPlainTextEdit
         controls = [widget for widget in self._widgets(surface) if isinstance(widget, kinds)]
+        if self._panel and self.random.random() < 0.5 and (panel := surface.findChild(QWidget, self._panel)):
+            controls = [control for control in controls if panel.isAncestorOf(control)] or controls
         if not controls:
             self._use_anything(surface)
         elif isinstance(control := self.random.choice(controls), QAbstractSpinBox | QLineEdit | QPlainTextEdit):

@@ -13,7 +13,7 @@ from reloclab_app.model.lab import Lab
 from reloclab_app.services import preferences
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
-from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.labels import label, show_text
 
 ICON_SIZE = QSize(22, 22)
 PURPOSE = "See how agents learn by trial and error, and whether they learn sooner if they may jump back."
@@ -119,8 +119,7 @@ class GuidePanel(QFrame):
         if self._awaited:
             self._awaited.disconnect(self._go_on)
         self.tour, self._awaited = tour, None
-        self.title.setText(title)
-        self.title.setVisible(bool(title))
+        show_text(self.title, title)
         self.text.setText(text)
         for button in (self.lessons, *self.tours):
             button.setVisible(tour is None)

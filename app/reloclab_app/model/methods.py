@@ -11,6 +11,7 @@ from reloclab.experiments.experiment import Experiment
 from reloclab.learning import LEARNERS
 from reloclab.relocation.when import TRIGGERS
 from reloclab.relocation.when.never import Never
+from reloclab_app.services.names import listed
 
 
 def algorithms(experiment: Experiment) -> tuple[list[Method], list[Method]]:
@@ -55,8 +56,7 @@ def describe_picks(experiment: Experiment) -> str:
     words = {"steps": "the budget", "alpha": "α", "epsilon": "ε", "episode_limit": "the longest episode"}
     picked = [word for name, word in words.items() if experiment.picked.get(name) is not None]
     picked += ["the tests"] if experiment.picked.keys() - words.keys() else []
-    listed = " and ".join(filter(None, [", ".join(picked[:-1]), *picked[-1:]]))
-    return f"The lab chose {listed} to suit this world." if picked else ""
+    return f"The lab chose {listed(picked)} to suit this world." if picked else ""
 
 
 def free_name(wanted: str, taken: Collection[str]) -> str:

@@ -45,6 +45,13 @@ def wait_until(ready: Callable[[], object]) -> None:
         QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
 
 
+def reason(error: Exception) -> str:
+    """What a job says of bad input. Any other error is raised, as an unexpected one."""
+    if not isinstance(error, InputError | OSError):
+        raise error
+    return str(error)
+
+
 class Tasks(QObject):
     """The jobs of one owner, each in a thread of its own."""
 
@@ -127,9 +134,8 @@ class Tasks(QObject):
             self._threads.popitem()[1].join()
 
     def report_failure(self, error: Exception) -> None:
-        """Bad input goes to a dialog, and anything else is raised as an unexpected error."""
-        if not isinstance(error, InputError | OSError):
-            raise error
+        """Bad input goes to a dialog."""
+        reason(error)
         refusals.reported.emit(error)
 
     def _call(self, function: Callable[[], None]) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QMenu, QStackedWidget, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QStackedWidget, QToolBar, QToolButton, QWidget
 
 from reloclab_app.model.lab import Lab
+from reloclab_app.widgets.fields import DropDown
 from reloclab_app.widgets.labels import tooltip
 from reloclab_resources import describe, gallery
 
@@ -29,13 +30,10 @@ class Header(QFrame):
         for tab in self._tabs:
             row.addWidget(tab)
 
-        self.worlds = QComboBox()
+        self.worlds = DropDown(letters=13)
         self.worlds.setObjectName("world")
         self.worlds.setAccessibleName("World")
         self.worlds.setToolTip("The world that all three workspaces share")
-        self.worlds.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.worlds.setMinimumContentsLength(13)
-        self.worlds.setMaxVisibleItems(24)
         self.worlds.activated.connect(self._choose)
         self._toolbars = QStackedWidget()
         self._made: dict[tuple[object, ...], QToolBar] = {}
@@ -97,7 +95,6 @@ class Header(QFrame):
                 self.worlds.addItem(title, name)
                 self.worlds.setItemData(self.worlds.count() - 1, tooltip(sentence), Qt.ItemDataRole.ToolTipRole)
         self.worlds.setCurrentIndex(self.worlds.findData(lab.name) if self.worlds.itemData(0) else 0)
-        self.worlds.view().setMinimumWidth(self.worlds.view().sizeHintForColumn(0) + 24)
 
     def _choose(self, index: int) -> None:
         if name := self.worlds.itemData(index):

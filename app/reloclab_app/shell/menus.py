@@ -6,6 +6,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QMenuBar, QToolBar
 
+from reloclab_app.widgets.actions import add_entries
+
 Entries = Sequence[QAction | QMenu | None]
 Menus = Mapping[str, Entries]
 
@@ -40,8 +42,4 @@ class MenuBar(QMenuBar):
                 self._menus[title] = QMenu(f"&{title}", self)
             menu = self._menus[title]
             self.addMenu(menu)
-            for item in entries[title]:
-                if item is None:
-                    menu.addSeparator()
-                else:
-                    menu.addAction(item.menuAction() if isinstance(item, QMenu) else item)
+            add_entries(menu, entries[title])

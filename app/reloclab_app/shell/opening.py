@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,7 @@ from reloclab.files import naming, read_text
 from reloclab_app.model.lab import Lab
 from reloclab_app.model.recovery import Desk
 from reloclab_app.services import preferences
-from reloclab_app.services.names import file_stem
+from reloclab_app.services.names import file_stem, numbered
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.shell.pages import Pages
 from reloclab_app.widgets.dialogs import choose_file, choose_folder, reporting
@@ -171,9 +170,7 @@ def _read_lesson(path: Path) -> Desk:
 
 def _unpacked(lesson: Lesson, name: str) -> Path:
     """The lesson's results as one of the lab's own studies. Opening it again makes no further copy."""
-    stem = file_stem(name)
-    for number in count(1):
-        folder = preferences.studies_folder() / (f"{stem} ({number})" if number > 1 else stem)
+    for folder in numbered(preferences.studies_folder() / file_stem(name)):
         if not folder.exists():
             lessons.unpack_results(lesson.results, folder)
             break

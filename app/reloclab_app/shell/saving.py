@@ -17,7 +17,7 @@ from reloclab.files import naming, replacing
 from reloclab_app.model.lab import FileSort, Lab
 from reloclab_app.model.view_state import ViewState
 from reloclab_app.services import preferences
-from reloclab_app.services.names import file_stem
+from reloclab_app.services.names import file_stem, listed
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.shell.pages import Pages
 from reloclab_app.widgets.actions import make_action
@@ -82,8 +82,8 @@ class Saver(QObject):
         finish_typing()
         if not (pieces := [_PIECES[piece] for piece in self._lab.unsaved]):
             return True
-        listed = " and ".join(filter(None, [", ".join(pieces[:-1]), pieces[-1]]))
-        answer = ask(self._window, f"Save “{self._lab.title}”? You changed {listed}.", ["Save", "Discard", "Cancel"])
+        question = f"Save “{self._lab.title}”? You changed {listed(pieces)}."
+        answer = ask(self._window, question, ["Save", "Discard", "Cancel"])
         return answer == "Discard" or (answer == "Save" and self.save())
 
     def _run(self, most_bytes: float) -> SavedRun | None:

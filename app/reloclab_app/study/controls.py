@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QMenu, QTableView, QToolButton, QWidget
 
 from reloclab_app.widgets import theme
+from reloclab_app.widgets.fields import DropDown
 from reloclab_app.widgets.labels import tooltip
 
 Widget = TypeVar("Widget", bound=QWidget)
@@ -44,10 +45,7 @@ def tool_button(
 
 def drop_down(name: str, tip: str, letters: int) -> QComboBox:
     """For choices that depend on the results. `offer` fills it."""
-    box = named(QComboBox(), name, tip)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setMinimumContentsLength(letters)
-    return box
+    return named(DropDown(letters), name, tip)
 
 
 def offer(box: QComboBox, titles: Mapping[str, str]) -> None:
@@ -57,7 +55,6 @@ def offer(box: QComboBox, titles: Mapping[str, str]) -> None:
     for key, title in titles.items():
         box.addItem(title, key)
     pick(box, chosen)
-    box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 24)
 
 
 def pick(box: QComboBox, key: str | None) -> None:

@@ -4,9 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLabel, QWidget
 
-from reloclab.errors import InputError
 from reloclab.experiments.export.style import FigureStyle
-from reloclab_app.services.tasks import Tasks
+from reloclab_app.services.tasks import Tasks, reason
 from reloclab_app.study.controls import named
 from reloclab_app.study.figure_page import Draw, render
 from reloclab_app.widgets.forms import SettingsForm
@@ -53,9 +52,7 @@ class FigureDialog(QDialog):
         self._tasks.start(lambda _: render(self._draw, small), self._show, self._refuse, key="preview")
 
     def _refuse(self, error: Exception) -> None:
-        if not isinstance(error, InputError):
-            raise error
-        self.preview.setText(str(error))
+        self.preview.setText(reason(error))
 
     def _show(self, image: QImage) -> None:
         ratio, smoothly = self.devicePixelRatioF(), Qt.TransformationMode.SmoothTransformation

@@ -7,14 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QLineEdit, QVBoxLayout
 
-from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment, Tuning
 from reloclab.experiments.picks import PICKABLE
 from reloclab.experiments.running.estimate import estimate
 from reloclab.experiments.worlds import World
 from reloclab_app.model.lab import Lab
 from reloclab_app.model.methods import describe_picks
-from reloclab_app.services.tasks import Task, Tasks
+from reloclab_app.services.tasks import Task, Tasks, reason
 from reloclab_app.study.controls import named, tool_button
 from reloclab_app.study.job import worker_count
 from reloclab_app.study.methods_panel import MethodsPanel
@@ -23,7 +22,7 @@ from reloclab_app.study.sweep_panel import SweepPanel, TunePanel
 from reloclab_app.study.worlds_panel import WorldsPanel
 from reloclab_app.widgets.dialogs import reporting
 from reloclab_app.widgets.forms import Form, LearnerForm, SettingsForm, row
-from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.labels import label, show_text
 from reloclab_app.widgets.layouts import stacked
 from reloclab_app.widgets.section import Section, SidePanel
 
@@ -119,8 +118,7 @@ class SetupPanel(QFrame):
         self.judging.set_value(experiment)
         self.learner.set_value(experiment.learner)
         self.test.set_value(experiment.test)
-        self.picked.setText(describe_picks(experiment))
-        self.picked.setVisible(bool(self.picked.text()))
+        show_text(self.picked, describe_picks(experiment))
         self.worlds.show_worlds(experiment.worlds)
         self.tuning.set_value(tune or NO_TUNING)
         self.tuning_worlds.show_worlds(tune.worlds if tune else ())
@@ -149,13 +147,10 @@ class SetupPanel(QFrame):
 
     def _tell(self, needs: str = "", problem: str = "") -> None:
         for note, text in ((self.needs, needs), (self.problem, problem)):
-            note.setText(text)
-            note.setVisible(bool(text))
+            show_text(note, text)
 
     def _refuse(self, error: Exception) -> None:
-        if not isinstance(error, InputError | OSError):
-            raise error
-        self._tell(problem=f"It cannot run yet: {error}")
+        self._tell(problem=f"It cannot run yet: {reason(error)}")
 
 
 def _needs(experiment: Experiment, open_folder: Path | None, on_cluster: bool, task: Task) -> str:

@@ -1,7 +1,6 @@
 """Where studies are kept. Each has a results folder from its start, so quitting halfway loses nothing."""
 
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.results import Results
 from reloclab.experiments.storage.folder import continues
 from reloclab.experiments.storage.outputs import STORE
-from reloclab_app.services.names import file_stem
+from reloclab_app.services.names import file_stem, numbered
 from reloclab_app.services.preferences import studies_folder
 
 RECENT_STUDIES = 15
@@ -42,5 +41,4 @@ def folder_to_continue(experiment: Experiment, open_folder: Path | None) -> Path
 
 def new_folder(name: str) -> Path:
     stem = f"{file_stem(name)} {datetime.now():%Y-%m-%d %Hh%M}"
-    folders = (studies_folder() / (f"{stem} ({number})" if number > 1 else stem) for number in count(1))
-    return next(folder for folder in folders if not folder.exists())
+    return next(folder for folder in numbered(studies_folder() / stem) if not folder.exists())

@@ -35,7 +35,7 @@ class WorldsPanel(QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._empty = label(if_empty, "muted")
         self._menu = QMenu(self)
-        self._menu.aboutToShow.connect(self._list_sources)
+        self._menu.aboutToShow.connect(self._list_sources, Qt.ConnectionType.SingleShotConnection)
         self.add = tool_button(f"Add {name.lower()}", "plus", "", menu=self._menu, labelled=True)
         self.remove = tool_button(f"Remove {name.lower()}", "trash-can-outline", "Remove the selected", self._remove)
         self.list.itemSelectionChanged.connect(lambda: self.remove.setEnabled(bool(self.list.selectedItems())))
@@ -62,7 +62,6 @@ class WorldsPanel(QWidget):
 
     def _list_sources(self) -> None:
         menu = self._menu
-        menu.clear()
         menu.addAction("The open world", lambda: self._append([self._current()]))
         menu.addAction("From files…", lambda: self._append(choose_files(self, "Add worlds", "Worlds (*.toml)")))
         built_in = menu.addMenu("Built in")

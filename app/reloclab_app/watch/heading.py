@@ -15,7 +15,8 @@ from reloclab_app.watch.controls import Controls
 from reloclab_app.watch.session import Session
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.dialogs import reporting
-from reloclab_app.widgets.labels import label, tooltip
+from reloclab_app.widgets.fields import DropDown
+from reloclab_app.widgets.labels import label, show_text, tooltip
 from reloclab_app.widgets.number import NumberBox
 from reloclab_app.widgets.small import Elided, button_for, dot, one_line
 
@@ -75,15 +76,12 @@ class Heading(QFrame):
             button.setToolButtonStyle(style.ToolButtonTextBesideIcon if roomy else style.ToolButtonIconOnly)
 
     def _chooser(self, name: str, tip: str) -> QComboBox:
-        chooser = QComboBox()
+        chooser = DropDown(letters=16)
         chooser.setObjectName(name)
         chooser.setAccessibleName(tip)
         chooser.setToolTip(tip)
         chooser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        chooser.setMinimumContentsLength(16)
         chooser.setMinimumWidth(120)
-        chooser.setMaxVisibleItems(30)
         chooser.activated.connect(self._choose)
         return chooser
 
@@ -104,8 +102,7 @@ class Heading(QFrame):
         self.note.setText(session.origin or ("one run each" if len(session.chosen) > 1 else "one run"))
         self.note.setToolTip(tooltip(self.note.text()))
         for line, text in ((self.picked, _picked(experiment, session.conditions)), (self.warning, session.warning)):
-            line.setText(text)
-            line.setVisible(bool(text))
+            show_text(line, text)
         self.back.setVisible(session.guest is not None)
         self._back_button.setVisible(session.guest is not None)
         self.seed.set_value(session.seed)
@@ -127,7 +124,6 @@ class Heading(QFrame):
                 chooser.insertSeparator(chooser.count())
                 for method in group:
                     chooser.addItem(method.name, method.name)
-            chooser.view().setMinimumWidth(min(chooser.view().sizeHintForColumn(0) + 24, 500))
 
     def _choose(self) -> None:
         watched, rival, before = self.watched.currentData(), self.rival.currentData(), self._session.chosen

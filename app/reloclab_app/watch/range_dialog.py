@@ -21,7 +21,7 @@ class RangeDialog(QDialog):
         self.problem = label(role="error")
         how = "Earlier steps are found by running it again. A million of them make about 150 MB."
         if lowest > 1:
-            how = "It was modified before it was saved, or saved by another release, so earlier steps are not known."
+            how = "Earlier steps are not known: other code saved it, or its edits were too large to save."
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         form = QFormLayout(self)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QVBoxLayout
 from reloclab_app.model.lab import Lab
 from reloclab_app.watch.controls import Controls
 from reloclab_app.widgets import theme
+from reloclab_app.widgets.actions import add_entries
 from reloclab_app.widgets.placeholder import Placeholder
 from reloclab_app.worlds.registry import views_of
 from reloclab_app.worlds.stage import Stage
@@ -38,11 +39,7 @@ class Stages(QStackedWidget):
             self.current = self._made[kind]
             self.setCurrentWidget(self.current)
             self.layers.clear()
-            for action in self.current.view_actions():
-                if action:
-                    self.layers.addAction(action)
-                else:
-                    self.layers.addSeparator()
+            add_entries(self.layers, self.current.view_actions())
             self.layers.menuAction().setEnabled(not self.layers.isEmpty())
             self.current.setFocus()
         return self.current

@@ -84,7 +84,7 @@ class Worker:
             RunFrame(
                 run.condition,
                 run.domain,
-                next(number for number, version in enumerate(run.condition.versions) if version is run.domain),
+                int(run.progress["changes"]),
                 run.clock,
                 run.spent,
                 run.diverged,

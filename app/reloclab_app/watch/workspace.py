@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QMenu, QSplitter, QVBoxLayout, QW
 from reloclab.errors import InputError
 from reloclab.experiments.watching.race import Race, can_carry_on
 from reloclab.experiments.watching.savedrun import SavedRun, pack_race
+from reloclab.learning.working import counted
 from reloclab_app.model.lab import Lab
 from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.watch.controls import Controls
@@ -28,8 +29,8 @@ from reloclab_app.watch.trainer import Trainer
 from reloclab_app.widgets.dialogs import ask
 from reloclab_app.widgets.workspace import Workspace
 from reloclab_app.worlds.frames import FOLLOWABLE_SPEED, Frame
+from reloclab_app.worlds.stage import ARROW_KEYS
 
-_ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left)
 _PLOT_SECONDS, _TEXT_SECONDS = 0.05, 0.4
 """While training is fast, plots and numbers are redrawn less often than the stage."""
 
@@ -162,14 +163,14 @@ class WatchWorkspace(Workspace):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _ARROWS:
+        if event.key() in ARROW_KEYS:
             self._held |= {Qt.Key(event.key())}
             self.stage.steer(self._held, Qt.Key(event.key()))
         else:
             event.ignore()
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _ARROWS and not event.isAutoRepeat():
+        if event.key() in ARROW_KEYS and not event.isAutoRepeat():
             self._held -= {Qt.Key(event.key())}
             self.stage.steer(self._held, None)
 
@@ -334,6 +335,6 @@ def _status(frame: Frame, speed: float | None) -> str:
     else:
         parts = [f"episode {min(run.episodes, budget):,} of {budget:,}", f"step {run.clock:,.0f}"]
     if run.condition.method.relocates or run.relocations:
-        parts.append(f"{run.relocations:,} relocation{'' if run.relocations == 1 else 's'}")
+        parts.append(counted(run.relocations, "relocation"))
     parts += [] if speed is None else [speed_text(speed)]
     return " · ".join(parts + (["modified"] if frame.marks else []))

@@ -1,9 +1,10 @@
 """Actions for menus and toolbars."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
 
 from reloclab_app.widgets import theme
 
@@ -34,3 +35,12 @@ def make_action(
     if slot:
         action.triggered.connect(lambda: slot(action.isChecked()) if checkable else slot())
     return action
+
+
+def add_entries(menu: QMenu, entries: Iterable[QAction | QMenu | None]) -> None:
+    """None is a separator."""
+    for entry in entries:
+        if entry is None:
+            menu.addSeparator()
+        else:
+            menu.addAction(entry.menuAction() if isinstance(entry, QMenu) else entry)

@@ -12,6 +12,7 @@ from reloclab.numbers import format_number
 from reloclab.settings import LARGEST_NUMBER, Description
 from reloclab_app.widgets.number import NumberBox
 
+_WIDEST_LIST = 600
 _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 
 
@@ -23,15 +24,29 @@ class Input(NamedTuple):
     edited: SignalInstance
 
 
-class Chooser(QComboBox):
-    """A drop-down list of values by their titles."""
+class DropDown(QComboBox):
+    """The box has room for so many letters, whatever it holds, and its list is as wide as the longest entry."""
 
-    def __init__(self, options: Mapping[str, object]) -> None:
-        super().__init__()
-        self.set_options(options)
+    def __init__(self, letters: int) -> None:
+        super().__init__(maxVisibleItems=30)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(6)
+        self.setMinimumContentsLength(letters)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, _WIDEST_LIST))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Chooser(DropDown):
+    """A list of values by their titles."""
+
+    def __init__(self, options: Mapping[str, object]) -> None:
+        super().__init__(letters=6)
+        self.set_options(options)
 
     def set_options(self, options: Mapping[str, object]) -> None:
         self._values = list(options.values())
@@ -43,13 +58,6 @@ class Chooser(QComboBox):
 
     def set_value(self, value: object) -> None:
         self.setCurrentIndex(self._values.index(value))
-
-    def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
-        super().showPopup()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
 
 
 def explain(setting: Description) -> str:

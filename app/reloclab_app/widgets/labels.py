@@ -13,6 +13,12 @@ def label(text: str = "", role: str = "") -> QLabel:
     return widget
 
 
+def show_text(widget: QLabel, text: str) -> None:
+    """With no text, the label takes no room."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
 def tooltip(text: str) -> str:
     """The text as a tooltip that wraps and is never taken for markup."""
     return f"<qt>{'<br>'.join(html.escape(text).splitlines())}</qt>"

@@ -15,6 +15,7 @@ from reloclab_app.model.view_state import ViewState
 from reloclab_app.worlds.frames import Frame
 
 Probe = Callable[[Run], object]
+ARROW_KEYS = {Qt.Key.Key_Up: "up", Qt.Key.Key_Right: "right", Qt.Key.Key_Down: "down", Qt.Key.Key_Left: "left"}
 
 
 class Stage(QWidget):

@@ -162,6 +162,16 @@ def test_a_timed_change_is_applied_and_marked_and_moves_the_optimal_line(viewer)
     assert run.curve["performance"][[9, 19]].tolist() == [-3, -1]
 
 
+def test_painting_after_a_timed_change_that_altered_nothing_edits_the_version_in_force(viewer):
+    viewer.open(start := experiment("S...A", slip_probability=0))
+    viewer.window.lab.add_version(1000)
+    viewer.train()
+    viewer.press("P")
+    canvas = viewer.watch.stage.maps[0]
+    viewer.user.click(canvas, canvas.view.centre(2, 0))
+    assert viewer.settle().runs[0].domain.tiles[0, 2] == Tile.WALL and viewer.window.lab.versions[0] == start.domain
+
+
 def test_a_budget_of_episodes_has_the_books_plots(viewer):
     viewer.open(experiment("S...A", slip_probability=0).changed(episodes=80, test={"every": 1, "max_steps": 30}))
     for entry in ("Steps in each episode", "Cumulative reward"):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QSizePolicy, Q
 
 from reloclab.numbers import format_short
 from reloclab_app.widgets import theme
+from reloclab_app.widgets.actions import add_entries
 from reloclab_app.widgets.labels import label
 from reloclab_app.widgets.plot import Plot
 from reloclab_app.widgets.ticks import write_ticks_in_full
@@ -58,11 +59,7 @@ class PlotCard(QFrame):
     def offer(self, text: str, actions: Sequence[QAction | None]) -> QMenu:
         """Put a menu of options in the corner."""
         menu = QMenu(text, self)
-        for action in actions:
-            if action:
-                menu.addAction(action)
-            else:
-                menu.addSeparator()
+        add_entries(menu, actions)
         button = QToolButton()
         button.setText("Show")
         button.setAccessibleName(f"Options of the plot “{self.title}”")

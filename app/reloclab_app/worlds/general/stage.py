@@ -24,11 +24,10 @@ from reloclab_app.widgets.policy_search import SearchPicture
 from reloclab_app.widgets.small import Elided
 from reloclab_app.worlds.frames import Frame, RunFrame
 from reloclab_app.worlds.general.chart_view import SHADINGS, ChartView, Marks
-from reloclab_app.worlds.stage import Probe, Stage
+from reloclab_app.worlds.stage import ARROW_KEYS, Probe, Stage
 
 _MOST_BUTTONS = 9
 _SHORT_TRAIL, _LONG_TRAIL, _JUMPS = 8, 250, 5
-_KEY_NAMES = {Qt.Key.Key_Up: "up", Qt.Key.Key_Right: "right", Qt.Key.Key_Down: "down", Qt.Key.Key_Left: "left"}
 
 
 class Probed(NamedTuple):
@@ -107,7 +106,7 @@ class GeneralStage(Stage):
 
     def steer(self, held: frozenset[Qt.Key], pressed: Qt.Key | None) -> None:
         """An arrow takes the action of its name. Failing that, left and right take the first and the last."""
-        names, name = self._domain.action_names if self._domain else (), "" if pressed is None else _KEY_NAMES[pressed]
+        names, name = self._domain.action_names if self._domain else (), "" if pressed is None else ARROW_KEYS[pressed]
         if name in names:
             self._take(names.index(name))
         elif names and name in ("left", "right"):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from reloclab.engine.condition import Condition
@@ -11,7 +12,7 @@ from reloclab.engine.run import Run
 from reloclab.errors import Cancelled, never
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.running.capacity import check_memory
-from reloclab.experiments.watching.replay import Intervention, changing, driving
+from reloclab.experiments.watching.replay import History
 from reloclab.learning.schedules import Schedule, Visits
 from reloclab.numbers import format_number
 from reloclab.settings import describe
@@ -39,9 +40,8 @@ class Race:
         self.marks: list[Mark] = []
         self.changed_after = 0
         """How many actions the watched run had taken when its condition last changed."""
-        self.first_conditions = list(conditions)
-        self.interventions: list[list[Intervention]] | None = [[] for _ in conditions]
-        """For each run, what was done to it since it started under its first condition. None if that is not known."""
+        self.histories: list[History] | None = [History(partial(replace, condition)) for condition in conditions]
+        """One for each run, or None if they are not known."""
 
     @property
     def watched(self) -> Run:
@@ -73,7 +73,7 @@ class Race:
             self.watched.domain.check_action(action)
             if [mark.text for mark in self.marks[-1:]] != [BY_HAND]:
                 self.marks.append(Mark(self.watched.clock, BY_HAND))
-            self._note(0, driving(self.watched, action))
+            self._note(0, action)
             self.watched.step(action, cancelled)
         self._catch_up(cancelled)
 
@@ -98,11 +98,11 @@ class Race:
         for index, (run, condition) in enumerate(pairs):
             if condition != run.condition:
                 run.change(condition)
-                self._note(index, changing(run, condition))
+                self._note(index, condition)
 
-    def _note(self, index: int, intervention: Intervention) -> None:
-        if self.interventions is not None:
-            self.interventions[index].append(intervention)
+    def _note(self, index: int, what: int | Condition) -> None:
+        if self.histories:
+            self.histories[index] = self.histories[index].followed_by(self.runs[index].actions, what)
 
     def _catch_up(self, cancelled: Callable[[], bool]) -> None:
         clock = max(self.watched.clock, self.leader.clock)

@@ -3,7 +3,7 @@
 import pickle
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,7 +18,19 @@ from reloclab.errors import stop_if
 class Intervention(NamedTuple):
     after: int
     """How many actions the run had taken."""
-    apply: Callable[[Run], None]
+    what: int | Callable[[], Condition]
+    """An action that was chosen by hand, or what unpacks the condition from then on."""
+
+
+class History(NamedTuple):
+    """All that is needed to run a modified run again."""
+
+    first_condition: Callable[[], Condition]
+    interventions: tuple[Intervention, ...] = ()
+
+    def followed_by(self, after: int, what: int | Condition) -> "History":
+        noted = Intervention(after, _packed(what) if isinstance(what, Condition) else int(what))
+        return self._replace(interventions=(*self.interventions, noted))
 
 
 class Stretch(NamedTuple):
@@ -29,32 +41,17 @@ class Stretch(NamedTuple):
     domain: Domain
 
 
-def driving(run: Run, action: int) -> Intervention:
-    def apply(twin: Run) -> None:
-        twin.progress["action"] = action
-
-    return Intervention(run.actions, apply)
-
-
-def changing(run: Run, condition: Condition) -> Intervention:
-    # A world's tables are not pickled, and those of each brush stroke on a large map would fill the memory.
-    packed = zlib.compress(pickle.dumps(condition), 1)
-    return Intervention(run.actions, lambda twin: twin.change(_hardly_tested(pickle.loads(zlib.decompress(packed)))))
-
-
-def replay_steps(
-    condition: Condition,
-    number: int,
-    interventions: Sequence[Intervention],
-    actions: range,
-    cancelled: Callable[[], bool],
-) -> Iterator[Stretch]:
+def replay_steps(history: History, number: int, actions: range, cancelled: Callable[[], bool]) -> Iterator[Stretch]:
     """The steps of these actions, which are counted from 1."""
-    run, waiting = Run(_hardly_tested(condition), number, watched=True), deque(interventions)
+    run, waiting = Run(_hardly_tested(history.first_condition()), number, watched=True), deque(history.interventions)
     while (earlier := run.actions) < actions.stop - 1:
         stop_if(cancelled)
         while waiting and waiting[0].after <= earlier:
-            waiting.popleft().apply(run)
+            if isinstance(what := waiting.popleft().what, int):
+                run.domain.check_action(what)
+                run.progress["action"] = what
+            else:
+                run.change(_hardly_tested(what()))
         if run.finished:
             return
         wanted = earlier >= actions.start - 1
@@ -65,6 +62,12 @@ def replay_steps(
             steps, states = run.recorder.recent()
             is_new = steps["number"] > earlier
             yield Stretch(steps[is_new], states[is_new], run.domain)
+
+
+def _packed(condition: Condition) -> Callable[[], Condition]:
+    """A world's tables are not pickled, and those of each brush stroke on a large map would fill the memory."""
+    packed = zlib.compress(pickle.dumps(condition), 1)
+    return lambda: pickle.loads(zlib.decompress(packed))
 
 
 def _hardly_tested(condition: Condition) -> Condition:

@@ -9,6 +9,7 @@ import numpy as np
 from reloclab.compiling import Array
 from reloclab.domains.domain import Domain
 from reloclab.engine.episode import Trajectory
+from reloclab.engine.run import Run
 from reloclab.errors import InputError, never
 from reloclab.experiments.export.csv_files import cell, line, numeric_lines, write_rows, writing
 from reloclab.experiments.watching.race import Race
@@ -80,19 +81,17 @@ class StepTrace:
 
     def __init__(self, race: Race) -> None:
         self._names = [condition.method.name for condition in race.conditions]
-        self._number, self._first_conditions = race.watched.number, race.first_conditions
-        self._interventions = race.interventions and [list(each) for each in race.interventions]
+        self._number, self._histories = race.watched.number, list(race.histories or ())
         self._recent = [Stretch(*run.recorder.recent(), run.domain) for run in race.runs]
         self._taken = [run.actions for run in race.runs]
         self._first_change = race.marks[0].clock if race.marks else math.inf
         self._kept_from = [taken - len(kept.steps) + 1 for taken, kept in zip(self._taken, self._recent, strict=True)]
         self.latest = range(self._kept_from[0], max(self._taken) + 1)
         """The actions, counted from 1, that need no replay."""
-        self.available = range(1 if self._interventions else max(self._kept_from), self.latest.stop)
+        self.available = range(1 if self._histories else max(self._kept_from), self.latest.stop)
 
-    def write(self, path: Path, actions: range | None = None, cancelled: Callable[[], bool] = never) -> None:
-        """Without `actions`, each run's latest."""
-        if actions is not None and not self.available.start <= actions.start < actions.stop <= self.available.stop:
+    def write(self, path: Path, actions: range, cancelled: Callable[[], bool] = never) -> None:
+        if not self.available.start <= actions.start < actions.stop <= self.available.stop:
             raise InputError(f"Choose actions from {self.available.start:,} to {self.available.stop - 1:,}.")
         tables = (
             self._columns(name, stretch)
@@ -101,15 +100,13 @@ class StepTrace:
         )
         _write_columns(path, tables)
 
-    def _stretches(self, index: int, actions: range | None, cancelled: Callable[[], bool]) -> Iterable[Stretch]:
-        steps, states, domain = recent = self._recent[index]
-        if actions is None:
-            return [recent]
-        if actions.start >= self._kept_from[index] or not self._interventions:
+    def _stretches(self, index: int, actions: range, cancelled: Callable[[], bool]) -> Iterable[Stretch]:
+        steps, states, domain = self._recent[index]
+        if actions.start >= self._kept_from[index] or not self._histories:
             wanted = (steps["number"] >= actions.start) & (steps["number"] < actions.stop)
             return [Stretch(steps[wanted], states[wanted], domain)]
         taken = range(actions.start, min(actions.stop, self._taken[index] + 1))
-        return replay_steps(self._first_conditions[index], self._number, self._interventions[index], taken, cancelled)
+        return replay_steps(self._histories[index], self._number, taken, cancelled)
 
     def _columns(self, method: str, stretch: Stretch) -> Columns:
         steps, states, domain = stretch
@@ -126,28 +123,23 @@ class StepTrace:
         }
 
 
-def write_steps(race: Race, path: Path, actions: range | None = None) -> None:
-    StepTrace(race).write(path, actions)
-
-
 def write_q_table(race: Race, path: Path) -> None:
     """A row for each state in which the agent has acted, or for each other row of the learner's that has a value."""
-    domain = race.watched.domain
-    with writing(path) as file:
-        for run in race.runs:
-            by_state = run.condition.effective_learner.values_layout == TABLE
-            rows = np.flatnonzero(run.q.any(axis=1) | (by_state and run.recorder.visits > 0))
-            states = rows * by_state
-            described = domain.observed_columns(states) | {"visits": run.recorder.visits[states]}
-            blank = np.full(len(rows), np.nan)
-            columns = {"row": rows} | {name: column if by_state else blank for name, column in described.items()}
-            values = run.q[rows].T
-            columns |= {
-                f"q_{name}": values[at] if at < len(values) else blank for at, name in enumerate(_actions(domain))
-            }
-            if run is race.watched:
-                file.write(line(["method", *columns, "modified"]))
-            file.writelines(numeric_lines(list(columns.values()), [run.condition.method.name], [bool(race.marks)]))
+    _write_columns(path, (_q_columns(run, bool(race.marks)) for run in race.runs))
+
+
+def _q_columns(run: Run, modified: bool) -> Columns:
+    by_state = run.condition.effective_learner.values_layout == TABLE
+    rows = np.flatnonzero(run.q.any(axis=1) | (by_state and run.recorder.visits > 0))
+    states, blank, values = rows * by_state, np.full(len(rows), np.nan), run.q[rows].T
+    described = run.domain.observed_columns(states) | {"visits": run.recorder.visits[states]}
+    return {
+        "method": np.full(len(rows), run.condition.method.name, object),
+        "row": rows,
+        **{name: column if by_state else blank for name, column in described.items()},
+        **{f"q_{name}": values[at] if at < len(values) else blank for at, name in enumerate(_actions(run.domain))},
+        "modified": np.full(len(rows), modified),
+    }
 
 
 def write_episode(race: Race, path: Path, episode: Trajectory | None = None) -> None:
@@ -179,8 +171,8 @@ def _write_columns(path: Path, tables: Iterable[Columns]) -> None:
             if not header:
                 file.write(line(header := list(table)))
             count = len(table[header[0]])
+            blank = np.full(count, np.nan)
             for start in range(0, count, _ROWS_AT_ONCE):
-                blank = np.full(count, np.nan)
                 cells = [_cells(table.get(name, blank)[start : start + _ROWS_AT_ONCE]) for name in header]
                 file.write(b"\n".join(map(b",".join, zip(*cells, strict=True))) + b"\n")
 

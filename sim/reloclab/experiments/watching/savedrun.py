@@ -17,6 +17,7 @@ from reloclab.experiments.experimentfile import FORMAT, experiment_document, for
 from reloclab.experiments.running.capacity import check_memory
 from reloclab.experiments.watching.archives import open_archive, unpacking
 from reloclab.experiments.watching.race import Mark, Race, experiment_of
+from reloclab.experiments.watching.saved_history import format_histories, parse_histories
 from reloclab.files import MAX_FILE_BYTES, naming, parse_toml, replacing
 from reloclab.plugins.own_code import own_code
 from reloclab.version import __version__
@@ -71,8 +72,12 @@ class SavedRun:
                 race.marks.append(Mark(race.watched.clock, "bookkeeping restarted by another release"))
         if is_other_code:
             race.marks.append(Mark(race.watched.clock, "its code has changed"))
-        if race.marks or header.version != __version__:
-            race.interventions = None
+        if header.version != __version__ or is_other_code:
+            race.histories = None
+        elif race.marks:
+            stored = _read(archive, "", "history", MAX_FILE_BYTES)
+            with naming(_DAMAGED):
+                race.histories = None if stored is None else parse_histories(stored.tobytes(), len(race.runs))
         return race
 
     def _archive(self) -> zipfile.ZipFile:
@@ -128,6 +133,8 @@ def _write(race: Race, file: IO[bytes]) -> None:
         code=_code_of(race),
     )
     arrays: dict[str, Array] = {"header": np.frombuffer(header.model_dump_json().encode(), np.uint8)}
+    if race.marks and race.histories and (history := format_histories(race.histories)):
+        arrays["history"] = np.frombuffer(history, np.uint8)
     for index, run in enumerate(race.runs):
         arrays |= {f"{index}/{name}": array for name, array in run.saved_arrays().items()}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

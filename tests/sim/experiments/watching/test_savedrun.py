@@ -232,3 +232,13 @@ def test_damaged_bytes_give_a_clear_error_or_the_same_run(saved):
         except InputError:
             refused += 1
     assert refused > 45
+
+
+@pytest.mark.parametrize("history", [b"{", b'{"runs": []}', b'{"runs": [["", [[-1, 0]]], ["", []]]}'])
+def test_a_damaged_history_is_refused(history, tmp_path):
+    race = Race(WORLD.conditions())
+    race.step(1)
+    save_race(race, tmp_path / "run.npz")
+    rewrite(tmp_path / "run.npz", history=lambda _: np.frombuffer(history, "u1"))
+    with pytest.raises(InputError, match="its history cannot be read"):
+        load_race(tmp_path / "run.npz")

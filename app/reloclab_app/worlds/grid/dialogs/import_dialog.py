@@ -17,7 +17,7 @@ from reloclab.formats import DIALECTS, RULE_SETS, Draft, read_map
 from reloclab.formats.source_rules import RuleSet
 from reloclab_app.widgets.fields import Chooser
 from reloclab_app.widgets.forms import row
-from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.labels import label, show_text
 from reloclab_app.widgets.number import NumberBox
 from reloclab_app.worlds.grid.dialogs.preview_dialog import PreviewDialog
 from reloclab_app.worlds.grid.dialogs.symbol_list import SymbolList
@@ -165,6 +165,5 @@ class ImportDialog(PreviewDialog):
             self.preview.set_tiles(self.imported.world.tiles, *looks_and_patches(self.imported.world))
 
     def _show_problem(self, text: str) -> None:
-        self.problem.setText(text)
-        self.problem.setVisible(bool(text))
+        show_text(self.problem, text)
         self.confirm.setEnabled(not text)

@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QListWidget, QPushButton, QWidget
 
 from reloclab.domains.grid.generators import GENERATORS
 from reloclab.domains.grid.world import GridWorld
-from reloclab.errors import InputError
 from reloclab.settings import setting
-from reloclab_app.services.tasks import Task, Tasks
+from reloclab_app.services.tasks import Task, Tasks, reason
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.focus import finish_typing
 from reloclab_app.widgets.forms import SettingsForm
@@ -95,9 +94,7 @@ class NewMapDialog(PreviewDialog):
             self.kinds.item(number).setIcon(QPixmap.fromImage(picture))
 
     def _refuse(self, error: Exception) -> None:
-        if not isinstance(error, InputError):
-            raise error
-        self.problem.setText(str(error))
+        self.problem.setText(reason(error))
         self.problem.show()
         self.confirm.setEnabled(False)
 

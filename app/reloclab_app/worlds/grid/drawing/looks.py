@@ -55,19 +55,24 @@ BARE_LOOKS = (
 """The six tiles, without rewards."""
 
 
+def payments(rules: Rules) -> dict[Tile, tuple[float, float, bool]]:
+    """For each tile that ends an episode: its reward, that reward's noise, and whether it can be active."""
+    return {
+        Tile.GOAL_A: (rules.goal_a_reward, rules.goal_a_sd, rules.active_goals != "b"),
+        Tile.GOAL_B: (rules.goal_b_reward, rules.goal_b_sd, rules.active_goals != "a"),
+        Tile.PUNISHMENT: (rules.punishment_reward, 0, True),
+    }
+
+
 @lru_cache(maxsize=32)
 def looks_for(
     rules: Rules, kinds: Kinds = (), items: Collection[str] = (), inactive: frozenset[Tile] = frozenset()
 ) -> Looks:
     """The looks while the agent holds these items, and knows these goals to be inactive."""
     looks = list(BARE_LOOKS)
-    for tile, reward, noise, idle in (
-        (Tile.GOAL_A, rules.goal_a_reward, rules.goal_a_sd, rules.active_goals == "b"),
-        (Tile.GOAL_B, rules.goal_b_reward, rules.goal_b_sd, rules.active_goals == "a"),
-        (Tile.PUNISHMENT, rules.punishment_reward, 0, False),
-    ):
+    for tile, (reward, noise, active) in payments(rules).items():
         paying = replace(looks[tile], text=_payment(reward, noise) or "0")
-        looks[tile] = Look("thing", INACTIVE, tile.symbol) if idle or tile in inactive else paying
+        looks[tile] = paying if active and tile not in inactive else Look("thing", INACTIVE, tile.symbol)
     symbols = symbols_of(kinds)
     destinations = {kind.sends_to for kind in kinds}
     for kind in kinds:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from reloclab.domains.grid.kinds import Kinds, TileKind
 from reloclab.domains.grid.tiles import Tile
 from reloclab.numbers import format_number
+from reloclab_app.services.names import listed
 
 _PLAIN = TileKind(symbol="?")
 
@@ -69,5 +70,4 @@ def describe_kind(kind: TileKind, kinds: Kinds) -> str:
             f"makes {format_number(100 * (kind.slip_probability or 0))}% of moves slip",
         ),
     )
-    *others, last = [fact for applies, fact in facts if applies] or ["is like floor"]
-    return f"It {', '.join(others)}{' and ' * bool(others)}{last}."
+    return f"It {listed([fact for applies, fact in facts if applies]) or 'is like floor'}."

@@ -10,7 +10,7 @@ from reloclab_app.widgets.labels import label
 from reloclab_app.widgets.layouts import stacked
 from reloclab_app.widgets.section import Section, SidePanel
 from reloclab_app.worlds.grid.drawing.colours import LIGHT
-from reloclab_app.worlds.grid.drawing.looks import BARE_LOOKS
+from reloclab_app.worlds.grid.drawing.looks import BARE_LOOKS, payments
 from reloclab_app.worlds.grid.drawing.map_art import tile_pixmap
 from reloclab_app.worlds.grid.editor.slip_diagram import SlipDiagram
 from reloclab_app.worlds.grid.editor.undo_keys import UndoPasser
@@ -19,7 +19,6 @@ from reloclab_app.worlds.grid.painting.document import GridDocument
 _REWARDS = ("step_reward", "collision_reward", "goal_a_reward", "goal_b_reward", "punishment_reward")
 _MOVES = ("slip", "slip_probability")
 _GOALS = ("active_goals", "memory", "goal_a_sd", "goal_b_sd")
-_ENDINGS = (Tile.GOAL_A, Tile.GOAL_B, Tile.PUNISHMENT)
 
 
 class RulesPanel(SidePanel):
@@ -31,7 +30,7 @@ class RulesPanel(SidePanel):
             SettingsForm(Rules(), only=_GOALS),
             SettingsForm(Rules(), without=_REWARDS + _MOVES + _GOALS),
         ]
-        self.payments = {tile: label(role="muted") for tile in _ENDINGS}
+        self.payments = {tile: label(role="muted") for tile in payments(Rules())}
         self.diagram = SlipDiagram()
         rewards, moves, goals, rest = self.forms
         super().__init__(
@@ -75,11 +74,7 @@ class RulesPanel(SidePanel):
 
 
 def describe_payment(rules: Rules, tile: Tile) -> str:
-    reward, noise, active = {
-        Tile.GOAL_A: (rules.goal_a_reward, rules.goal_a_sd, rules.active_goals != "b"),
-        Tile.GOAL_B: (rules.goal_b_reward, rules.goal_b_sd, rules.active_goals != "a"),
-        Tile.PUNISHMENT: (rules.punishment_reward, 0, True),
-    }[tile]
+    reward, noise, active = payments(rules)[tile]
     if not active:
         return "Inactive, so plain floor"
     step = rules.step_reward

@@ -12,9 +12,8 @@ from reloclab.domains.grid.solver import action_bits
 from reloclab.domains.grid.world import GridWorld
 from reloclab.domains.solver.planner import Planner, Point
 from reloclab.domains.solver.planning import PlanningState
-from reloclab.errors import InputError
 from reloclab_app.model.view_state import ViewState
-from reloclab_app.services.tasks import Task, Tasks
+from reloclab_app.services.tasks import Task, Tasks, reason
 from reloclab_app.worlds.grid.planning import words
 from reloclab_app.worlds.grid.planning.saving import opening_state, planner_state, restored_planner
 
@@ -96,9 +95,7 @@ class BackgroundPlanner(QObject):
         if self.shown:
             self._state = opening_state(self._kept, self.shown.world)
         self._planner, self.shown, self.busy, self._moves = None, None, False, []
-        if not isinstance(error, InputError):
-            raise error
-        self.refusal = f"This map cannot be planned in: {error}"
+        self.refusal = f"This map cannot be planned in: {reason(error)}"
         if self._world is not world:
             self._start()
         self.changed.emit()

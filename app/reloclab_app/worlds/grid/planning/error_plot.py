@@ -9,6 +9,7 @@ from reloclab.domains.solver.planner import Point
 from reloclab.numbers import format_number
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.plot import Plot
+from reloclab_app.widgets.ticks import write_ticks_in_full
 
 _MOST_DOTS = 60
 
@@ -17,10 +18,11 @@ class ErrorPlot(Plot):
     """Where there are no exact values to compare with, it plots each sweep's largest change."""
 
     def __init__(self) -> None:
-        super().__init__("", "")
+        super().__init__("Sweeps", "Error")
         self.setAccessibleName("The largest error after each sweep")
-        self.getAxis("bottom").setHeight(22)
         self.setMouseEnabled(False, False)
+        self._plotted = "error"
+        write_ticks_in_full(self.getAxis("left"))
         self.curve = self.plot(symbolSize=5, symbolPen=None, connect="finite")
         self.improvements = self.plot(pen=None, symbol="t", symbolSize=10, symbolPen=None)
         self.setToolTip("The largest distance of a value from the exact one. A triangle marks an improved policy.")
@@ -41,4 +43,7 @@ class ErrorPlot(Plot):
         improved = np.flatnonzero(np.diff(improvements, prepend=improvements[:1]))
         self.improvements.setData(sweeps[improved], errors[improved] if name == "error" else np.zeros(len(improved)))
         self.setRange(xRange=(0, sweeps.max(initial=5)), yRange=(0, heights[np.isfinite(heights)].max(initial=0) or 1))
-        return f"Largest {name} by sweep{latest}"
+        if name != self._plotted:
+            self._plotted = name
+            self.set_labels("Sweeps", name.capitalize())
+        return f"Largest {name}{latest}"

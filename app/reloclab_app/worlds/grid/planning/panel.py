@@ -15,6 +15,7 @@ from reloclab.domains.solver.planner import Planner
 from reloclab.domains.solver.planning import ALGORITHMS
 from reloclab.experiments.export.csv_files import writing
 from reloclab.experiments.export.value_tables import value_lines
+from reloclab.learning.working import counted
 from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.services.tasks import Task, Tasks
 from reloclab_app.widgets import theme
@@ -235,9 +236,7 @@ class PlanningPanel(QFrame):
         if shown:
             world, situation = shown.world, self._situation(shown.world)
             self._states = world.states_in(situation)
-            self.heat.title = (
-                f"Value after {shown.plan.sweeps:,} sweep{'s' * (shown.plan.sweeps != 1)}, {discounting(world)}"
-            )
+            self.heat.title = f"Value after {counted(shown.plan.sweeps, 'sweep')}, {discounting(world)}"
             self.heat.set_values(on_map(world, shown.plan.values, situation, np.nan))
             self.arrows.actions = on_map(world, shown.arrows, situation, 0)
             for name in ("sweep_back", "state_back"):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QVBoxLayout, QWid
 from reloclab.domains.grid.states import Situation
 from reloclab.domains.grid.tiles import Tile, Tiles
 from reloclab.domains.grid.world import GridWorld
+from reloclab.learning.working import counted
 from reloclab_app.widgets.layouts import stacked
 from reloclab_app.widgets.small import Elided, dot, one_line
 from reloclab_app.worlds.frames import FOLLOWABLE_SPEED, Frame, RunFrame
@@ -113,7 +114,7 @@ class RunMaps(QWidget):
         if run.greedy:
             self.tally.setText(f"greedy step {min(frame.greedy_step, len(run.greedy.actions)):,}")
         else:
-            jumps = f" · {run.relocations:,} relocation{'' if run.relocations == 1 else 's'}"
+            jumps = f" · {counted(run.relocations, 'relocation')}"
             self.tally.setText(f"episode {run.episodes:,}{jumps if run.condition.method.relocates else ''}")
 
     def _keep_maps(self, count: int) -> None:

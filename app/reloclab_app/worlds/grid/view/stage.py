@@ -11,10 +11,9 @@ from PySide6.QtWidgets import QBoxLayout, QVBoxLayout
 from reloclab.compiling import Array
 from reloclab.domains.grid.world import GridWorld
 from reloclab.engine.condition import Condition
-from reloclab.errors import InputError
 from reloclab_app.model.lab import Lab
 from reloclab_app.model.view_state import ViewState, taken
-from reloclab_app.services.tasks import Tasks
+from reloclab_app.services.tasks import Tasks, reason
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.worlds.frames import Frame
 from reloclab_app.worlds.grid.drawing.canvas import Pointer
@@ -25,9 +24,8 @@ from reloclab_app.worlds.grid.view.choices import Choices
 from reloclab_app.worlds.grid.view.footer import Footer
 from reloclab_app.worlds.grid.view.layer_menu import LayerMenu
 from reloclab_app.worlds.grid.view.run_maps import RunMaps, SituationMap
-from reloclab_app.worlds.stage import Probe, Stage
+from reloclab_app.worlds.stage import ARROW_KEYS, Probe, Stage
 
-_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left)
 _CHANGE_SHOWN_MS = 2500
 _CLOSE_UP_SCALE = 40
 _LONGEST_ANIMATION = 0.9
@@ -117,7 +115,7 @@ class GridStage(Stage):
 
     def steer(self, held: frozenset[Qt.Key], pressed: Qt.Key | None) -> None:
         if pressed is not None:
-            self.action_chosen.emit(_KEYS.index(pressed))
+            self.action_chosen.emit(self._world.action_names.index(ARROW_KEYS[pressed]))
 
     def view_actions(self) -> Sequence[QAction | None]:
         return [*self.layers.entries, None, *self._zooms, None, self.painting]
@@ -244,9 +242,7 @@ class GridStage(Stage):
             self.layers.choose(solved=(world, values))
 
         def failed(error: Exception) -> None:
-            if not isinstance(error, InputError):
-                raise error
-            self.footer.solver_note = f"No exact values: {error}"
+            self.footer.solver_note = f"No exact values: {reason(error)}"
             self.probe_changed.emit()
 
         self._tasks.start(lambda task: world.solve(task.stop.is_set).values, done, failed)
