@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QDeadlineTimer, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -111,9 +111,12 @@ class User:
 
 def focus(window):
     """Give a window the keyboard, which no window manager does here."""
-    if not window.isActiveWindow():
+    # A closed dialog can leave it with a list's hidden popup. `isActiveWindow` accepts that, but shortcuts do not.
+    deadline = QDeadlineTimer(60_000)
+    while QApplication.activeWindow() is not window:
+        assert not deadline.hasExpired(), f"{window} never got the keyboard"
         window.activateWindow()
-        assert QTest.qWaitForWindowActive(window)
+        QApplication.sync()
 
 
 class Dialogs:

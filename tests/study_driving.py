@@ -40,7 +40,7 @@ class Researcher:
         return self.view.studies[0].results
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
+        self.qtbot.waitUntil(lambda: bool(condition()))
 
     def settle(self):
         self.until(lambda: not self.study.job.running and self.view.summary and self.view.up_to_date)

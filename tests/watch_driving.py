@@ -3,8 +3,6 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolButton
 
-PATIENCE = 90_000
-
 
 class Viewer:
     def __init__(self, window, user, qtbot):
@@ -16,7 +14,7 @@ class Viewer:
         return self.settle()
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+        self.qtbot.waitUntil(lambda: bool(condition()))
 
     def settle(self):
         """Wait until nothing is left to do, and return the last frame."""

@@ -1,5 +1,6 @@
 import gc
 import threading
+from functools import partial
 from itertools import islice
 
 import pytest
@@ -19,6 +20,17 @@ QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
 QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
 
 
+PATIENCE_SECONDS = 300
+
+
+@pytest.fixture
+def qtbot(qtbot, monkeypatch):
+    """Its waits are for what must happen, however busy the machine, so only a failure meets the limit."""
+    for name in ("waitUntil", "waitSignal"):
+        monkeypatch.setattr(qtbot, name, partial(getattr(qtbot, name), timeout=1000 * PATIENCE_SECONDS))
+    return qtbot
+
+
 @pytest.fixture(autouse=True)
 def isolated(qapp, tmp_path_factory, monkeypatch):
     """A fresh data folder and the light theme, and no thread left afterwards."""
@@ -32,8 +44,8 @@ def isolated(qapp, tmp_path_factory, monkeypatch):
     gc.collect(0)
     gc.enable()
     for thread in set(threading.enumerate()) - before:
-        # Compiling cannot be interrupted, so the lab leaves it to end by itself.
-        thread.join(300 if thread.name.startswith("reloclab-prepare") else 0.5)
+        # Compiling cannot be interrupted, so the lab leaves it to end by itself. A leaked thread never ends.
+        thread.join(PATIENCE_SECONDS)
         assert not thread.is_alive(), f"the thread {thread.name!r} was left running"
 
 

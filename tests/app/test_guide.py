@@ -20,7 +20,7 @@ def test_each_step_of_a_tour_rings_a_control_that_is_on_screen(window, user, qtb
             place = QRect(control.mapTo(window, QPoint()), control.size()).adjusted(-4, -4, 4, 4)
             assert control.isVisible() and guide.spotlight.isVisible() and place.contains(guide.spotlight.geometry())
 
-        qtbot.waitUntil(is_ringed, timeout=60_000)
+        qtbot.waitUntil(is_ringed)
         user.click(guide.next)
     assert guide.tours[0].isVisible() and not guide.spotlight.isVisible()
 

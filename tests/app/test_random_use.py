@@ -40,7 +40,7 @@ def test_random_use(window, dialogs, qtbot, tmp_path, monkeypatch, terminal):
     failures, busy, edits = {}, Counter(), Counter()
     window.lab.history.indexChanged.connect(lambda: edits.update([window.lab.history.undoText()]))
     # What the actions meet depends on timing, so chance alone may never start either.
-    qtbot.waitUntil(lambda: bool(watch.frame), timeout=120_000)
+    qtbot.waitUntil(lambda: bool(watch.frame))
     watch.controls.start()
     study.run()
 

@@ -13,8 +13,6 @@ from reloclab_app.guide.spotlight import find_control
 from reloclab_resources import describe
 from study_driving import Researcher
 
-PATIENCE = {"timeout": 120_000}
-
 
 def read_rows(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
@@ -78,10 +76,10 @@ def test_a_lecturer_shows_one_relocation_of_the_bicycle_on_a_projector(launch, u
     assert watch.this_step.title.fontMetrics().height() > usual_text
     assert window.minimumSizeHint().width() <= 1024 and window.minimumSizeHint().height() <= 768
 
-    qtbot.waitUntil(lambda: watch.frame is not None, **PATIENCE)
+    qtbot.waitUntil(lambda: watch.frame is not None)
     watch.controls.pause()
     user.press("J")
-    qtbot.waitUntil(lambda: watch.frame.runs[0].relocations and not watch.tasks.busy, **PATIENCE)
+    qtbot.waitUntil(lambda: watch.frame.runs[0].relocations and not watch.tasks.busy)
     assert "back" in watch.this_step.text
     actions = watch.frame.runs[0].actions
     user.press(".")

@@ -14,9 +14,11 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from waiting import until, wait
 
+from reloclab.experiments.experimentfile import save_experiment
+
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from driving import User, focus
+from driving import Dialogs, User, focus
 from map_driving import Mapper
 from reloclab.domains.grid.kinds import MAX_KINDS, TileKind
 from reloclab.domains.grid.ready_made import ready_made
@@ -33,7 +35,7 @@ from stalls import StallFinder
 RANDOM = np.random.default_rng(7)
 
 
-class Timer:
+class Stopwatch:
     def __init__(self, window, folder):
         self.window, self.lab, self.folder = window, window.lab, folder
 
@@ -105,7 +107,7 @@ def own_tiles(timed):
 
 
 def many_kinds(timed):
-    kinds = [TileKind(symbol=chr(0x400 + number), reward=-number / 50) for number in range(MAX_KINDS)]
+    kinds = [TileKind(symbol=chr(0x4E00 + number), reward=-1 - number / 50) for number in range(MAX_KINDS)]
     timed.open_world(scattered(200, kinds, 0.5))
     mapper = timed.paint()
     timed("choose a kind", lambda: mapper.press("7"))
@@ -116,9 +118,9 @@ def many_kinds(timed):
 
 def boxes(timed):
     rows = [["."] * 12 for _ in range(13)]
-    for (x, y), symbol in {(0, 0): "S", (3, 5): "b", (7, 6): "b", (9, 2): "t", (2, 10): "t"}.items():
+    for (x, y), symbol in {(0, 0): "S", (3, 5): "o", (7, 6): "o", (9, 2): "t", (2, 10): "t"}.items():
         rows[y][x] = symbol
-    tile = {"b": {"box": True}, "t": {"box_target": True}}
+    tile = {"o": {"box": True}, "t": {"box_target": True}}
     timed.open_world(world := GridWorld.from_text("\n".join(map("".join, rows)), tile=tile, slip_probability=0))
     print(f"  ({world.state_count:,} states)")
     timed.paint()
@@ -164,8 +166,10 @@ def table(timed):
     states, actions = 1500, 8
     chances = RANDOM.random((states, actions, states)) ** 40 * (RANDOM.random((states, actions, states)) < 0.2)
     chances /= chances.sum(axis=2, keepdims=True)
-    timed.open_world(TableWorld(chances, RANDOM.normal(size=(states, actions)), 0, gamma=0.9))
-    form = timed.window.pages.shown.page.form
+    world = TableWorld(chances, RANDOM.normal(size=(states, actions)), 0, gamma=0.9)
+    save_experiment(propose_experiment(world), path := timed.folder / "table.toml")
+    timed.open(path)
+    form = timed.show("map").page.form
     timed("change γ", lambda: User().enter(form.field("gamma"), 0.8))
     timed("undo", timed.lab.history.undo)
     timed.train()
@@ -218,12 +222,14 @@ if __name__ == "__main__":
         window = application.make_window()
         window.lab.guards.clear()
         window.show()
+        dialogs = Dialogs()
         focus(window)
         print("Seconds until all jobs have ended; of a stall over 0.1 s; of the interface thread's CPU in that stall")
         try:
             for case in CASES:
                 if case.__name__ in sys.argv or len(sys.argv) == 1:
                     print(case.__name__)
-                    case(Timer(window, Path(os.environ["RELOCLAB_HOME"])))
+                    case(Stopwatch(window, Path(os.environ["RELOCLAB_HOME"])))
         finally:
+            print(*dialogs.messages, sep="\n")
             window.shut_down()

@@ -10,6 +10,7 @@ from PySide6.QtGui import QUndoCommand
 
 from reloclab.domains.domain import Domain
 from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.watching.packing import deflate, packed
 
 
 class Step(QUndoCommand):
@@ -29,12 +30,12 @@ class _PackedWorld:
 
     def __init__(self, world: Domain) -> None:
         self.live = weakref.ref(world)
-        self._bytes = _deflate(pickle.dumps(world))
+        self._copy = packed(world)
 
     def unpack(self) -> Domain:
         world: Domain | None = self.live()
         if world is None:
-            world = pickle.loads(zlib.decompress(self._bytes))
+            world = self._copy()
             self.live = weakref.ref(world)
         return world
 
@@ -57,7 +58,7 @@ class PackedExperiment:
 
         Packer(settings := io.BytesIO()).dump(experiment)
         self._worlds: list[_PackedWorld] = worlds
-        self._settings = _deflate(settings.getvalue())
+        self._settings = deflate(settings.getvalue())
 
     def unpack(self) -> Experiment:
         worlds = self._worlds
@@ -68,8 +69,3 @@ class PackedExperiment:
 
         experiment: Experiment = Unpacker(io.BytesIO(zlib.decompress(self._settings))).load()
         return experiment
-
-
-def _deflate(content: bytes) -> bytes:
-    packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
-    return packer.compress(content) + packer.flush()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
 
 from reloclab.errors import Cancelled, InputError
 from reloclab.plugins import blaming
@@ -41,8 +42,12 @@ refusals = _Refusals()
 def wait_until(ready: Callable[[], object]) -> None:
     """Keep the window drawn, but deaf to the user, until a job has brought something about."""
     flags = QEventLoop.ProcessEventsFlag
-    while not ready():
-        QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
+    QGuiApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+    try:
+        while not ready():
+            QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
+    finally:
+        QGuiApplication.restoreOverrideCursor()
 
 
 def reason(error: Exception) -> str:

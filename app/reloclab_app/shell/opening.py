@@ -28,7 +28,7 @@ from reloclab_app.services.names import file_stem, numbered
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.shell.pages import Pages
 from reloclab_app.widgets.dialogs import choose_file, choose_folder, reporting
-from reloclab_app.worlds.registry import all_views, views_of
+from reloclab_app.worlds.registry import all_views
 from reloclab_app.worlds.views import Importer, Maker, NewWorld
 from reloclab_resources import ROOT
 
@@ -56,16 +56,16 @@ class Opener(QObject):
             self.open_path(path)
 
     def open_built_in(self, name: str) -> bool:
-        self.tasks.cancel()
+        self.tasks.cancel("read")
         return self._lab.open_experiment(load_experiment(name), name)
 
     def make(self, maker: Maker) -> None:
         with reporting(self._window):
-            self._adopt(maker.make(self._window), is_made=True)
+            self._adopt(maker.make(self._window))
 
     def open_path(self, path: Path) -> None:
-        """A large file is read in the background."""
-        self.tasks.cancel()
+        """The user can carry on while a large file is read. A small one may yet name large worlds."""
+        self.tasks.cancel("read")
         with reporting(self._window):
             with naming(path):
                 size = path.stat().st_size
@@ -76,11 +76,15 @@ class Opener(QObject):
             read, finish = self._reader(path)
             with naming(path), path.open("rb") as file:
                 may_compile = file.read(2) == b"PK"
+            self._lab.say(f"Opening {path.name}…")
             if may_compile or size > _LARGE_FILE_BYTES:
-                self._lab.say(f"Opening {path.name}…")
-                self.tasks.start(lambda _: read(path), partial(self._finish, finish, path), self._refuse)
+                self.tasks.start(lambda _: read(path), partial(self._finish, finish, path), self._refuse, key="read")
             else:
-                self._finish(finish, path, read(path))
+                try:
+                    content = self.tasks.run(lambda _: read(path))
+                finally:
+                    self._lab.say("")
+                self._finish(finish, path, content)
 
     def _choose(self, title: str, sort: str, suffixes: list[str]) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in dict.fromkeys(suffixes))
@@ -117,16 +121,13 @@ class Opener(QObject):
     def _open_world(self, world: Domain, path: Path) -> bool:
         return self._adopt(NewWorld(world, path.stem), path)
 
-    def _adopt(self, new: NewWorld | None, path: Path | None = None, is_made: bool = False) -> bool:
+    def _adopt(self, new: NewWorld | None, path: Path | None = None) -> bool:
         """The user's own methods and settings go with them to another world of the same kind."""
         if new is None:
             return False
-        lab, first = self._lab, views_of(new.domain.kind).first_experiment
+        lab = self._lab
         like = lab.experiment if lab.experiment.domain.kind == new.domain.kind else None
-        if first and (like or is_made):
-            experiment = (like or load_experiment(first)).changed(domain=new.domain, worlds=(), changes=())
-        else:
-            experiment = propose_experiment(new.domain, None if lab.ready_made else like)
+        experiment = propose_experiment(new.domain, None if lab.ready_made else like)
         opened = lab.open(Lesson(experiment, view={"workspace": "map"}), new.name, path, ["world"] * new.unsaved)
         if opened:
             lab.say(new.note)

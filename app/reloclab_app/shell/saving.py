@@ -113,11 +113,13 @@ class Saver(QObject):
         lab = self._lab
         with reporting(self._window):
             self._writing = True
+            lab.say(f"Saving {path.name}…")
             try:
                 write = prepare()
                 self.tasks.run(lambda _: write(path))
             finally:
                 self._writing = False
+                lab.say("")
             if sort:
                 lab.mark_saved(sort)
             in_a_lesson = lab.path is not None and lab.path.suffix.lower() == SUFFIX

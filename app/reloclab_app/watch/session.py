@@ -277,10 +277,11 @@ def _names(experiment: Experiment) -> list[str]:
 
 def _first_race(experiment: Experiment) -> list[str]:
     """The first method that relocates, or else the second, against the first of all."""
+    for method in experiment.methods:
+        # A search among whole policies is shown alone, with room for its weights and scores.
+        if override_learner(experiment.learner, method.learner).needs_episode_limit:
+            return [method.name]
     baseline, *others = experiment.methods
-    if override_learner(experiment.learner, baseline.learner).needs_episode_limit:
-        # A search among whole policies is no baseline for the others.
-        return [baseline.name]
     watched = next((method for method in others if method.relocates), others[0] if others else baseline)
     pair = [baseline, watched] if baseline.relocates and not watched.relocates else [watched, baseline]
     return list(dict.fromkeys(method.name for method in pair))

@@ -48,9 +48,6 @@ class Importer(NamedTuple):
 class Views(ABC):
     """Each method imports what it needs, so that the window starts without the worlds that it does not show."""
 
-    first_experiment = ""
-    """A built-in experiment whose settings a world from `makers` starts with, in place of the lab's proposal."""
-
     @abstractmethod
     def page(self, lab: Lab) -> EditorPage: ...
 

@@ -17,7 +17,7 @@ from reloclab.experiments.watching.lessons import Lesson, load_lesson, save_less
 from reloclab_app.guide.spotlight import find_control
 from reloclab_app.model import recovery
 from reloclab_app.services import preferences
-from watch_driving import PATIENCE, Viewer
+from watch_driving import Viewer
 from watching import BASELINE, IN_TROUBLE, experiment
 
 RACE = experiment("S.... ..#.. ....A", BASELINE, IN_TROUBLE)
@@ -76,7 +76,7 @@ def test_results_travel_inside_the_file_unless_they_are_left_out(window, user, d
     dialogs.choose(tmp_path / "all")
     user.press("Ctrl+S")
     for _ in range(2):
-        with qtbot.waitSignal(window.lab.opened, timeout=PATIENCE):
+        with qtbot.waitSignal(window.lab.opened):
             window.open_path(tmp_path / "all.reloclab")
     assert list(preferences.studies_folder().iterdir()) == [window.lab.results_folder]
     assert open_results(window.lab.results_folder).stored_runs == 2
@@ -101,7 +101,7 @@ def test_a_view_of_any_junk_is_passed_over(window, user, qtbot, junk):
     window.lab.open(Lesson(RACE, view=view), "junk")
     for name in ("map", "study", "watch"):
         window.show_workspace(name)
-    qtbot.waitUntil(lambda: window.pages.shown.frame is not None, timeout=PATIENCE)
+    qtbot.waitUntil(lambda: window.pages.shown.frame is not None)
 
 
 def test_an_unfinished_map_is_saved_and_opened(window, user, dialogs, tmp_path):
@@ -156,7 +156,7 @@ def test_a_read_only_file_is_not_replaced_and_the_work_stays_open(window, dialog
 def test_a_large_map_opens_in_the_background_with_the_users_methods_and_a_budget_to_suit(window, qtbot, tmp_path):
     window.lab.open_experiment(RACE, "mine")
     save_world(world := GridWorld(generate("empty_room", 400, 300)), tmp_path / "large.toml")
-    with qtbot.waitSignal(window.lab.opened, timeout=PATIENCE):
+    with qtbot.waitSignal(window.lab.opened):
         window.open_path(tmp_path / "large.toml")
     opened = window.lab.experiment
     assert (opened.domain, opened.methods) == (world, RACE.methods) and opened.steps > 10**7
@@ -188,11 +188,11 @@ def test_the_lab_reopens_as_it_was_left(launch, user, dialogs, qtbot, tmp_path):
 
 def test_unsaved_work_has_a_copy_until_it_is_saved(window, user, qtbot, dialogs, tmp_path):
     window.lab.edit_world("Paint", UNFINISHED)
-    qtbot.waitUntil(lambda: bool(copies()), timeout=10_000)
+    qtbot.waitUntil(lambda: bool(copies()))
     assert recovery.unsaved_copies() == [], "a lab that is still open has not crashed"
     dialogs.choose(tmp_path / "safe")
     user.press("Ctrl+S")
-    qtbot.waitUntil(lambda: not copies(), timeout=10_000)
+    qtbot.waitUntil(lambda: not copies())
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a program without signals")

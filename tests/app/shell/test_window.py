@@ -60,7 +60,7 @@ def test_bad_input_is_explained_in_a_dialog_and_changes_nothing(window, user, di
     dialogs.choose(path)
     dialogs.handle(read)
     user.press("Ctrl+O")
-    qtbot.waitUntil(lambda: not dialogs.answers, timeout=30_000)
+    qtbot.waitUntil(lambda: not dialogs.answers)
     assert dialogs.messages[0].startswith(str(path)) and cause in dialogs.messages[0]
     assert window.lab.experiment is before
 
@@ -76,12 +76,12 @@ def test_a_dropped_file_opens_in_its_workspace_and_again_at_the_next_launch(
     drag = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
     for event in (QDragEnterEvent(QPoint(600, 400), *drag), QDropEvent(QPointF(600, 400), *drag)):
         QApplication.sendEvent(window.windowHandle(), event)
-    qtbot.waitUntil(lambda: window.lab.path == path, timeout=30_000)
+    qtbot.waitUntil(lambda: window.lab.path == path)
     assert (window.current, preferences.recent()) == (workspace, [path])
     user.press("Ctrl+Q")
 
     window = launch()
-    qtbot.waitUntil(lambda: window.lab.path == path, timeout=30_000)
+    qtbot.waitUntil(lambda: window.lab.path == path)
     assert (window.current, window.lab.experiment.domain.width) == (workspace, 3)
 
 
@@ -102,7 +102,7 @@ def test_the_gallery_has_a_picture_of_every_world_and_finds_one_by_a_word(window
         cards = [dialog.cards.item(number) for number in range(dialog.cards.count())]
         assert len(cards) == sum(len(names) for _, names in gallery())
         assert sum(not card.isHidden() for card in cards) == len(gallery()[0][1])
-        qtbot.waitUntil(lambda: all(card.data(Qt.ItemDataRole.DecorationRole) for card in cards), timeout=60_000)
+        qtbot.waitUntil(lambda: all(card.data(Qt.ItemDataRole.DecorationRole) for card in cards))
         user.enter(dialog.search, "no such world")
         assert dialog.isVisible()
         user.enter(dialog.search, "NORVIG")

@@ -128,7 +128,7 @@ def test_a_heat_map_cell_leads_to_its_curve(researcher, user, tmp_path):
     researcher.open(tmp_path)
     tabs, plot = researcher.view.tabs.tabBar(), researcher.view.heat.plot
     user.click(tabs, tabs.tabRect(1).center())
-    QTest.qWait(20)
+    researcher.until(lambda: plot.cell(0, 0).width() > plot.width() / 3)
     user.move(plot.viewport(), plot.cell(1, 0).center())
     assert researcher.view.heat.caption.text().endswith("= 0.3: 3")
     user.click(plot.viewport(), plot.cell(1, 0).center())

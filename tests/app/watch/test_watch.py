@@ -4,8 +4,7 @@ import threading
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QLabel
 
 from reloclab.domains.grid.tiles import Tile
 from reloclab.domains.grid.world import GridWorld
@@ -340,7 +339,7 @@ def test_a_modified_run_is_not_lost_without_a_question(viewer, dialogs, tmp_path
     viewer.open(RACE)
     viewer.press("Right", "Down")
     window, heading = viewer.window, viewer.watch.heading
-    viewer.wait(lambda: viewer.watch.frame.runs[0].actions == 2 and "run" in window.lab.unsaved)
+    assert viewer.watch.frame.runs[0].actions == 2 and "run" in window.lab.unsaved
     for loses_it in (
         window.close,
         lambda: window.lab.replay(RACE.conditions()[0], 5),
@@ -350,8 +349,6 @@ def test_a_modified_run_is_not_lost_without_a_question(viewer, dialogs, tmp_path
         lambda: viewer.press("N"),
         lambda: window.open_built_in("cliff-walking"),
     ):
-        QApplication.sync()
-        QTest.qWait(50)
         dialogs.press("Cancel")
         loses_it()
         assert not dialogs.answers and viewer.settle().runs[0].actions == 2

@@ -1,7 +1,5 @@
 """Any range of a run's steps, found by running it again, with all that was done to it on the way."""
 
-import pickle
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -13,6 +11,7 @@ from reloclab.engine.condition import Condition
 from reloclab.engine.recorder import RECENT_STEPS
 from reloclab.engine.run import Run
 from reloclab.errors import stop_if
+from reloclab.experiments.watching.packing import packed
 
 
 class Intervention(NamedTuple):
@@ -29,7 +28,7 @@ class History(NamedTuple):
     interventions: tuple[Intervention, ...] = ()
 
     def followed_by(self, after: int, what: int | Condition) -> "History":
-        noted = Intervention(after, _packed(what) if isinstance(what, Condition) else int(what))
+        noted = Intervention(after, packed(what) if isinstance(what, Condition) else int(what))
         return self._replace(interventions=(*self.interventions, noted))
 
 
@@ -62,12 +61,6 @@ def replay_steps(history: History, number: int, actions: range, cancelled: Calla
             steps, states = run.recorder.recent()
             is_new = steps["number"] > earlier
             yield Stretch(steps[is_new], states[is_new], run.domain)
-
-
-def _packed(condition: Condition) -> Callable[[], Condition]:
-    """A world's tables are not pickled, and those of each brush stroke on a large map would fill the memory."""
-    packed = zlib.compress(pickle.dumps(condition), 1)
-    return lambda: pickle.loads(zlib.decompress(packed))
 
 
 def _hardly_tested(condition: Condition) -> Condition:

@@ -108,7 +108,7 @@ def test_map_solves_a_table_and_edits_its_settings(window, user, qtbot, dialogs,
     dialogs.choose(tmp_path / "loop.npz")
     user.menu(window, "File", "New", "Table from a file")
     page = window.show_workspace("map").page
-    qtbot.waitUntil(lambda: "optimal value is 200." in page.facts.text(), timeout=60_000)
+    qtbot.waitUntil(lambda: "optimal value is 200." in page.facts.text())
     user.enter(page.form.field("gamma"), "0.5")
     qtbot.waitUntil(lambda: "optimal value is 4." in page.facts.text())
     user.press("Ctrl+Z", page)

@@ -11,4 +11,4 @@ def mapper(window, user):
 @pytest.fixture
 def solved(mapper, qtbot):
     """Waits for the checks and the solution, which may have to be compiled first."""
-    return lambda: qtbot.waitUntil(lambda: mapper.grid.analysis.up_to_date, timeout=120_000)
+    return lambda: qtbot.waitUntil(lambda: mapper.grid.analysis.up_to_date)

@@ -25,7 +25,7 @@ def test_a_bad_file_is_explained_and_changes_nothing(mapper, dialogs, tmp_path, 
 def test_a_large_map_opens_in_the_background_with_a_budget_to_suit(mapper, qtbot, tmp_path):
     world, methods = GridWorld(generate("empty_room", 400, 300)), mapper.lab.experiment.methods
     save_map(world, tmp_path / "large.toml")
-    with qtbot.waitSignal(mapper.lab.opened, timeout=20_000):
+    with qtbot.waitSignal(mapper.lab.opened):
         mapper.window.open_path(tmp_path / "large.toml")
     assert (mapper.lab.experiment.domain, mapper.lab.experiment.methods) == (world, methods)
     assert mapper.lab.experiment.steps > 10**7

@@ -24,7 +24,7 @@ class Student:
 
     def values(self):
         """As the map shows them, once nothing is left to do."""
-        self.qtbot.waitUntil(lambda: not (self.panel.planner.busy or self.panel.play.isChecked()), timeout=120_000)
+        self.qtbot.waitUntil(lambda: not (self.panel.planner.busy or self.panel.play.isChecked()))
         values = self.panel.heat.values
         return None if values is None else values[~np.isnan(values)].tolist()
 

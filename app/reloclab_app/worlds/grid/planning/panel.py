@@ -1,7 +1,7 @@
 """The strip under the map that plans step by step. While it is open, its values and arrows replace the exact ones."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLabel, QScrollArea, QSizePolicy, QVBoxLayout
 
+from reloclab.domains.grid.rules import MOVES
 from reloclab.domains.grid.world import GridWorld
 from reloclab.domains.solver.planner import Planner
 from reloclab.domains.solver.planning import ALGORITHMS
@@ -39,7 +40,7 @@ from reloclab_app.worlds.grid.situations import discounting, on_map
 
 _SLOWEST_MS, _FASTEST_MS = 500, 30
 _MOST_MARKED = 12
-_MOVES: dict[str, tuple[str, str, str, Move]] = {
+_COMMANDS: dict[str, tuple[str, str, str, Move]] = {
     "restart": ("Start again", "restart", "Home", lambda planner, _: planner.restart()),
     "sweep_back": ("Back a sweep", "chevron-double-left", "Shift+N", lambda planner, _: planner.sweep_back()),
     "state_back": ("Back a state", "chevron-left", "Shift+M", lambda planner, _: planner.step_back()),
@@ -63,14 +64,15 @@ class PlanningPanel(QFrame):
         self._layers: list[Layer] = [self.heat, self.arrows, self.marks]
         brush = canvas.tools[ArrowBrush] = ArrowBrush(canvas.document, canvas.pen, canvas.selection)
         canvas.tools[Finger] = Finger(canvas.document, canvas.pen, canvas.selection)
-        brush.painted = self._paint
+        brush.painted, brush.clicked = self._paint, self._turn_arrow
 
         action = partial(make_action, self)
         tip = "Value iteration, policy evaluation and policy iteration, a sweep or a state at a time"
         self.shown = action("&Plan step by step", self._toggle, "stairs", "D", tip, True)
         self.shown.setIconText("Plan")
         self.moves = {
-            name: action(text, partial(self._move, move), icon, key) for name, (text, icon, key, move) in _MOVES.items()
+            name: action(text, partial(self._move, move), icon, key)
+            for name, (text, icon, key, move) in _COMMANDS.items()
         }
         self.play = action("Play", self._play, "play", "G", "Sweep until the values settle", True)
         self.paint = action(
@@ -93,7 +95,7 @@ class PlanningPanel(QFrame):
         self._lay_out()
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(partial(self.planner.make, _MOVES["sweep"][-1]))
+        self._timer.timeout.connect(partial(self.planner.make, _COMMANDS["sweep"][-1]))
         self._played = 0
         self._put_away: ViewState = {}
 
@@ -205,9 +207,16 @@ class PlanningPanel(QFrame):
             self._canvas.choose_tool(Brush)
         self.paint.setChecked(painting)
 
-    def _paint(self, cell: Cell, action: int | None) -> None:
+    def _paint(self, actions: Mapping[Cell, int]) -> None:
+        """As one move, since each takes a copy of the whole policy."""
+        if by_state := {
+            state: action for cell, action in actions.items() if (state := self._state_at(cell)) is not None
+        }:
+            self.planner.make(partial(_point, by_state))
+
+    def _turn_arrow(self, cell: Cell) -> None:
         if (state := self._state_at(cell)) is not None:
-            self.planner.make(partial(_point, state, action))
+            self.planner.make(partial(_turn, state))
 
     def _export(self) -> None:
         if (shown := self.planner.shown) and (path := choose_save(self, "Export", "values.csv", "CSV (*.csv)")):
@@ -279,11 +288,14 @@ def _clear_policy(planner: Planner, cancelled: Callable[[], bool]) -> None:
     planner.set_actions(slice(None), True)
 
 
-def _point(state: int, action: int | None, planner: Planner, cancelled: Callable[[], bool]) -> None:
-    """With no action, turn the arrow: up, right, down, left, and then all four again."""
+def _point(actions: Mapping[int, int], planner: Planner, cancelled: Callable[[], bool]) -> None:
+    planner.set_actions(list(actions), np.eye(len(MOVES), dtype=bool)[list(actions.values())])
+
+
+def _turn(state: int, planner: Planner, cancelled: Callable[[], bool]) -> None:
+    """Up, right, down, left, and then all four again."""
     held = planner.plan.policy[state]
-    if action is None:
-        action = int(held.argmax()) + 1 if held.sum() == 1 else 0
+    action = int(held.argmax()) + 1 if held.sum() == 1 else 0
     planner.set_actions([state], np.arange(len(held)) == action if action < len(held) else True)
 
 

@@ -1,6 +1,6 @@
 """The tools that point at tiles and paint a policy's arrows, and the marks of a backup."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 
 from PySide6.QtGui import QPainter
@@ -26,21 +26,22 @@ class ArrowBrush(Tool):
     title, icon, shortcut = "Paint arrows", "arrow-decision-outline", "W"
     tip = "Drag along the way that the policy should go. A click turns a tile's arrow."
 
-    painted: Callable[[Cell, int | None], None]
-    """Takes a cell and its action, or None to turn the one that it has."""
+    painted: Callable[[Mapping[Cell, int]], None]
+    """Takes cells with their actions."""
+    clicked: Callable[[Cell], None]
 
     def press(self, pointer: Pointer) -> None:
         self._last, self._moved = pointer.cell, False
 
     def drag(self, pointer: Pointer) -> None:
         # A quick mouse skips tiles.
-        for cell, following in pairwise(line(self._last, pointer.cell)):
-            self.painted(cell, MOVES.index((following[0] - cell[0], following[1] - cell[1])))
-            self._last, self._moved = following, True
+        if steps := list(pairwise(line(self._last, pointer.cell))):
+            self.painted({(x, y): MOVES.index((next_x - x, next_y - y)) for (x, y), (next_x, next_y) in steps})
+            self._last, self._moved = pointer.cell, True
 
     def release(self, pointer: Pointer) -> None:
         if not self._moved:
-            self.painted(self._last, None)
+            self.clicked(self._last)
 
 
 class BackupLayer(Layer):
