@@ -2,18 +2,19 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from reloclab.cli.terminal import add_running_arguments, advising, showing_progress, whole_number
-from reloclab.errors import InputError
+from reloclab.errors import Cancelled, InputError, never
 from reloclab.files import naming
 
 if TYPE_CHECKING:
-    from reloclab.domains.domain import Domain
+    from reloclab.domains.domain import Domain, Problem
     from reloclab.experiments.experiment import Experiment
     from reloclab.experiments.results import Results
 
-MOST_VERDICTS = 24
+MOST_VERDICTS, MOST_SOLVED_STATES = 24, 25_000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -79,10 +80,21 @@ def _warnings(experiment: "Experiment") -> list[str]:
     worlds: dict[str, Domain] = {f"{name}: ": world for name, world in experiment.worlds} or {"": experiment.domain}
     worlds |= {f"from step {at:,}: ": world for at, world in experiment.changes}
     worlds |= {f"tuning on {name}: ": world for name, world in (experiment.tune.worlds if experiment.tune else ())}
-    warnings = [place + problem.message for place, world in worlds.items() for problem in world.problems()]
+    warnings = [place + problem.message for place, world in worlds.items() for problem in _problems(world)]
     if late := [at for at, _ in experiment.changes if experiment.steps and at >= experiment.steps]:
         warnings.append(f"The change at step {late[0]:,} comes too late for a budget of {experiment.steps:,} steps.")
     return warnings
+
+
+def _problems(world: "Domain") -> "list[Problem]":
+    """What is wrong with its best policy is told only where that is found at once."""
+    from reloclab.experiments.yardsticks import impatient
+
+    if (problems := world.problems()) or world.state_count > MOST_SOLVED_STATES:
+        return problems
+    with suppress(InputError, Cancelled):
+        return world.policy_problems(world.solve(impatient(never)))
+    return []
 
 
 def _print_findings(results: "Results") -> None:

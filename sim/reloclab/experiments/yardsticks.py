@@ -15,18 +15,20 @@ QUICK_STATES, QUICK_CHECKS = 300_000, 100
 RANDOM_EPISODES = 2000
 
 
+def impatient(cancelled: Callable[[], bool]) -> Callable[[], bool]:
+    """It also gives up after so many of the solver's checks. Unlike seconds, those are the same every time."""
+    checks = itertools.count()
+    return lambda: cancelled() or next(checks) > QUICK_CHECKS
+
+
 def optimal_score(condition: Condition, world: Domain, quick: bool, cancelled: Callable[[], bool]) -> float | None:
     """None if it cannot be worked out, or, where it must be `quick`, not at once."""
     if quick and world.state_count > QUICK_STATES:
         return None
-    checks = itertools.count()
-
-    def give_up() -> bool:
-        # Counted in the solver's own checks, not in seconds, so that the figure is the same every time.
-        return cancelled() or (quick and next(checks) > QUICK_CHECKS)
-
     with suppress(InputError, Cancelled):
-        score = world.optimal_score(condition.measure, condition.test.max_steps, give_up)
+        score = world.optimal_score(
+            condition.measure, condition.test.max_steps, impatient(cancelled) if quick else cancelled
+        )
         if score is None and not quick and condition.measure == "successful_steps":
             return condition.test.max_steps
         return score

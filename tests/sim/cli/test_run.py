@@ -8,6 +8,7 @@ import pytest
 
 from reloclab import (
     Bicycle,
+    GridWorld,
     Lesson,
     load_experiment,
     load_map,
@@ -132,6 +133,12 @@ def test_a_map_runs_its_proposed_experiment_and_its_checks_are_printed(tmp_path,
         proposed.steps,
         proposed.episode_limit,
     )
+
+
+def test_a_run_warns_of_a_loop_that_pays_for_ever(tmp_path, capsys):
+    save_experiment(small_experiment(domain=GridWorld.from_text("S..A", step_reward=1)), tmp_path / "e.toml")
+    assert main(["run", str(tmp_path / "e.toml"), "--out", str(tmp_path / "out")]) == 0
+    assert "pays for ever" in capsys.readouterr().err
 
 
 def test_a_lesson_is_run_and_solved(tmp_path, capsys):
