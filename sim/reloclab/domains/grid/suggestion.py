@@ -39,20 +39,24 @@ def suggest_settings(layout: Layout) -> Suggestion:
     # Values start at 0, so where steps cost, every action is tried about once for each step of the way to the goal.
     # A constant α never averages out a rare loss, and one that falls sooner than that stops the values short.
     alpha: float | dict[str, float]
+    rivals = _has_rival_prizes(layout)
     if seen.exposed:
         alpha, epsilon, per_state = _visits(max(75, seen.way)), 0.15, max(30_000, 200 * seen.way)
-    elif seen.risky or _is_noisy(layout) or rules.step_reward >= 0:
+    elif seen.risky or _is_noisy(layout) or rules.step_reward >= 0 or rivals:
         alpha, epsilon, per_state = _visits(max(30, seen.way)), 0.3, max(5000, 50 * seen.way)
     elif all(kind.symbol in ".SAB" for kind in layout.used) or not _slip(layout):
         # The paper's rates suit an open room like its own, and a map on which nothing is left to chance.
         alpha, epsilon, per_state = 0.7, 0.1, 8 * seen.way
     else:
         alpha, epsilon, per_state = _visits(1.5 * seen.way), 0.1, 8 * seen.way
-    if rules.step_reward >= 0:
+    if rivals:
+        # The first prize to be found would hide a better one from a learner that is mostly greedy.
+        epsilon = 0.7
+    elif rules.step_reward >= 0:
         # Nothing then drives the agent to try what it has not.
         epsilon = 0.5
     boxes = len(layout.box_cells)
-    if boxes and seen.boxes < 3 and rules.step_reward < 0 and not (seen.exposed or _is_noisy(layout)):
+    if boxes and seen.boxes < 3 and rules.step_reward < 0 and not (seen.exposed or _is_noisy(layout) or rivals):
         # Costly steps drive an orderly search, and with so few boxes the way is not much longer than it looks.
         per_state = 8 * max(1, seen.boxes) * seen.way * (3 if seen.risky else 1)
     elif boxes and not seen.risky:
@@ -163,6 +167,15 @@ def _is_noisy(layout: Layout) -> bool:
     teleports = any(layout.count([kind]) > 1 for kind in layout.used if kind.symbol in destinations)
     noise = rules.goal_a_sd or rules.goal_b_sd or any(kind.sd for kind in layout.used)
     return bool(slippery or teleports or noise or rules.hides_goal)
+
+
+def _has_rival_prizes(layout: Layout) -> bool:
+    """Whether one goal pays clearly more than another, or a tile that pays once is worth a detour."""
+    rules, few_steps = layout.rules, 2 * abs(layout.rules.step_reward)
+    built_in = {Tile.GOAL_A.symbol: rules.goal_a_reward, Tile.GOAL_B.symbol: rules.goal_b_reward}
+    goals = [built_in.get(kind.symbol, kind.reward) for kind in layout.active_goal_kinds]
+    unequal = bool(goals) and not rules.hides_goal and max(goals) > max(0, min(goals) + few_steps)
+    return unequal or any(kind.can_be_spent and kind.reward > few_steps for kind in layout.used)
 
 
 def _may_trap(layout: Layout) -> bool:

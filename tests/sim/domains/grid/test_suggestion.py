@@ -68,6 +68,11 @@ def test_boxes_beside_the_way_to_a_near_goal_leave_the_budget_short(slip):
     assert last_tests(world, "performance").mean() > -5
 
 
+def test_a_small_prize_nearby_does_not_hide_a_large_one_further_away():
+    world = GridWorld.from_text("S.A......\n.........\n.........\n........B", goal_b_reward=100)
+    assert last_tests(world, "performance").min() > 80
+
+
 def test_an_open_room_keeps_the_papers_rates():
     assert load_map("maze-50").suggestion()[:2] == (0.7, 0.1)
 
