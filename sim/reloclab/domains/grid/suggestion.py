@@ -196,11 +196,12 @@ def _may_trap(layout: Layout) -> bool:
 
 def _rewards_haste(layout: Layout, way: float) -> bool:
     """Steps show progress best, but only where the fewest steps to a goal is what the rules reward."""
-    rules = layout.rules
+    rules, punishments = layout.rules, layout.counts[Tile.PUNISHMENT]
+    discounted = rules.step_reward == 0 and rules.gamma < 1 and rules.goal_a_reward > 0 and not punishments
     return (
         layout.has_goal
         and not any(kind.reward or kind.ends for kind in layout.kinds if kind in layout.used)
-        and rules.step_reward < 0
+        and (rules.step_reward < 0 or discounted)
         and rules.goal_a_reward == rules.goal_b_reward
-        and (rules.punishment_reward < rules.step_reward * way or not layout.counts[Tile.PUNISHMENT])
+        and (rules.punishment_reward < rules.step_reward * way or not punishments)
     )

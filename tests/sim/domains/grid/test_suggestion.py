@@ -73,6 +73,11 @@ def test_a_small_prize_nearby_does_not_hide_a_large_one_further_away():
     assert last_tests(world, "performance").min() > 80
 
 
+@pytest.mark.parametrize(("tiles", "measure"), [("S..A", "negative_steps"), ("XS.A", "return")])
+def test_where_only_the_discount_rewards_haste_steps_are_shown_unless_an_episode_can_fail(tiles, measure):
+    assert GridWorld.from_text(tiles, step_reward=0, gamma=0.9).suggestion().measure == measure
+
+
 def test_an_open_room_keeps_the_papers_rates():
     assert load_map("maze-50").suggestion()[:2] == (0.7, 0.1)
 
