@@ -18,7 +18,7 @@ from reloclab import Bicycle, GridWorld, Results, load_experiment
 from reloclab.domains.grid.generators import generate
 from reloclab.errors import never
 from reloclab.experiments.paper.claims import judge_claims
-from reloclab.experiments.paper.design import Trials, eager_experiment, main_experiment
+from reloclab.experiments.paper.design import DomainResults, eager_experiment, main_experiment
 from reloclab.experiments.running.runner import compute_missing
 from reloclab.experiments.storage.folder import locking
 from reloclab.relocation.readings import Switches
@@ -54,7 +54,7 @@ def trials(store, workers, name, switches, **changes):
     for design in (main_experiment, eager_experiment):
         studies.append(Results(design(base, switches), store))
         compute_missing(studies[-1], workers, None, lambda progress: None, never)
-    return Trials(*studies)
+    return DomainResults(*studies)
 
 
 def findings(maze, bicycle):

@@ -66,7 +66,7 @@ def per_run(results: Results, arm: int, statistic: str) -> Floats:
     return results.scores(arm, statistic)
 
 
-class Trials(NamedTuple):
+class DomainResults(NamedTuple):
     """The results that the claims need from one domain."""
 
     main: Results

@@ -17,7 +17,7 @@ from reloclab.experiments.paper.design import (
     EAGER_IN_TROUBLE,
     IN_TROUBLE,
     SMOOTHING_STEPS,
-    Trials,
+    DomainResults,
 )
 from reloclab.experiments.results import Results
 from reloclab.experiments.storage.outputs import Outputs
@@ -34,7 +34,7 @@ FIGURE_COSTS = {4: 0, 5: 1, 6: 5}
 
 
 def draw_figures(
-    trials: Mapping[ByDomainAndReading, Trials], readings: Readings, outputs: Outputs, place: str = ""
+    results: Mapping[ByDomainAndReading, DomainResults], readings: Readings, outputs: Outputs, place: str = ""
 ) -> dict[str, Path]:
     """Each method under its reading in the domain. Returns the files by title."""
     files = {}
@@ -45,7 +45,7 @@ def draw_figures(
     for number, (method, labels) in extremes.items():
         title = f"Figure {number}: sensitivity of {method} ({readings['Maze'][method]}) in the Maze"
         files[title] = outputs.folder / (file := f"{place}figure-{number}.png")
-        maze = trials["Maze", readings["Maze"][method]]
+        maze = results["Maze", readings["Maze"][method]]
         curves = [Curve(*maze.find(name), label, look) for look, (name, label) in enumerate(labels.items(), 1)]
         with outputs.writing(file) as path, drawing(path, NARROW) as figure:
             lines = draw_curves(figure.add_subplot(), curves, NARROW.changed(x_min=FIRST_STEP["Maze"]), PLOT)
@@ -55,19 +55,19 @@ def draw_figures(
         title = f"Figure {number}: performance with c = {cost}"
         files[title] = outputs.folder / (file := f"{place}figure-{number}.png")
         with outputs.writing(file) as path:
-            _draw_comparison(trials, readings, cost, title, path)
+            _draw_comparison(results, readings, cost, title, path)
     return files
 
 
 def _draw_comparison(
-    trials: Mapping[ByDomainAndReading, Trials], readings: Readings, cost: float, title: str, path: Path
+    results: Mapping[ByDomainAndReading, DomainResults], readings: Readings, cost: float, title: str, path: Path
 ) -> None:
     with drawing(path, WIDE) as figure:
         for domain, axes in zip(DOMAINS, figure.subplots(1, 2), strict=True):
             own = readings[domain]
-            curves = [Curve(*trials[domain, own[BORED]].find(BASELINE, cost), BASELINE, 0)]
+            curves = [Curve(*results[domain, own[BORED]].find(BASELINE, cost), BASELINE, 0)]
             for look, (method, reading) in enumerate(own.items(), 1):
-                curves.append(Curve(*trials[domain, reading].find(method, cost), method, look))
+                curves.append(Curve(*results[domain, reading].find(method, cost), method, look))
             lines = draw_curves(axes, curves, WIDE.changed(x_min=FIRST_STEP[domain], dots=True), PLOT)
             axes.set_title(f"{domain} ({', '.join(f'{method} {reading}' for method, reading in own.items())})")
         dots = "Dots: better than the baseline (pointwise z-test, 95%)"

@@ -42,7 +42,7 @@ class Scale(NamedTuple):
 FULL, QUICK = Scale("full", 140, 60, 500), Scale("quick", 4, 1, 25_000)
 
 
-class Part(NamedTuple):
+class Section(NamedTuple):
     domain: str
     reading: str
     purpose: str
@@ -67,7 +67,7 @@ def reproduce(
     folder, scale = Path(out), QUICK if quick else FULL
     experiments, store = plan(scale), RunStore(Path(out) / STORE)
     _check_folder(folder, scale)
-    studies = {part: Results(experiment, store) for part, experiment in experiments.items()}
+    studies = {section: Results(experiment, store) for section, experiment in experiments.items()}
     left = _runs_left(list(studies.values()))
     needs = (disk_needed(one.outline, count, False) for one, count in zip(studies.values(), left, strict=True))
     check_disk(folder, sum(needs))
@@ -77,7 +77,7 @@ def reproduce(
     def report_overall(now: Progress) -> None:
         stored_before = now.total - count
         fraction = min(1, (done + now.fraction * now.total - stored_before) / max(total, 1))
-        stage = f"{now.stage} ({part.domain}, {part.reading} reading)"
+        stage = f"{now.stage} ({section.domain}, {section.reading} reading)"
         report(
             Progress(stage, done + now.done - stored_before, total, fraction, pace.seconds_left(fraction), now.results)
         )
@@ -85,25 +85,25 @@ def reproduce(
     with locking(folder):
         _check_folder(folder, scale)
         write_index(folder, reproduction=scale.name)
-        for (part, experiment), count in zip(experiments.items(), left, strict=True):
-            studies[part] = Results(experiment, store)
+        for (section, experiment), count in zip(experiments.items(), left, strict=True):
+            studies[section] = Results(experiment, store)
             if count:
-                compute_missing(studies[part], workers, scheduler, report_overall, cancelled)
+                compute_missing(studies[section], workers, scheduler, report_overall, cancelled)
             done += count
-        report(Progress("Judging the claims and drawing the figures", total, total, 1, None, studies[part]))
+        report(Progress("Judging the claims and drawing the figures", total, total, 1, None, studies[section]))
         return _write(studies, Outputs(folder))
 
 
-def plan(scale: Scale) -> dict[Part, Experiment]:
+def plan(scale: Scale) -> dict[Section, Experiment]:
     experiments = {}
     for domain, name in design.DOMAINS.items():
         paper = load_experiment(name)
         base = paper.changed(runs=scale.runs, test=paper.test.changed(every=scale.test_every))
         for reading, switches in READINGS.items():
-            experiments[Part(domain, reading, "main")] = design.main_experiment(base, switches)
-            experiments[Part(domain, reading, "extremes")] = design.eager_experiment(base, switches)
+            experiments[Section(domain, reading, "main")] = design.main_experiment(base, switches)
+            experiments[Section(domain, reading, "extremes")] = design.eager_experiment(base, switches)
             sensitivity = design.sensitivity_experiment(base, switches, scale.sensitivity_runs)
-            experiments[Part(domain, reading, "sensitivity")] = sensitivity
+            experiments[Section(domain, reading, "sensitivity")] = sensitivity
     return experiments
 
 
@@ -130,51 +130,54 @@ def _check_folder(folder: Path, scale: Scale) -> None:
     Outputs(folder).check(present)
 
 
-def _write(studies: Mapping[Part, Results], outputs: Outputs) -> Reproduction:
+def _write(studies: Mapping[Section, Results], outputs: Outputs) -> Reproduction:
     from reloclab.experiments.paper.paper_figures import draw_figures, draw_sensitivity
 
     pairs: list[tuple[str, str]] = list(product(design.DOMAINS, READINGS))
-    trials = {pair: design.Trials(studies[Part(*pair, "main")], studies[Part(*pair, "extremes")]) for pair in pairs}
+    found = {
+        pair: design.DomainResults(studies[Section(*pair, "main")], studies[Section(*pair, "extremes")])
+        for pair in pairs
+    }
     findings = []
     for reading in READINGS:
-        evidence = {domain: trials[domain, reading] for domain in design.DOMAINS}
+        evidence = {domain: found[domain, reading] for domain in design.DOMAINS}
         findings += judge_claims(evidence, reading, evidence["Maze"].main.experiment.budget)
     findings.sort()
     rows = [(one.claim, one.reading, one.verdict, one.evidence.replace("−", "-"), one.text) for one in findings]
     with outputs.writing("claims.csv") as path:
         write_rows(path, ["claim", "reading", "verdict", "evidence", "statement"], rows)
-    header = [*Part._fields, "method", "cost", *design.SENSITIVITY, "runs", *CONDITION_SCORES, "never_arrive"]
+    header = [*Section._fields, "method", "cost", *design.SENSITIVITY, "runs", *CONDITION_SCORES, "never_arrive"]
     with outputs.writing("conditions.csv") as path:
         write_rows(path, header, _condition_rows(studies))
-    for part, results in studies.items():
-        outputs.write_text(f"experiments/{'-'.join(part).lower()}.toml", results.outline.experiment)
+    for section, results in studies.items():
+        outputs.write_text(f"experiments/{'-'.join(section).lower()}.toml", results.outline.experiment)
     triggers = {design.IN_TROUBLE: InTrouble(), design.BORED: Bored()}
     for reading in READINGS:
-        draw_figures(trials, dict.fromkeys(design.DOMAINS, dict.fromkeys(triggers, reading)), outputs, f"{reading}/")
+        draw_figures(found, dict.fromkeys(design.DOMAINS, dict.fromkeys(triggers, reading)), outputs, f"{reading}/")
     defaults = {
         name: {method: trigger.reading_in(one.main.experiment.domain) for method, trigger in triggers.items()}
-        for (name, _), one in trials.items()
+        for (name, _), one in found.items()
     }
-    figures = draw_figures(trials, defaults, outputs)
+    figures = draw_figures(found, defaults, outputs)
     figures["Sensitivity of In Trouble to ν and μ"] = outputs.folder / "sensitivity.png"
     with outputs.writing("sensitivity.png") as path:
-        draw_sensitivity({pair: studies[Part(*pair, "sensitivity")] for pair in pairs}, path)
+        draw_sensitivity({pair: studies[Section(*pair, "sensitivity")] for pair in pairs}, path)
     return Reproduction(findings, figures)
 
 
-def _condition_rows(studies: Mapping[Part, Results]) -> Iterator[list[object]]:
+def _condition_rows(studies: Mapping[Section, Results]) -> Iterator[list[object]]:
     """Means over the runs. Arrival is the Maze's alone, and counts a run that never arrives at the budget."""
-    for part, results in studies.items():
+    for section, results in studies.items():
         for index, arm in enumerate(results.arms):
             scores = {name: design.per_run(results, index, name) for name in CONDITION_SCORES}
             means: dict[str, object] = {
                 name: np.nan_to_num(values, nan=arm.budget).mean() for name, values in scores.items()
             }
             means["never_arrive"] = np.isnan(scores["arrival"]).sum()
-            if part.domain != "Maze":
+            if section.domain != "Maze":
                 means["arrival"] = means["never_arrive"] = None
             method = results.condition(index).method
             trigger = method.when
             settings = [getattr(trigger, name, None) for name in design.SENSITIVITY]
             name = trigger.title if method.relocates else arm.name
-            yield [*part, name, arm.cost, *settings, results.count(index), *means.values()]
+            yield [*section, name, arm.cost, *settings, results.count(index), *means.values()]

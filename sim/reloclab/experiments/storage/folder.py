@@ -20,8 +20,7 @@ from reloclab.files import naming, parse_toml, read_text, write_text
 from reloclab.version import __version__
 
 INDEX, LOCK, EXPERIMENT = "index.json", "lock", "experiment.toml"
-OUTPUTS = ("curves.csv", "runs.csv", "summary.csv", "comparison.csv", "timing/cpu.csv", "curves.png")
-"""What every study writes, besides its experiment."""
+_FIRST_FORMAT_FILES = ("curves.csv", "runs.csv", "summary.csv", "comparison.csv", "timing/cpu.csv", "curves.png")
 MOST_INDEX_BYTES = 256 * 2**20
 _DAMAGED = (
     "the file is damaged or empty. Delete it, and run the same experiment into this folder again: "
@@ -161,7 +160,7 @@ def delete_results(folder: Path) -> None:
     with locking(folder) as store, naming(folder):
         outputs = Outputs(folder)
         if not outputs.names:  # The first format kept no note of its files.
-            outputs.adopt([EXPERIMENT, *OUTPUTS, *(path.name for path in folder.glob("heat-map-*.png"))])
+            outputs.adopt([EXPERIMENT, *_FIRST_FORMAT_FILES, *(path.name for path in folder.glob("heat-map-*.png"))])
         outputs.delete()
         for path in store.folder.iterdir():
             if path.name != LOCK:
