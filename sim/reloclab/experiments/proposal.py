@@ -26,7 +26,7 @@ def propose_experiment(world: Domain, like: Experiment | None = None) -> Experim
     same = world == like.domain
     kept = like.changed(domain=world, worlds=(), threshold=None, changes=like.changes if same else ())
     kept = kept.picking(*(name for name in PICKABLE if name not in RATES))
-    return next(filter(_can_run, [kept, kept.changed(sweep={}, tune=None, exact=False), fresh]), kept)
+    return next(filter(can_run, [kept, kept.changed(sweep={}, tune=None, exact=False), fresh]), kept)
 
 
 def load_source(source: str) -> Experiment | Domain:
@@ -51,7 +51,7 @@ def _holds_world(document: Mapping[str, object]) -> bool:
     return bool(document.keys() & {"tiles", "kind", "rules", "points"}) and not document.keys() & {"domain", "worlds"}
 
 
-def _can_run(experiment: Experiment) -> bool:
+def can_run(experiment: Experiment) -> bool:
     try:
         experiment.arms()
     except InputError:
