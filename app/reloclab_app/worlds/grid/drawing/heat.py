@@ -13,7 +13,7 @@ from reloclab_app.worlds.grid.drawing.layer import Layer, fill_cells
 from reloclab_app.worlds.grid.drawing.view import View
 
 # Pixels a tile from which there is room for one number, and for four.
-_NUMBERED_SCALE, _FOUR_NUMBERS_SCALE = 34, 52
+_NUMBERED_SCALE, _FOUR_NUMBERS_SCALE = 34, 44
 _SEAMED_SIZE = 20
 # Where in a cell its numbers stand.
 _BELOW_THE_ARROW = ((0.5, 0.81),)
@@ -116,7 +116,10 @@ class HeatLayer(Layer):
 def _within(value: float, letters: int) -> str:
     """Up to three figures: as many as fit, where a point or a comma takes half a letter's room."""
     texts = [format_number(value, 3)]
-    texts += [format_fixed(value, decimals) for decimals in (2, 1, 0) if abs(value) < 10 ** (3 - decimals)]
+    texts += [format_fixed(value, decimals) for decimals in (2, 1) if abs(value) < 10 ** (3 - decimals)]
+    # In the smallest triangles, −.5 says more than 0 would.
+    texts += [format_fixed(value, 1).replace("0.", ".")] if abs(value) < 1 else []
+    texts += [format_fixed(value, 0)] if abs(value) < 1000 else []
     texts += [format_short(value, digits) for digits in (2, 1)]
     return next((text for text in texts if len(text) - ("." in text or "," in text) / 2 <= letters), texts[-1])
 
