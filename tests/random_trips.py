@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from reloclab.experiments.experimentfile import load_experiment
 from reloclab_resources import built_in
 
 
@@ -47,6 +48,15 @@ def _lessons(window, random):
     window.open_path(random.choice(list(built_in("lessons").values())))
 
 
+def _comparisons(window, random):
+    worlds = [{"generate": "random_walls", "width": 6, "height": 6, "count": 3}]
+    small = load_experiment("room-25").changed(runs=3, steps=2000, seed=random.randrange(9))
+    choices = [{"worlds": worlds}, {"tune": {"alpha": [0.2, 1.0]}}, {"sweep": {"mu": [0.1, 0.2], "nu": [0.1, 0.5]}}]
+    chosen = {key: value for choice in random.sample(choices, 2) for key, value in choice.items()}
+    if window.lab.open_experiment(small.changed(**chosen), "comparison"):
+        window.show_workspace("study").commands.run.trigger()
+
+
 def _shows(window, name):
     return any(widget.isVisible() for widget in window.findChildren(QWidget, name))
 
@@ -57,4 +67,5 @@ TRIPS = {
     "tracks": Trip(_tracks, lambda window: (window.current, window.lab.world.kind) == ("map", "bicycle")),
     "planning": Trip(_planning, lambda window: _shows(window, "planning"), "planning"),
     "lessons": Trip(_lessons, lambda window: bool(window.lab.lesson_title)),
+    "comparisons": Trip(_comparisons, lambda window: (window.current, window.lab.name) == ("study", "comparison")),
 }

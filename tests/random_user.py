@@ -29,6 +29,8 @@ from shiboken6 import isValid
 from driving import LEFT, PLAIN, User, plain
 from random_trips import TRIPS
 from reloclab_app.services.tasks import wait_until
+from reloclab_app.worlds.bicycle.editor.canvas import TrackCanvas
+from reloclab_app.worlds.grid.drawing.canvas import GridCanvas
 from stalls import StallFinder
 
 KEYS = ["Tab", "Shift+Tab", "Space", "Return", "Esc", "Up", "Down", "Left", "Right", "Home", "End", "Del", "PgDown"]
@@ -63,7 +65,7 @@ class RandomUser(User):
         self.history = deque(maxlen=15)
         self.reached = Counter()
         """The actions that were taken in each part of `TRIPS`."""
-        self._trips, self._panel = cycle(TRIPS.values()), ""
+        self._trips, self._panel, self._workspace = cycle(TRIPS.values()), "", ""
 
     def play(self, count, after_each, terminal):
         """Each action comes from a timer, so the next one also comes while a dialog blocks this one.
@@ -111,8 +113,8 @@ class RandomUser(User):
         self._note("trip", self.window, trip.go.__name__)
         self.window.pages.workspace("study").commands.stop.trigger()
         self.window.lab.mark_saved("lesson")
-        self._panel = trip.panel
         trip.go(self.window, self.random)
+        self._panel, self._workspace = trip.panel, self.window.current
 
     def _surface(self):
         dialogs = [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
@@ -126,9 +128,12 @@ class RandomUser(User):
             surface.close()
         elif isinstance(surface, QMenu):
             self._use_menu(surface)
+        elif surface is self.window and self._workspace not in ("", surface.current) and self.random.random() < 0.2:
+            self._note("return", surface)
+            surface.show_workspace(self._workspace)
         else:
-            moves = [self._use_control, self._use_anything, self._press_key, self._use_menu]
-            self.random.choices(moves, [5, 2, 2, 3 if surface is self.window else 0])[0](surface)
+            moves = [self._use_control, self._use_anything, self._use_canvas, self._press_key, self._use_menu]
+            self.random.choices(moves, [5, 2, 3, 2, 3 if surface is self.window else 0])[0](surface)
 
     def _note(self, kind, subject, detail=""):
         name = subject.objectName() or subject.property("text") or type(subject).__name__
@@ -198,6 +203,13 @@ class RandomUser(User):
         widget = surface.childAt(spot)
         if widget not in widgets or widget is self.window.menuBar():
             widget = self.random.choice([widget for widget in widgets if widget is not self.window.menuBar()])
+        self._use_mouse(widget)
+
+    def _use_canvas(self, surface):
+        canvases = [widget for widget in self._widgets(surface) if isinstance(widget, GridCanvas | TrackCanvas)]
+        self._use_mouse(self.random.choice(canvases)) if canvases else self._use_control(surface)
+
+    def _use_mouse(self, widget):
         points = [
             QPoint(self.random.randrange(1, widget.width() + 1), self.random.randrange(1, widget.height() + 2))
             for _ in range(3)

@@ -53,7 +53,7 @@ def test_random_use(window, dialogs, qtbot, tmp_path, monkeypatch, terminal):
                 story = "".join([*traceback.format_exception(error), "\nafter:\n", "\n".join(user.history)])
                 failures.setdefault("".join(traceback.format_tb(trace)[-2:]), story)
 
-        user.play(LONG_RUN or 350, look, terminal)
+        user.play(LONG_RUN or 400, look, terminal)
     print(
         dict(user.tally),
         f"with work running: {dict(busy)}",

@@ -26,7 +26,7 @@ _LONGEST_NAME = 120
 _CLEAN, _UNSAVED = "last", "unsaved"
 
 
-class Desk(NamedTuple):
+class OpenWork(NamedTuple):
     """All that a window had open: the arguments of `Lab.open`."""
 
     lesson: Lesson
@@ -49,16 +49,16 @@ def name_of(copy: Path) -> str:
     return unquote(copy.stem.partition(" ")[2], errors="ignore")
 
 
-def read(copy: Path) -> Desk:
+def read(copy: Path) -> OpenWork:
     if copy.suffix != SUFFIX:
-        return Desk(Lesson(propose_experiment(load_world(copy))), name_of(copy), unsaved=["world"])
+        return OpenWork(Lesson(propose_experiment(load_world(copy))), name_of(copy), unsaved=["world"])
     lesson = load_lesson(copy)
     view = dict(lesson.view)
-    desk = taken(view, "desk", dict[str, object]())
+    work = taken(view, "desk", dict[str, object]())
     view.pop("desk", None)
-    path, results = (Path(text) if (text := taken(desk, key, "")) else None for key in ("path", "results"))
-    unsaved = [piece for piece in get_args(Piece) if piece in taken(desk, "unsaved", list[str]())]
-    return Desk(replace(lesson, view=view), taken(desk, "name", name_of(copy)), path, unsaved, results)
+    path, results = (Path(text) if (text := taken(work, key, "")) else None for key in ("path", "results"))
+    unsaved = [piece for piece in get_args(Piece) if piece in taken(work, "unsaved", list[str]())]
+    return OpenWork(replace(lesson, view=view), taken(work, "name", name_of(copy)), path, unsaved, results)
 
 
 def is_outdated(copy: Path, path: Path) -> bool:
@@ -80,19 +80,19 @@ class Backup:
         self._claim = _lock(self._folder)
         self._writing = threading.Lock()
 
-    def write(self, desk: Desk, unwanted: threading.Event | None = None) -> None:
-        places = {"path": desk.path, "results": desk.results_folder}
+    def write(self, work: OpenWork, unwanted: threading.Event | None = None) -> None:
+        places = {"path": work.path, "results": work.results_folder}
         about = {key: str(path.absolute()) for key, path in places.items() if path}
-        view = {**desk.lesson.view, "desk": {"name": desk.name, "unsaved": list(desk.unsaved), **about}}
-        name = quote(desk.name, safe=" ", errors="replace")[:_LONGEST_NAME]
-        copy = self._folder / f"{_UNSAVED if desk.unsaved else _CLEAN} {name}{SUFFIX}"
+        view = {**work.lesson.view, "desk": {"name": work.name, "unsaved": list(work.unsaved), **about}}
+        name = quote(work.name, safe=" ", errors="replace")[:_LONGEST_NAME]
+        copy = self._folder / f"{_UNSAVED if work.unsaved else _CLEAN} {name}{SUFFIX}"
         with self._writing:
             if unwanted and unwanted.is_set():
                 return
             self._folder.mkdir(parents=True, exist_ok=True)
             if not self._claim.isLocked():
                 self._claim.tryLock(0)
-            save_lesson(replace(desk.lesson, view=view), copy)
+            save_lesson(replace(work.lesson, view=view), copy)
             self._remove_all_but(copy)
 
     def clear(self) -> None:

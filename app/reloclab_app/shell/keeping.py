@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from reloclab.errors import InputError
 from reloclab_app.model import recovery
 from reloclab_app.model.lab import Lab
-from reloclab_app.model.recovery import Desk
+from reloclab_app.model.recovery import OpenWork
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.shell.opening import Opener
 from reloclab_app.shell.saving import Saver
@@ -37,10 +37,10 @@ class Keeper(QObject):
         for copy in recovery.clean_copies()[:1]:
             # A copy that cannot be read, perhaps for want of a plugin, is no reason to greet the user with an error.
             with suppress(InputError, OSError):
-                desk = recovery.read(copy)
-                self._lab.open(*desk)
-                if desk.path and recovery.is_outdated(copy, desk.path):
-                    self._opener.open_path(desk.path)
+                work = recovery.read(copy)
+                self._lab.open(*work)
+                if work.path and recovery.is_outdated(copy, work.path):
+                    self._opener.open_path(work.path)
 
     def offer_recovery(self) -> bool:
         for copy in recovery.unsaved_copies():
@@ -50,9 +50,9 @@ class Keeper(QObject):
                 recovery.discard(copy)
             elif answer == "Recover":
                 with reporting(self._window):
-                    desk = recovery.read(copy)
-                    if self._lab.open(*desk):
-                        self._backup.write(desk)
+                    work = recovery.read(copy)
+                    if self._lab.open(*work):
+                        self._backup.write(work)
                         recovery.discard(copy)
                         return True
         return False
@@ -61,7 +61,7 @@ class Keeper(QObject):
         """For a logout, or after an unexpected error."""
         self.tasks.cancel()
         try:
-            self._backup.write(self._desk(with_run))
+            self._backup.write(self._work(with_run))
         except (InputError, OSError):
             logging.getLogger("reloclab").exception("The work could not be kept.")
 
@@ -72,11 +72,11 @@ class Keeper(QObject):
         with suppress(InputError, OSError):
             lab, discarded = self._lab, self._lab.unsaved
             self._backup.clear()
-            desk = self._desk(with_run=not discarded)._replace(unsaved=())
+            work = self._work(with_run=not discarded)._replace(unsaved=())
             if not discarded:
-                self._backup.write(desk)
+                self._backup.write(work)
             elif saved := lab.last_saved():
-                self._backup.write(desk._replace(lesson=replace(saved, view=desk.lesson.view)))
+                self._backup.write(work._replace(lesson=replace(saved, view=work.lesson.view)))
             for older in recovery.clean_copies():
                 recovery.discard(older)
 
@@ -85,21 +85,21 @@ class Keeper(QObject):
         self.tasks.shut_down()
         self._backup.release()
 
-    def _desk(self, with_run: bool) -> Desk:
+    def _work(self, with_run: bool) -> OpenWork:
         lab, lesson = self._lab, self._saver.lesson(_KEPT_RUN_BYTES * with_run)
         lesson = replace(lesson, run=lesson.run or lab.saved_run)
         unsaved = [piece for piece in lab.unsaved if piece != "run" or lesson.run]
-        return Desk(lesson, lab.name, lab.path, unsaved, lab.results_folder)
+        return OpenWork(lesson, lab.name, lab.path, unsaved, lab.results_folder)
 
     def _plan(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
 
     def _keep_in_background(self) -> None:
-        desk = self._desk(with_run=False)
+        work = self._work(with_run=False)
 
         def failed(error: Exception) -> None:
-            if desk.unsaved:
+            if work.unsaved:
                 self._lab.say(f"No recovery copy could be kept: {error}")
 
-        self.tasks.start(lambda task: self._backup.write(desk, task.stop), failed=failed, key="backup")
+        self.tasks.start(lambda task: self._backup.write(work, task.stop), failed=failed, key="backup")

@@ -22,7 +22,7 @@ from reloclab.experiments.watching.race import rival_first
 from reloclab.experiments.watching.savedrun import read_saved_run
 from reloclab.files import naming, read_text
 from reloclab_app.model.lab import Lab
-from reloclab_app.model.recovery import Desk
+from reloclab_app.model.recovery import OpenWork
 from reloclab_app.services import preferences
 from reloclab_app.services.names import file_stem, numbered
 from reloclab_app.services.tasks import Tasks
@@ -94,13 +94,13 @@ class Opener(QObject):
     def _reader(self, path: Path) -> tuple[Callable[[Path], Any], Callable[[Any, Path], bool]]:
         suffix = path.suffix.lower()
         if suffix == lessons.SUFFIX:
-            return _read_lesson, self._open_desk
+            return _read_lesson, self._open_work
         if suffix in _RUN_SUFFIXES:
-            return _read_run, self._open_desk
+            return _read_run, self._open_work
         if suffix == ".toml":
             with naming(path):
                 is_experiment = _EXPERIMENT_KEY.search(read_text(path))
-            return (_read_experiment, self._open_desk) if is_experiment else (load_world, self._open_world)
+            return (_read_experiment, self._open_work) if is_experiment else (load_world, self._open_world)
         # A suffix that nobody knows goes to the importer that knows the most.
         importer = max(_importers(), key=lambda each: (suffix in each.suffixes, len(each.suffixes)))
         return importer.read, lambda content, path: self._adopt(importer.settle(self._window, content, path))
@@ -115,8 +115,8 @@ class Opener(QObject):
         self._lab.say("")
         self.tasks.report_failure(error)
 
-    def _open_desk(self, desk: Desk, path: Path) -> bool:
-        return self._lab.open(*desk)
+    def _open_work(self, work: OpenWork, path: Path) -> bool:
+        return self._lab.open(*work)
 
     def _open_world(self, world: Domain, path: Path) -> bool:
         return self._adopt(NewWorld(world, path.stem), path)
@@ -146,19 +146,19 @@ def _is_built_in(path: Path) -> bool:
     return path.absolute().is_relative_to(ROOT)
 
 
-def _read_experiment(path: Path) -> Desk:
-    return Desk(Lesson(load_experiment(path), view={"workspace": "study"}), path.stem, path)
+def _read_experiment(path: Path) -> OpenWork:
+    return OpenWork(Lesson(load_experiment(path), view={"workspace": "study"}), path.stem, path)
 
 
-def _read_run(path: Path) -> Desk:
+def _read_run(path: Path) -> OpenWork:
     with naming(path):
         run = read_saved_run(path)
         # A damaged run is refused before it has replaced anything.
         run.race()
-    return Desk(Lesson(rival_first(run.conditions), view={"workspace": "watch"}, run=run), path.stem, path)
+    return OpenWork(Lesson(rival_first(run.conditions), view={"workspace": "watch"}, run=run), path.stem, path)
 
 
-def _read_lesson(path: Path) -> Desk:
+def _read_lesson(path: Path) -> OpenWork:
     lesson = lessons.load_lesson(path)
     with naming(path):
         if lesson.run:
@@ -166,7 +166,7 @@ def _read_lesson(path: Path) -> Desk:
         folder = _unpacked(lesson, path.stem) if lesson.results else None
     lesson = replace(lesson, view={"workspace": "watch", **lesson.view}, results={})
     name, own_path = (lesson.title or path.stem, None) if _is_built_in(path) else (path.stem, path)
-    return Desk(lesson, name, own_path, (), folder)
+    return OpenWork(lesson, name, own_path, (), folder)
 
 
 def _unpacked(lesson: Lesson, name: str) -> Path:

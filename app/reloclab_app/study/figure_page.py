@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
 from reloclab.experiments.export.style import FigureStyle
 from reloclab.experiments.results import Results
-from reloclab_app.services.tasks import Tasks
+from reloclab_app.services.tasks import Tasks, reason
 from reloclab_app.study.controls import named
 
 Draw = Callable[[Path, FigureStyle], object]
@@ -86,7 +86,7 @@ class FigurePage(QWidget):
             self._show(made)
             self.show_results(results)
 
-        self._tasks.start(work, done, lambda error: self._show((QImage(), [str(error)])), key=self.title)
+        self._tasks.start(work, done, lambda error: self._show((QImage(), [reason(error)])), key=self.title)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._wanted:

@@ -1,12 +1,12 @@
 """What the runs have recorded so far: their tests, their episodes, and the rates ε and α."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
+from reloclab.domains.domain import round_up
 from reloclab.engine.condition import Condition
 from reloclab.experiments.analysis.statistics import smooth, suitable_window
 from reloclab.experiments.quantities import title_of
@@ -68,7 +68,8 @@ class CurveCard(PlotCard):
             extremes += {"negative_steps": [-most, 0], "successful_steps": [0, most]}.get(condition.measure, [0])
         end = condition.budget
         if self.by_episode and condition.episodes is None:
-            end = _round_up(max(run.episodes for run in frame.runs))
+            # Rounded, so that the axis seldom moves.
+            end = round_up(max(10, *(run.episodes for run in frame.runs)))
         key += self._draw_optimal(watched, end)
         self.set_key(key + ([("│", theme.colours().text, "modified")] if frame.marks else []))
         self.set_axes(
@@ -129,9 +130,3 @@ class CurveCard(PlotCard):
 def _steps_label(conditions: Sequence[Condition]) -> str:
     """Without a cost, a charged step is just a step."""
     return "Charged steps" if any(condition.effective_cost for condition in conditions) else "Steps"
-
-
-def _round_up(count: int) -> int:
-    """The next of 10, 20, 50, 100 and so on, so that the axis seldom moves."""
-    decade: int = 10 ** math.floor(math.log10(max(count, 10)))
-    return next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= count)

@@ -32,7 +32,7 @@ class History(NamedTuple):
         return self._replace(interventions=(*self.interventions, noted))
 
 
-class Stretch(NamedTuple):
+class RecordedSteps(NamedTuple):
     """Consecutive steps, as `Recorder.recent` gives them."""
 
     steps: Array
@@ -40,7 +40,9 @@ class Stretch(NamedTuple):
     domain: Domain
 
 
-def replay_steps(history: History, number: int, actions: range, cancelled: Callable[[], bool]) -> Iterator[Stretch]:
+def replay_steps(
+    history: History, number: int, actions: range, cancelled: Callable[[], bool]
+) -> Iterator[RecordedSteps]:
     """The steps of these actions, which are counted from 1."""
     run, waiting = Run(_hardly_tested(history.first_condition()), number, watched=True), deque(history.interventions)
     while (earlier := run.actions) < actions.stop - 1:
@@ -60,7 +62,7 @@ def replay_steps(history: History, number: int, actions: range, cancelled: Calla
         if wanted:
             steps, states = run.recorder.recent()
             is_new = steps["number"] > earlier
-            yield Stretch(steps[is_new], states[is_new], run.domain)
+            yield RecordedSteps(steps[is_new], states[is_new], run.domain)
 
 
 def _hardly_tested(condition: Condition) -> Condition:

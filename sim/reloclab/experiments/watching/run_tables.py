@@ -13,7 +13,7 @@ from reloclab.engine.run import Run
 from reloclab.errors import InputError, never
 from reloclab.experiments.export.csv_files import cell, line, numeric_lines, write_rows, writing
 from reloclab.experiments.watching.race import Race
-from reloclab.experiments.watching.replay import Stretch, replay_steps
+from reloclab.experiments.watching.replay import RecordedSteps, replay_steps
 from reloclab.learning.learner import TABLE
 
 Columns = Mapping[str, Array]
@@ -82,7 +82,7 @@ class StepTrace:
     def __init__(self, race: Race) -> None:
         self._names = [condition.method.name for condition in race.conditions]
         self._number, self._histories = race.watched.number, list(race.histories or ())
-        self._recent = [Stretch(*run.recorder.recent(), run.domain) for run in race.runs]
+        self._recent = [RecordedSteps(*run.recorder.recent(), run.domain) for run in race.runs]
         self._taken = [run.actions for run in race.runs]
         self._first_change = race.marks[0].clock if race.marks else math.inf
         self._kept_from = [taken - len(kept.steps) + 1 for taken, kept in zip(self._taken, self._recent, strict=True)]
@@ -94,22 +94,22 @@ class StepTrace:
         if not self.available.start <= actions.start < actions.stop <= self.available.stop:
             raise InputError(f"Choose actions from {self.available.start:,} to {self.available.stop - 1:,}.")
         tables = (
-            self._columns(name, stretch)
+            self._columns(name, recorded)
             for index, name in enumerate(self._names)
-            for stretch in self._stretches(index, actions, cancelled)
+            for recorded in self._recorded(index, actions, cancelled)
         )
         _write_columns(path, tables)
 
-    def _stretches(self, index: int, actions: range, cancelled: Callable[[], bool]) -> Iterable[Stretch]:
+    def _recorded(self, index: int, actions: range, cancelled: Callable[[], bool]) -> Iterable[RecordedSteps]:
         steps, states, domain = self._recent[index]
         if actions.start >= self._kept_from[index] or not self._histories:
             wanted = (steps["number"] >= actions.start) & (steps["number"] < actions.stop)
-            return [Stretch(steps[wanted], states[wanted], domain)]
+            return [RecordedSteps(steps[wanted], states[wanted], domain)]
         taken = range(actions.start, min(actions.stop, self._taken[index] + 1))
         return replay_steps(self._histories[index], self._number, taken, cancelled)
 
-    def _columns(self, method: str, stretch: Stretch) -> Columns:
-        steps, states, domain = stretch
+    def _columns(self, method: str, recorded: RecordedSteps) -> Columns:
+        steps, states, domain = recorded
         jumped = steps["steps_back"] > 0
         return {
             "method": np.full(len(steps), method, object),

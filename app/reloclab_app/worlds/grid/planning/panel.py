@@ -35,7 +35,7 @@ from reloclab_app.worlds.grid.painting.tools import Brush
 from reloclab_app.worlds.grid.planning import words
 from reloclab_app.worlds.grid.planning.background import BackgroundPlanner, Move, Shown
 from reloclab_app.worlds.grid.planning.error_plot import ErrorPlot
-from reloclab_app.worlds.grid.planning.pointing import ArrowBrush, BackupLayer, Finger
+from reloclab_app.worlds.grid.planning.pointing import ArrowBrush, BackupLayer, BackupPointer
 from reloclab_app.worlds.grid.situations import discounting, on_map
 
 _SLOWEST_MS, _FASTEST_MS = 500, 30
@@ -63,7 +63,7 @@ class PlanningPanel(QFrame):
         self.arrows = ArrowLayer(self.heat)
         self._layers: list[Layer] = [self.heat, self.arrows, self.marks]
         brush = canvas.tools[ArrowBrush] = ArrowBrush(canvas.document, canvas.pen, canvas.selection)
-        canvas.tools[Finger] = Finger(canvas.document, canvas.pen, canvas.selection)
+        canvas.tools[BackupPointer] = BackupPointer(canvas.document, canvas.pen, canvas.selection)
         brush.painted, brush.clicked = self._paint, self._turn_arrow
 
         action = partial(make_action, self)
@@ -202,8 +202,8 @@ class PlanningPanel(QFrame):
             self.algorithm.set_value("policy_evaluation")
             self._choose_algorithm()
         if self.shown.isChecked():
-            self._canvas.choose_tool(ArrowBrush if painting else Finger)
-        elif isinstance(self._canvas.tool, ArrowBrush | Finger):
+            self._canvas.choose_tool(ArrowBrush if painting else BackupPointer)
+        elif isinstance(self._canvas.tool, ArrowBrush | BackupPointer):
             self._canvas.choose_tool(Brush)
         self.paint.setChecked(painting)
 

@@ -14,7 +14,7 @@ from reloclab_app.worlds.grid.painting.marks import outline, show_selection
 from reloclab_app.worlds.grid.painting.tools import Tool
 
 
-class Finger(Tool):
+class BackupPointer(Tool):
     title, icon, shortcut = "Planning", "", ""
     tip = "Point at a tile to see its backup. The tools still change the map."
 
