@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from reloclab.errors import InputError
 from reloclab.experiments.experiment import Experiment
+from reloclab.experiments.proposal import can_run
 from reloclab_app.model.methods import with_names_following
 
 
@@ -15,15 +16,9 @@ def checked(before: Experiment, changes: dict[str, object]) -> Experiment:
     try:
         experiment.arms()
     except InputError:
-        if _can_run(before):
+        if can_run(before):
             raise
     return experiment
-
-
-def _can_run(experiment: Experiment) -> bool:
-    with suppress(InputError):
-        return bool(experiment.arms())
-    return False
 
 
 def _without_idle_sweeps(experiment: Experiment) -> Experiment:
