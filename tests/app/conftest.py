@@ -78,7 +78,7 @@ def show(qtbot, dialogs):
         if size:
             widget.resize(*size)
         widget.show()
-        assert QTest.qWaitForWindowExposed(widget)
+        assert QTest.qWaitForWindowExposed(widget, 1000 * PATIENCE_SECONDS)
         focus(widget)
         return widget
 

@@ -39,20 +39,28 @@ def curve_alone(condition, number=0):
 
 def test_one_click_shows_a_relocation_then_the_curve_then_the_greedy_policy(viewer, monkeypatch):
     monkeypatch.setattr(pacing, "WHOLE_CURVE_SECONDS", 0.2)
-    monkeypatch.setattr(pacing, "_PAUSE_SECONDS", 0.3)
+    seen, wait = [], pacing._wait
+
+    def has_shown_a_jump():
+        return any(frame.close_up and caption.startswith("back ") for frame, caption in seen)
+
+    def wait_for_the_window(seconds):
+        """The pause at a relocation lasts until it has been drawn, however busy the machine."""
+        yield from iter(has_shown_a_jump, True) if seconds == pacing._PAUSE_SECONDS else wait(seconds)
+
+    monkeypatch.setattr(pacing, "_wait", wait_for_the_window)
     monkeypatch.setattr(GridStage, "slow_speed", 40)
     monkeypatch.setattr(GridStage, "natural_speed", 300)
     watch = viewer.watch = viewer.window.show_workspace("watch")
     assert "compiled" in watch.notice.text.text() and watch.notice.busy.isVisible()
     assert watch.heading.watched.currentText() == "In Trouble"
     assert (watch.heading.rival.currentText(), watch.heading.note.text()) == ("Baseline", "one run each")
-    seen = []
     watch.trainer.frame_ready.connect(lambda frame: seen.append((frame, watch.stage.maps[0].agent.caption)))
     viewer.click("play")
     viewer.wait(lambda: watch.frame and watch.frame.finished and not watch.controls.playing)
     last = viewer.settle()
 
-    assert any(frame.close_up and caption.startswith("back ") for frame, caption in seen)
+    assert has_shown_a_jump()
     assert "In Trouble reached goal A" in watch.notice.text.text() and not watch.notice.busy.isVisible()
     assert [len(run.curve) for run in last.runs] == [500, 500]
     assert watch.plots.curve.optimal_line.getData()[1][0] == pytest.approx(-52.8, abs=0.1)
