@@ -10,6 +10,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from reloclab import load_experiment, run_experiment
 from reloclab_app.shell import application
+from reloclab_app.study.curve_picture import Landmarks
 
 RUNS = 1400
 
@@ -55,7 +56,9 @@ def main(folder):
         return timed(lambda: window.open_path(path), shown)
 
     def redrawing():
-        return timed(lambda: (curves.plot.show_curves(curves.plot.curves, 0, None), curves.plot.grab()), lambda: True)
+        return timed(
+            lambda: (curves.plot.show_curves(curves.plot.curves, 0, Landmarks()), curves.plot.grab()), lambda: True
+        )
 
     rows = {f"Run {RUNS:,} runs, with live curves": timed(study.run, shown)}
     rows["Open them"] = opening(view.studies[0].folder)
