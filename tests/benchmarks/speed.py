@@ -54,7 +54,7 @@ class Bench:
 
     def warm_lab(self, experiment, workers=1):
         """A short study of as many runs compiles the same kernels first."""
-        self.lab(experiment.changed(steps=100, runs=min(experiment.runs, 32)), workers)
+        self.lab(experiment.changed(steps=100, runs=min(experiment.runs, 96)), workers)
         return self.lab(experiment, workers)
 
     def c(self, experiment, domain):
@@ -114,6 +114,7 @@ def main():
     parser.add_argument("--share", type=float, default=1, help="of the runs that C really does; all take it 5 minutes")
     parser.add_argument("--only", nargs="+", choices=WORK, default=WORK, metavar="WORK", help=", ".join(WORK))
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed lab has its bytecode, and so has JAX.
     if options.avx2:
         os.environ |= {"NUMBA_CPU_NAME": "skylake", "NUMBA_CPU_FEATURES": ""}
     with tempfile.TemporaryDirectory() as folder:

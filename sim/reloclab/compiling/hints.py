@@ -25,6 +25,19 @@ def prefetch(array: Array, index: int) -> None:
     """Start to fetch this item, counted through all the axes, into the processor's cache."""
 
 
+def in_vectors(width: int, copies: int) -> None:
+    """As a loop's last line: do `width` rounds in each instruction, and `copies` such side by side."""
+
+
+def _lower_in_vectors(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    wishes = zip(("llvm.loop.vectorize.width", "llvm.loop.interleave.count"), arguments, strict=True)
+    nodes = [builder.module.add_metadata([name, ir.IntType(32)(wish.constant)]) for name, wish in wishes]
+    # LLVM reads them from the jump back to the loop's top, in a node that names itself first.
+    builder.loop_hints = ir.MDValue(builder.module, [], str(len(builder.module.metadata)))
+    builder.loop_hints.operands = (builder.loop_hints, *nodes)
+    return context.get_dummy_value()
+
+
 def _lower_seldom(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     bit = ir.IntType(1)
     expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit, bit]))
@@ -55,6 +68,8 @@ def _lower_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) 
 type_callable(seldom)(lambda _: lambda condition: types.boolean)
 type_callable(either)(lambda _: lambda condition, if_so, otherwise: types.unliteral(otherwise))
 type_callable(prefetch)(lambda _: lambda array, index: types.none)
+type_callable(in_vectors)(lambda _: lambda width, copies: types.none)
+lower_builtin(in_vectors, types.Integer, types.Integer)(_lower_in_vectors)
 lower_builtin(seldom, types.Boolean)(_lower_seldom)
 lower_builtin(either, types.Boolean, types.Number, types.Number)(_lower_either)
 lower_builtin(prefetch, types.Array, types.Integer)(_lower_prefetch)

@@ -97,7 +97,14 @@ class _Helper(_Unoptimised):
 class _Kernel(_Unoptimised):
     def finalize(self) -> None:
         _link(self._final_module, self)
+        # The wrapper that takes the arguments from Python is long, and is not worth optimising.
+        for function in self._final_module.functions:
+            if function.name.startswith("_ZN7cpython"):
+                function.add_function_attribute("noinline")
+                function.add_function_attribute("optnone")
         # No references are counted, so the first of numba's two rounds, which is for pruning counts, is not needed.
+        # Copies of a short loop whose length is unknown take long to compile, and run no faster.
+        llvmlite.binding.set_option("", "-unroll-runtime=false")
         options = llvmlite.binding.create_pipeline_tuning_options(speed_level=3)
         options.loop_vectorization, options.slp_vectorization, options.loop_interleaving = True, False, False
         builder = llvmlite.binding.create_pass_builder(self._codegen._tm, options)

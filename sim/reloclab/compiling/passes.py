@@ -2,7 +2,7 @@
 
 from collections import Counter
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, ClassVar
 
 from numba import types
 from numba.core import errors, ir, typed_passes, untyped_passes
@@ -13,7 +13,7 @@ from numba.core.lowering import Lower
 
 from reloclab.compiling.content import is_built_in
 
-# They serve closures, `with`, array expressions and other things that code without allocation does not have.
+# They serve closures, `with`, array expressions, reference counts and other things that such code does not have.
 _NEEDLESS = (
     untyped_passes.WithLifting,
     untyped_passes.InlineClosureLikes,
@@ -22,20 +22,49 @@ _NEEDLESS = (
     untyped_passes.FindLiterallyCalls,
     untyped_passes.LiteralUnroll,
     untyped_passes.LiteralPropagationSubPipelinePass,
+    untyped_passes.RewriteDynamicRaises,
+    typed_passes.InlineOverloads,
     typed_passes.NopythonRewrites,
+    typed_passes.NoPythonSupportedFeatureValidation,
+    typed_passes.IRLegalization,
     typed_passes.AnnotateTypes,
     typed_passes.DumpParforDiagnostics,
 )
+_pipeline = PassManager("short")
 
 
 def short_pipeline(state: Any) -> Any:
     """For a function that counts no references."""
-    pipeline = PassManager("short")
-    for step, description in DefaultPassBuilder.define_nopython_pipeline(state).passes:
-        if step not in _NEEDLESS:
-            pipeline.add_pass(_LowerInRegisters if step is typed_passes.NativeLowering else step, description)
-    pipeline.finalize()
-    return pipeline
+    state.typingctx = _Remembering(state.typingctx)
+    if not _pipeline.finalized:
+        for step, description in DefaultPassBuilder.define_nopython_pipeline(state).passes:
+            if step not in _NEEDLESS:
+                _pipeline.add_pass(_LowerInRegisters if step is typed_passes.NativeLowering else step, description)
+        _pipeline.finalize()
+    return _pipeline
+
+
+class _Remembering:
+    """numba's knowledge of types. It would try every overload of an operator again at each use, several times."""
+
+    _answers: ClassVar[dict[object, Any]] = {}
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
+        key = function, tuple(arguments), tuple(dict(keywords).items())
+        if self._answers.get(key) is None:
+            self._answers[key] = self._context.resolve_function_type(function, arguments, keywords)
+        return self._answers[key]
+
+    def resolve_getattr(self, holder: Any, name: str) -> Any:
+        if self._answers.get((holder, name)) is None:
+            self._answers[holder, name] = self._context.resolve_getattr(holder, name)
+        return self._answers[holder, name]
 
 
 class _InRegisters(Lower):  # type: ignore[misc]
@@ -56,6 +85,17 @@ class _InRegisters(Lower):  # type: ignore[misc]
                 name for name in names if homes.get(name, label) >= label or homes[name] not in dominators[label]
             }
         self._values: dict[str, Any] = {}
+
+    def _find_singly_assigned_variable(self) -> None:
+        """`init` finds more."""
+        self._singly_assigned_vars: set[str] = set()
+        self._blk_local_varmap: dict[str, Any] = {}
+
+    def lower_inst(self, step: Any) -> None:
+        super().lower_inst(step)
+        if isinstance(step, ir.Jump) and hasattr(self.builder, "loop_hints"):
+            self.builder.block.terminator.set_metadata("llvm.loop", self.builder.loop_hints)
+            del self.builder.loop_hints
 
     def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
         if name in self._fixed:

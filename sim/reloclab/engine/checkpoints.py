@@ -59,7 +59,8 @@ def _attend(
                 diverged = _has_diverged(q, percept, due and checkpoint == plan.budget)
                 run["diverged"] |= diverged
                 if due:
-                    company.access.catch_up(q)
+                    for row in range(len(q.q)):
+                        company.access.rank(q, row)
                     start = run["waiting"] * frozen.size
                     q.freeze(of_run(frozen.policies, offset)[start : start + frozen.size])
                     _record(run, of_run(curve, offset), checkpoint, diverged)

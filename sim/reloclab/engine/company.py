@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from reloclab.compiling import int64, lowest_bit, part, uint32
+from reloclab.compiling import int64, lowest_bit, part, uint32, uint64
 from reloclab.engine.excerpts import Access, InPlace
-from reloclab.engine.seats import BLOCK, those_set
+from reloclab.engine.seats import BLOCK, SEATS, those_set
 
 
 @part
@@ -33,9 +33,13 @@ class Together(NamedTuple):
     def padded(self, running: int) -> int:
         return int64(uint32(running + BLOCK - 1 & -BLOCK))
 
-    def those(self, flags: Any) -> int:
-        """A bit mask of the seats whose flag is set."""
-        return int64(uint32(those_set(flags)))
+    def turns_ahead(self) -> int:
+        """For how many turns at a time the dice are thrown, so that they fill the vector instructions."""
+        return 1
+
+    def those(self, flags: Any, running: int) -> int:
+        """A bit mask of the occupied seats whose flag is set."""
+        return int64(those_set(flags) & ~uint64(0) >> uint64(SEATS - running))
 
     def first(self, seats: int) -> int:
         """Of a bit mask of seats."""
@@ -64,7 +68,10 @@ class Alone(NamedTuple):
     def padded(self, running: int) -> int:
         return 1
 
-    def those(self, flags: Any) -> int:
+    def turns_ahead(self) -> int:
+        return SEATS
+
+    def those(self, flags: Any, running: int) -> int:
         return int64(flags[0] != 0)
 
     def first(self, seats: int) -> int:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reloclab.compiling import Array, inlined, int64, lowest_bit, records, uint32, uint64
+from reloclab.compiling.hints import in_vectors
 from reloclab.domains.domain import CONTINUES, CUT, Domain, Dynamics, Measure, State
 from reloclab.engine.addresses import of_run
 from reloclab.engine.company import Company
@@ -119,6 +120,7 @@ def run_tests(
         if seat < running:
             write(trials.state, seat, domain.restore(tester.parked_states[seat]))
             trials.steps[seat], trials.earned[seat] = parked["steps"], parked["earned"]
+        in_vectors(1, 1)
     if not begun:
         running = begun = min(SEATS, episodes)
 
@@ -133,6 +135,7 @@ def run_tests(
                 trials.action[seat] = q.frozen_greedy(
                     policies, trial.policy, q.perceive(domain, trial.state), remix(bits)
                 )
+                in_vectors(16, 1)
             # Two copies of the loop: without the return's 64-bit sums, a vector holds twice as many of a grid's seats.
             if tester.measure == RETURN or domain.reward_floor > -math.inf:
                 _take_actions(domain, trials, width, uint32(tester.max_steps), True)
@@ -210,6 +213,7 @@ def _take_actions(domain: Dynamics, trials: Any, width: int, max_steps: int, cou
             trials.earned[seat] = earned = trial.earned + (reward if trial.ending == CONTINUES else 0.0)
             is_cut |= earned < domain.reward_floor
         trials.ending[seat] = trial.ending if trial.ending else uint32(ending) if ending else uint32(CUT * is_cut)
+        in_vectors(16, 1)
 
 
 @inlined

@@ -1,7 +1,7 @@
 """A table as vector instructions can use it, for a rule that reads only Q(s, a) and Q(s′, ·), and sets only Q(s, a).
 
 Those few values are copied into the seats, where the rule finds them as it would in the table. The table's maxima and
-best actions are not kept up meanwhile, so the start of an episode reads its rows.
+best actions are not kept up meanwhile, so a row is ranked again before anything else reads it.
 """
 
 from collections.abc import Callable
@@ -12,13 +12,13 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from reloclab.compiling import Array, inlined, int64, part, uint32, uint64
-from reloclab.domains.domain import Dynamics, State
+from reloclab.compiling import int64, part
+from reloclab.compiling.hints import in_vectors
 from reloclab.engine.addresses import of_run
-from reloclab.engine.seats import BLOCK, new_seats, read
-from reloclab.learning.values import Values, pick_member, tie_lists
+from reloclab.engine.seats import BLOCK, new_seats, read, write
+from reloclab.learning.values import Values, tie_lists
 
-MOST_ACTIONS = 4
+MOST_ACTIONS, _VALUE_BYTES = 4, 8
 # The tie lists turned round. For each of their 12 places, two to a word: the action there for each set of actions.
 _CHOICES = tuple(
     int64(
@@ -39,52 +39,47 @@ class InPlace(NamedTuple):
     def for_rule(self, values: Values, agents: Any, notes: Any, seat: int) -> Values:
         return values
 
-    def for_others(self, values: Values) -> Values:
-        return values
-
-    def seats_to_update(self, occupied: int, padded: int) -> int:
-        return occupied
+    def is_harmless(self) -> bool:
+        """Whether the rule may also go through the motions for seats that have no need of it."""
+        return False
 
     def fetch(self, values: Values, agents: Any, notes: Any, padded: int) -> None:
         pass
 
-    def put_back(self, values: Values, agents: Any, notes: Any, occupied: int) -> None:
+    def put_back(self, values: Values, agents: Any, occupied: int, padded: int) -> None:
         pass
 
-    def catch_up(self, values: Values) -> None:
+    def rank(self, values: Values, percept: int) -> None:
         pass
 
 
 @part
 class ByExcerpts(NamedTuple):
     def for_rule(self, values: Values, agents: Any, notes: Any, seat: int) -> Any:
-        next_row = read(notes.next_row, seat)
-        return Excerpt(agents.percept[seat], agents.action[seat], next_row, notes.after, seat, values.actions)
+        percept, action, next_percept = agents.percept[seat], agents.action[seat], notes.next_percept[seat]
+        return Excerpt(percept, action, agents.value, next_percept, notes.next_row, seat, values.actions)
 
-    def for_others(self, values: Values) -> Any:
-        return Rows(values.q, values.actions)
-
-    def seats_to_update(self, occupied: int, padded: int) -> int:
-        return padded
+    def is_harmless(self) -> bool:
+        return True
 
     def fetch(self, values: Values, agents: Any, notes: Any, padded: int) -> None:
         places = new_seats(0)
         for seat in range(padded):
-            places[seat] = agents.offset[seat] + notes.next_percept[seat] * (8 * len(values.actions))
-            pair = uint64(agents.percept[seat] * len(values.actions) + agents.action[seat])
-            notes.after[seat] = of_run(values.q, agents.offset[seat]).flat[pair]
+            places[seat] = agents.offset[seat] + notes.next_percept[seat] * len(values.actions) * _VALUE_BYTES
         for first in range(0, padded, BLOCK):
             _fetch_block(values.q, values.actions, places, notes.next_row, first)
 
-    def put_back(self, values: Values, agents: Any, notes: Any, occupied: int) -> None:
+    def put_back(self, values: Values, agents: Any, occupied: int, padded: int) -> None:
+        places = new_seats(0)
+        for seat in range(padded):
+            pair = agents.percept[seat] * len(values.actions) + agents.action[seat]
+            places[seat] = agents.offset[seat] + pair * _VALUE_BYTES
         for seat in range(occupied):
-            pair = uint64(agents.percept[seat] * len(values.actions) + agents.action[seat])
-            of_run(values.q, agents.offset[seat]).flat[pair] = notes.after[seat]
+            of_run(values.q, places[seat]).flat[0] = agents.value[seat]
+            in_vectors(1, 1)  # They store to scattered places slowly.
 
-    def catch_up(self, values: Values) -> None:
-        """Rank each row again, as tests need."""
-        for state in range(len(values.q)):
-            values.add(state, 0, 0.0)
+    def rank(self, values: Values, percept: int) -> None:
+        values.add(percept, 0, 0.0)
 
 
 Access = InPlace | ByExcerpts
@@ -94,68 +89,39 @@ Access = InPlace | ByExcerpts
 class Excerpt(NamedTuple):
     percept: int
     action: int
-    next_row: tuple[float, ...]
-    """As it was before the update."""
     own: Any
     """Seats of Q(s, a)."""
+    next_percept: int
+    next_row: Any
+    """Seats of Q(s′, ·). Places beyond the last action do not count."""
     seat: int
     actions: tuple[int, ...]
 
     def value(self, percept: int, action: int) -> float:
-        own, value = self.own[self.seat], 0.0
-        for other in range(len(self.actions)):
-            value = self.next_row[other] if other == action else value
-        return float(own if (percept == self.percept) & (action == self.action) else value)
+        own, (a, b, c, d) = self.own[self.seat], read(self.next_row, self.seat)
+        low, high = b if action & 1 else a, d if action & 1 else c
+        return float(own if (percept == self.percept) & (action == self.action) else high if action & 2 else low)
 
     def best(self, percept: int) -> float:
-        return _best(self, percept)
+        a, b, c, d = read(self.next_row, self.seat)
+        even = c if len(self.actions) > 2 and c > a else a
+        odd = d if len(self.actions) > 3 and d > b else b
+        return float(odd if len(self.actions) > 1 and odd > even else even)
 
     def greedy(self, percept: int, bits: int) -> int:
+        (a, b, c, d), best = read(self.next_row, self.seat), self.best(percept)
+        tied = ((a == best) | (b == best) << 1 | (c == best) << 2 | (d == best) << 3) & (1 << len(self.actions)) - 1
         # As `pick_member`, but with no look-up, and with most of the work done before the values are known.
         place, choices = int64(bits >> 8) * 12 >> 24, _CHOICES[0]
         for pair in range(1, len(_CHOICES)):
             choices = _CHOICES[pair] if place >= 2 * pair else choices
-        return choices >> 32 * (place & 1) >> 2 * _tied(self, percept) & 3
+        return int64(choices >> 32 * (place & 1) >> 2 * tied & 3)
 
     def add(self, percept: int, action: int, change: float) -> None:
-        self.own[self.seat] += change
-
-
-@part
-class Rows(NamedTuple):
-    """The table, without what it keeps ready."""
-
-    q: Array
-    actions: tuple[int, ...]
-
-    def perceive(self, domain: Dynamics, state: State) -> int:
-        return int64(domain.observe(state))
-
-    def value(self, percept: int, action: int) -> float:
-        return float(self.q.flat[int64(uint32(percept)) * len(self.actions) + action])
-
-    def best(self, percept: int) -> float:
-        return _best(self, percept)
-
-    def greedy(self, percept: int, bits: int) -> int:
-        return pick_member(_tied(self, percept), len(self.actions), bits)
-
-
-@inlined
-def _tied(values: Any, percept: int) -> int:
-    best, tied = values.best(percept), 0
-    for action in range(len(values.actions)):
-        tied |= (values.value(percept, action) == best) << action
-    return tied
-
-
-@inlined
-def _best(values: Any, percept: int) -> float:
-    even, odd = values.value(percept, 0), values.value(percept, min(1, len(values.actions) - 1))
-    for action in range(2, len(values.actions)):
-        value = values.value(percept, action)
-        even, odd = odd, value if value > even else even
-    return float(even if even > odd else odd)
+        new, (a, b, c, d) = self.own[self.seat] + change, read(self.next_row, self.seat)
+        self.own[self.seat], at = new, action if percept == self.next_percept else -1
+        row = new if at == 0 else a, new if at == 1 else b, new if at == 2 else c, new if at == 3 else d
+        write(self.next_row, self.seat, row)
 
 
 def _type_fetch_block(typing_context: Any, q: Any, actions: Any, places: Any, columns: Any, first: Any) -> Any:
@@ -175,7 +141,7 @@ def _type_fetch_block(typing_context: Any, q: Any, actions: Any, places: Any, co
             return pick(values, values, [min(action, count - 1) for action in range(4)])
 
         pairs = [pick(load(seat), load(seat + 2), range(8)) for seat in (0, 1, 4, 5)]
-        for action, column in enumerate(cgutils.unpack_tuple(builder, arguments[3])[:count]):
+        for action, column in enumerate(cgutils.unpack_tuple(builder, arguments[3])):
             turned = [action % 2 + place for place in (0, 8, 2, 10, 4, 12, 6, 14)]
             low, high = pick(pairs[0], pairs[1], turned), pick(pairs[2], pairs[3], turned)
             vector = pick(low, high, [action // 2 * 2 + place for place in (0, 1, 4, 5, 8, 9, 12, 13)])

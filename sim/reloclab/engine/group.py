@@ -11,7 +11,7 @@ from reloclab.engine.seats import BLOCK
 from reloclab.engine.state import RunState
 from reloclab.errors import never
 
-MOST_RUNS, MOST_BYTES = 32, 2**28
+MOST_RUNS, MOST_BYTES = 48, 2**28
 
 
 def group_size(condition: Condition) -> int:

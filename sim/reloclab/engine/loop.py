@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from reloclab.compiling import Array, inlined, int64, kernel, uint32
+from reloclab.compiling import Array, inlined, int64, kernel, uint32, uint64
 from reloclab.compiling.hints import prefetch, seldom
 from reloclab.domains.domain import CONTINUES, CUT, Dynamics, State
 from reloclab.engine.addresses import call, of_run
@@ -17,7 +17,7 @@ from reloclab.engine.evaluation import Frozen, Tester
 from reloclab.engine.progress import Plan, charges
 from reloclab.engine.recorder import Decision, Recorder
 from reloclab.engine.seats import new_seats, read, write
-from reloclab.engine.team import Agent, Team, Turns, no_notes, nobody
+from reloclab.engine.team import FINAL_REWARD, LEARNING, RELOCATION, RESTART, Agent, Dice, Team, Turns, no_notes, nobody
 from reloclab.learning.hooks import expect, finish
 from reloclab.learning.learner import Rule
 from reloclab.learning.schedules import PairRates
@@ -26,10 +26,7 @@ from reloclab.relocation.snapshots import write_state
 from reloclab.relocation.step import Step
 from reloclab.relocation.when.trigger import RHO_LIMIT, Rho
 from reloclab.relocation.where.target import GREEDY, Destinations
-from reloclab.streams import draw, halves, uniform
-
-# Each step has its own key, and these name the streams under it.
-FINAL_REWARD, LEARNING, RELOCATION, RESTART = range(4)
+from reloclab.streams import draw, halves
 
 
 @inlined
@@ -72,18 +69,21 @@ def take_action(team: Team, domain: Dynamics, values: Values) -> int:
     agents, notes = team.agents, team.notes
     for seat in range(team.padded()):
         agent = read(agents, seat)
-        landed, reward, outcome = domain.step(agent.state, agent.action, halves(agent.key)[0])
+        landed, reward, outcome = domain.step(agent.state, agent.action, halves(team.thrown(seat).key)[0])
         write(notes.landed, seat, landed)
         notes.next_percept[seat] = of_run(values, agent.offset).perceive(domain, landed)
         notes.reward[seat], notes.outcome[seat] = reward, outcome
-        is_cut = (agent.earned + reward < domain.reward_floor) | (team.turns.now[0] >= agent.cut_turn)
-        notes.ended[seat] = (outcome != CONTINUES) | is_cut
+    # In one loop, each vector's look-ups would wait for the flags of the last: they share a mask register.
+    for seat in range(team.padded()):
+        agent, noted = read(agents, seat), read(notes, seat)
+        is_cut = (agent.earned + noted.reward < domain.reward_floor) | (team.turns.now[0] >= agent.cut_turn)
+        notes.ended[seat] = (noted.outcome != CONTINUES) | is_cut
     notes.on_offer[0], notes.steps_back[0], notes.score[0] = 0, 0, 0.0
     ended = seats = team.those(notes.ended)
     while seldom(seats != 0):
         seat, seats = team.company.first(seats), seats & seats - 1
         if notes.outcome[seat] != CONTINUES:
-            notes.reward[seat] += domain.final_reward(notes.outcome[seat], draw(agents.key[seat], FINAL_REWARD))
+            notes.reward[seat] += domain.final_reward(notes.outcome[seat], draw(team.thrown(seat).key, FINAL_REWARD))
     return ended
 
 
@@ -97,16 +97,16 @@ def update_value(team: Team, values: Values, rule: Rule, rates: PairRates) -> No
             pair = of_run(values, agent.offset).row(agent.percept, 0) * len(values.actions) + agent.action
             agents.alpha[seat] = of_run(rates, agent.offset).at_visit(pair)
     access.fetch(values, agents, notes, team.padded())
-    for seat in range(access.seats_to_update(team.occupied(), team.padded())):
+    for seat in range(team.padded() if access.is_harmless() else team.occupied()):
         agent, move = read(agents, seat), team.step(seat).move
         q, learner = access.for_rule(of_run(values, agent.offset), agents, notes, seat), of_run(rule, agent.offset)
         notes.before[seat] = q.value(move.percept, move.action)
-        updates = int64(learner.learn(q, move, agent.alpha, agent.epsilon, draw(agent.key, LEARNING)))
+        updates = int64(learner.learn(q, move, agent.alpha, agent.epsilon, draw(team.thrown(seat).key, LEARNING)))
         if notes.ended[seat]:
             updates += finish(learner, q)
         notes.after[seat], notes.next_best[seat] = q.value(move.percept, move.action), q.best(move.next_percept)
         team.count_updates(seat, updates)
-    access.put_back(values, agents, notes, team.occupied())
+    access.put_back(values, agents, team.occupied(), team.padded())
 
 
 @inlined
@@ -114,7 +114,7 @@ def note_visit(team: Team, values: Values, target: Destinations) -> None:
     """Update what is known of s as a place to return to."""
     for seat in range(team.occupied()):
         offset = team.agents.offset[seat]
-        q, places = team.company.access.for_others(of_run(values, offset)), of_run(target, offset)
+        q, places = of_run(values, offset), of_run(target, offset)
         team.count_updates(seat, int64(places.visit(q, team.step(seat))))
         team.notes.on_offer[seat] = places.on_offer()
 
@@ -124,9 +124,8 @@ def decide_to_relocate(team: Team) -> int:
     """With probability ρ / (1 + c), if the episode goes on and there is somewhere to go."""
     agents, notes = team.agents, team.notes
     for seat in range(team.padded()):
-        chance = uniform(halves(draw(agents.key[seat], RELOCATION))[0])
         can_go = (notes.on_offer[seat] > 0) & (notes.ended[seat] == 0)
-        notes.relocates[seat] = can_go & (chance * (1 + team.plan.cost) < agents.rho[seat])
+        notes.relocates[seat] = can_go & (team.thrown(seat).chance < agents.rho[seat])
     return team.those(notes.relocates)
 
 
@@ -146,16 +145,17 @@ def update_rho(team: Team, trigger: Rho) -> None:
 @inlined
 def carry_on(team: Team, values: Values, rule: Rule, leaving: int) -> None:
     """Go to s′, and choose the next action there by the rule: ε-greedily, in the paper."""
-    agents, notes, occupied = team.agents, team.notes, team.occupied()
+    agents, notes, access, occupied = team.agents, team.notes, team.company.access, team.occupied()
     for seat in range(team.padded()):
-        agent, percept, action, is_taken = read(agents, seat), notes.next_percept[seat], 0, seat < occupied
-        if not seldom((leaving >> seat & 1 != 0) | (not is_taken)):
-            q = team.company.access.for_rule(of_run(values, agent.offset), agents, notes, seat)
-            action = int64(of_run(rule, agent.offset).act(q, percept, agent.epsilon, halves(agent.key)[1]))
+        agent, percept, action, value = read(agents, seat), notes.next_percept[seat], 0, 0.0
+        if access.is_harmless() or not seldom((leaving >> seat & 1 != 0) | (seat >= occupied)):
+            q, bits = access.for_rule(of_run(values, agent.offset), agents, notes, seat), halves(team.thrown(seat).key)
+            action = int64(of_run(rule, agent.offset).act(q, percept, agent.epsilon, bits[1]))
+            value = q.value(percept, action)
         # Every seat is written to, because the processor is slow to read back a store that skips some.
-        write(agents.state, seat, read(notes.landed, seat) if is_taken else team.idle)
-        agents.percept[seat], agents.action[seat] = percept if is_taken else 0, action
-        agents.earned[seat], agents.key[seat] = agent.earned + notes.reward[seat], team.key(seat, 1)
+        write(agents.state, seat, read(notes.landed, seat) if seat < occupied else team.idle)
+        agents.percept[seat], agents.action[seat], agents.value[seat] = percept, action, value
+        agents.earned[seat] = agent.earned + notes.reward[seat]
 
 
 @inlined
@@ -165,13 +165,14 @@ def restart(
     agents = team.agents
     while seats:
         seat, seats = team.company.first(seats), seats & seats - 1
-        run, offset, key = team.run(seat), agents.offset[seat], draw(team.key(seat, 0), RESTART)
+        run, offset, key = team.run(seat), agents.offset[seat], draw(team.thrown(seat).key, RESTART)
         run["actions"], run["episode_return"] = team.actions(seat), agents.earned[seat]
         run["ended_returns"] += run["episode_return"]
         run["ended_episodes"] += 1
         state, percept = start_episode(team, domain, values, rule, target, log, offset, key)
         write(agents.state, seat, state)
         agents.percept[seat], agents.action[seat], agents.earned[seat] = percept, run["action"], 0.0
+        agents.value[seat] = of_run(values, offset).value(percept, run["action"])
         agents.alpha[seat], agents.epsilon[seat] = run["alpha"], run["epsilon"]
         agents.cut_turn[seat] = team.turns.now[0] + team.plan.episode_limit
         team.count_charge(seat)
@@ -183,8 +184,8 @@ def relocate(team: Team, domain: Dynamics, values: Values, rule: Rule, target: D
     agents = team.agents
     while seats:
         seat, seats = team.company.first(seats), seats & seats - 1
-        run, offset, key = team.run(seat), agents.offset[seat], team.key(seat, 0)
-        q, places = team.company.access.for_others(of_run(values, offset)), of_run(target, offset)
+        run, offset, key = team.run(seat), agents.offset[seat], team.thrown(seat).key
+        q, places = of_run(values, offset), of_run(target, offset)
         slot, action, score = places.choose(q, halves(draw(key, RELOCATION))[1])
         moment = places.snapshots.moments[uint32(slot)]
         write(agents.state, seat, domain.restore(places.snapshots.states[uint32(slot)]))
@@ -223,8 +224,9 @@ def start_episode(
     run["alpha"], run["epsilon"] = plan.alpha.in_episode(run["episodes"]), plan.epsilon.in_episode(run["episodes"])
     run["episodes"] += 1
     start_bits, action_bits = halves(key)
-    state, q = domain.start(start_bits), team.company.access.for_others(of_run(values, offset))
+    state, q = domain.start(start_bits), of_run(values, offset)
     percept = int64(q.perceive(domain, state))
+    team.company.access.rank(q, percept)
     run["action"] = learner.act(q, percept, run["epsilon"], action_bits)
     return state, percept
 
@@ -274,7 +276,8 @@ def _advance(
 ) -> None:
     """Carry out an order, as far as its work allows. `attend` sees to the checkpoints, and says where to stop next."""
     idle, turns = domain.restore(snapshot), new_seats(Turns(0, 0, 0))
-    team = Team(company, new_seats(nobody(idle)), new_seats(no_notes(idle)), turns, idle, plan, progress, orders[0])
+    agents, notes, dice = new_seats(nobody(idle)), new_seats(no_notes(idle)), new_seats(Dice(uint64(0), 0.0))
+    team = Team(company, agents, notes, dice, turns, idle, plan, progress, orders[0])
     for number in range(company.size()):
         offset = company.offset(number)
         run = of_run(progress, offset)[0]
@@ -287,7 +290,7 @@ def _advance(
     while call(attend, (domain, values, plan, progress, snapshot, curve, frozen, tester, company, orders)):
         team.sit_down(domain, values, snapshot)
         while turns.now[0] < turns.last[0]:
-            turns.now[0] += 1
+            team.begin_turn()
             take_step(team, domain, values, rule, rates, trigger, target, recorder, episode_log)
         team.stand_up(snapshot)
 

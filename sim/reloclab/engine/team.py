@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reloclab.compiling import Array, inlined, int64, part, uint32, uint64
+from reloclab.compiling.hints import seldom
 from reloclab.domains.domain import CONTINUES, Dynamics, State
 from reloclab.engine.addresses import of_run
 from reloclab.engine.company import Company
@@ -14,8 +15,10 @@ from reloclab.learning.learner import Transition
 from reloclab.learning.values import Values
 from reloclab.relocation.snapshots import write_state
 from reloclab.relocation.step import Step
-from reloclab.streams import draw
+from reloclab.streams import draw, halves, uniform
 
+# Each step has its own key, and these name the streams under it.
+FINAL_REWARD, LEARNING, RELOCATION, RESTART = range(4)
 # What they count for against an order's work, in which a test step is 1.
 STEP_WORK, UPDATE_WORK = 8, 4
 
@@ -26,14 +29,14 @@ class Agent(NamedTuple):
     offset: int
     """Of its arrays, from those of the first run."""
     run_key: int
-    key: int
-    """The next step's."""
     actions: int
     """Before the first turn."""
     state: State
     percept: int
     action: int
     """Chosen, but not yet taken."""
+    value: float
+    """That action's, for excerpts."""
     earned: float
     rho: float
     alpha: float
@@ -60,6 +63,14 @@ class Notes(NamedTuple):
     score: float
 
 
+class Dice(NamedTuple):
+    """A step's random numbers."""
+
+    key: int
+    chance: float
+    """The agent relocates if this is below ρ."""
+
+
 class Turns(NamedTuple):
     running: int
     now: int
@@ -74,6 +85,8 @@ class Team(NamedTuple):
     """Seats of `Agent`."""
     notes: Any
     """Seats of `Notes`."""
+    dice: Any
+    """Seats of `Dice`."""
     turns: Any
     """One seat of `Turns`."""
     idle: State
@@ -90,7 +103,7 @@ class Team(NamedTuple):
 
     def those(self, flags: Any) -> int:
         """A bit mask of the runs whose flag is set."""
-        return self.company.those(flags) & (1 << self.occupied()) - 1
+        return self.company.those(flags, self.turns.running[0])
 
     def run(self, seat: int) -> np.void:
         run: np.void = of_run(self.progress, self.agents.offset[seat])[0]
@@ -100,9 +113,20 @@ class Team(NamedTuple):
         """This turn's included."""
         return int64(self.agents.actions[seat] + self.turns.now[0])
 
-    def key(self, seat: int, later: int) -> int:
-        """Of this turn's step, or of a later one."""
-        return draw(self.agents.run_key[seat], self.actions(seat) - 1 + later)
+    def begin_turn(self) -> None:
+        ahead = self.company.turns_ahead()
+        if seldom(self.turns.now[0] % ahead == 0):
+            for throw in range(self.padded() * ahead):
+                seat = self.company.seat(throw // ahead)
+                key = draw(self.agents.run_key[seat], self.actions(seat) + throw % ahead)
+                write(self.dice, throw, Dice(key, uniform(halves(draw(key, RELOCATION))[0]) * (1 + self.plan.cost)))
+        self.turns.now[0] += 1
+
+    def thrown(self, seat: int) -> Dice:
+        """For this turn's step."""
+        ahead = self.company.turns_ahead()
+        dice: Dice = read(self.dice, seat * ahead + (self.turns.now[0] - 1) % ahead)
+        return dice
 
     def step(self, seat: int) -> Step:
         agent, noted = read(self.agents, seat), read(self.notes, seat)
@@ -133,9 +157,11 @@ class Team(NamedTuple):
             run, state = of_run(self.progress, offset)[0], domain.restore(of_run(snapshot, offset))
             turns = stopping_point(run, plan.cost, self.order) - run["actions"]
             if turns > 0:
+                q = of_run(values, offset)
+                percept = int64(q.perceive(domain, state))
                 agent = Agent(
-                    offset, run["training_key"], draw(run["training_key"], run["actions"]), run["actions"], state,
-                    int64(of_run(values, offset).perceive(domain, state)), run["action"], run["episode_return"],
+                    offset, run["training_key"], run["actions"], state,
+                    percept, run["action"], q.value(percept, run["action"]), run["episode_return"],
                     run["rho"], run["alpha"], run["epsilon"], run["high_rho_steps"],
                     run["episode_began"] + plan.episode_limit - run["actions"],
                 )  # fmt: skip
@@ -156,7 +182,7 @@ class Team(NamedTuple):
 
 @inlined
 def nobody(idle: State) -> Agent:
-    return Agent(0, uint64(0), uint64(0), 0, idle, 0, 0, 0.0, 0.0, 0.0, 0.0, 0, 0)
+    return Agent(0, uint64(0), 0, idle, 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0, 0, 0)
 
 
 @inlined

@@ -7,7 +7,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, type_callable
 
-from reloclab.compiling import Array
+from reloclab.compiling import Array, inlined
+
+_WORD = ir.IntType(64)
 
 
 def set_and_rank(q: Array, row: int, actions: tuple[int, ...], action: int, value: float) -> tuple[float, int]:
@@ -15,6 +17,12 @@ def set_and_rank(q: Array, row: int, actions: tuple[int, ...], action: int, valu
     q[row, action] = value
     best = float(q[row].max())
     return best, sum(1 << other for other in actions if q[row, other] == best)
+
+
+def two_best(values: Any, percept: int) -> tuple[int, int]:
+    """Among equal values the earlier action counts as the better. Where there is no such action, it is the last."""
+    ranked = sorted(values.actions, key=lambda action: -values.value(percept, action))
+    return ranked[0], ranked[min(1, len(ranked) - 1)]
 
 
 class _WholeStore(ir.StoreInstr):  # type: ignore[misc]
@@ -25,34 +33,84 @@ class _WholeStore(ir.StoreInstr):  # type: ignore[misc]
         text.append(f"store volatile {value.type} {value.get_reference()}, ptr {place.get_reference()}, align 8\n")
 
 
-type_callable(set_and_rank)(lambda _: lambda q, row, actions, action, value: types.Tuple([types.float64, types.uint64]))
+class _Row:
+    """Writes the instructions for a row of so many values."""
+
+    def __init__(self, builder: Any, count: int) -> None:
+        self.builder, self.count, self.width = builder, count, 1 << (count - 1).bit_length()
+
+    def picked(self, vector: Any, places: list[int]) -> Any:
+        """A place beyond the end gives −∞."""
+        others = vector.type([-math.inf] * vector.type.count) if vector.type.element != _WORD else vector
+        return self.builder.shuffle_vector(vector, others, ir.VectorType(ir.IntType(32), len(places))(places))
+
+    def everywhere(self, number: Any) -> Any:
+        alone = self.builder.insert_element(ir.VectorType(number.type, 1)(None), number, _WORD(0))
+        return self.picked(alone, [0] * self.count)
+
+    def two_largest(self, values: Any) -> tuple[Any, Any]:
+        """Each fills a vector. The compiler drops the work for the second if it is not used."""
+
+        def keep(relation: str, one: Any, other: Any) -> Any:
+            return self.builder.select(self.builder.fcmp_ordered(relation, one, other), one, other)
+
+        best, second = self.picked(values, [min(place, self.count) for place in range(self.width)]), None
+        for bit in reversed(range(self.width.bit_length() - 1)):
+            partners = [place ^ 1 << bit for place in range(self.width)]
+            other = self.picked(best, partners)
+            best, loser = keep(">", best, other), keep("<", best, other)
+            second = loser if second is None else keep(">", loser, keep(">", second, self.picked(second, partners)))
+        return best, best if second is None else second
+
+    def equal(self, values: Any, level: Any) -> Any:
+        """A bit mask of the values that are at the level."""
+        flags = self.builder.fcmp_ordered("==", values, self.picked(level, list(range(self.count))))
+        return self.builder.zext(self.builder.bitcast(flags, ir.IntType(self.count)), _WORD)
 
 
-@lower_builtin(set_and_rank, types.Array, types.Integer, types.BaseTuple, types.Integer, types.Float)  # type: ignore[untyped-decorator]
 def _lower_set_and_rank(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    count, word = len(signature.args[2]), ir.IntType(64)
-    row, action = (context.cast(builder, arguments[n], signature.args[n], types.intp) for n in (1, 3))
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    place = builder.bitcast(
-        builder.gep(data, [builder.mul(row, word(count))]), ir.VectorType(ir.DoubleType(), count).as_pointer()
-    )
+    count = len(signature.args[2])
+    number, action = (context.cast(builder, arguments[n], signature.args[n], types.intp) for n in (1, 3))
+    data, row = context.make_array(signature.args[0])(context, builder, arguments[0]).data, _Row(builder, count)
+    place = builder.gep(data, [builder.mul(number, _WORD(count))])
+    place = builder.bitcast(place, ir.VectorType(ir.DoubleType(), count).as_pointer())
 
-    def picked(vector: Any, places: list[int], filler: float = -math.inf) -> Any:
-        others = vector.type([filler] * vector.type.count) if vector.type.element != word else vector
-        return builder.shuffle_vector(vector, others, ir.VectorType(ir.IntType(32), len(places))(places))
-
-    def everywhere(number: Any) -> Any:
-        return picked(builder.insert_element(ir.VectorType(number.type, 1)(None), number, word(0)), [0] * count)
-
-    is_set = builder.icmp_unsigned("==", everywhere(action), ir.VectorType(word, count)(list(range(count))))
-    values = builder.select(is_set, everywhere(arguments[4]), builder.load(place, align=8))
+    is_set = builder.icmp_unsigned("==", row.everywhere(action), ir.VectorType(_WORD, count)(list(range(count))))
+    values = builder.select(is_set, row.everywhere(arguments[4]), builder.load(place, align=8))
     builder._insert(_WholeStore(builder.block, values, place))
-
-    width = 1 << (count - 1).bit_length()
-    best = picked(values, [min(place, count) for place in range(width)])
-    for bit in reversed(range(width.bit_length() - 1)):
-        other = picked(best, [place ^ 1 << bit for place in range(width)])
-        best = builder.select(builder.fcmp_ordered(">", best, other), best, other)
-    tied = builder.bitcast(builder.fcmp_ordered("==", values, picked(best, list(range(count)))), ir.IntType(count))
-    results = [builder.extract_element(best, word(0)), builder.zext(tied, word)]
+    best, _ = row.two_largest(values)
+    results = [builder.extract_element(best, _WORD(0)), row.equal(values, best)]
     return context.make_tuple(builder, signature.return_type, results)
+
+
+@inlined
+def _value(values: Any, percept: int, action: int) -> float:
+    return float(values.value(percept, action))
+
+
+def _lower_two_best(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    holder, callee = signature.args[0], context.typing_context.resolve_value_type(_value)
+    count = len(holder[holder.fields.index("actions")])
+    value = context.get_function(
+        callee, callee.get_call_type(context.typing_context, (*signature.args, types.intp), {})
+    )
+    values, row, last = ir.VectorType(ir.DoubleType(), count)(None), _Row(builder, count), _WORD(1 << count - 1)
+    for action in map(_WORD, range(count)):
+        values = builder.insert_element(values, value(builder, [*arguments, action]), action)
+
+    def lowest(mask: Any) -> Any:
+        # No action matches once tile coding has diverged to NaN.
+        return builder.cttz(builder.or_(mask, last), ir.IntType(1)(1))
+
+    firsts, seconds = (row.equal(values, level) for level in row.two_largest(values))
+    first = lowest(firsts)
+    second = lowest(builder.and_(seconds, builder.not_(builder.shl(_WORD(1), first))))
+    return context.make_tuple(builder, signature.return_type, [first, second])
+
+
+type_callable(set_and_rank)(lambda _: lambda q, row, actions, action, value: types.Tuple([types.float64, types.uint64]))
+type_callable(two_best)(lambda _: lambda values, percept: types.UniTuple(types.int64, 2))
+lower_builtin(set_and_rank, types.Array, types.Integer, types.BaseTuple, types.Integer, types.Float)(
+    _lower_set_and_rank
+)
+lower_builtin(two_best, types.BaseTuple, types.Integer)(_lower_two_best)

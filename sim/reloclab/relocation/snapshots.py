@@ -43,15 +43,18 @@ def new_snapshots(domain: Domain, count: int) -> Snapshots:
 
 
 def write_state(snapshot: Array, state: State) -> None:
-    snapshot[: len(state)] = state
+    """A field that is a tuple follows from the others, so it is left out. Such fields come last."""
+    fields = [field for field in state if not isinstance(field, tuple)]
+    snapshot[: len(fields)] = fields
 
 
 def _lower_write_state(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     """A store for each field: LLVM would leave a loop over many fields rolled, and the state in memory."""
     snapshot, state = signature.args
     for place, (kind, field) in enumerate(zip(state, cgutils.unpack_tuple(builder, arguments[1]), strict=True)):
-        store = context.get_function(operator.setitem, types.none(snapshot, types.uintp, kind))
-        store(builder, (arguments[0], context.get_constant(types.uintp, place), field))
+        if not isinstance(kind, types.BaseTuple):
+            store = context.get_function(operator.setitem, types.none(snapshot, types.uintp, kind))
+            store(builder, (arguments[0], context.get_constant(types.uintp, place), field))
     return context.get_dummy_value()
 
 

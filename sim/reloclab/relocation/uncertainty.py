@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reloclab.compiling import Array, constant, inlined, int64, lowest_bit, part, records, uint32, uint64
+from reloclab.compiling import Array, constant, inlined, int64, part, records, uint32, uint64
 from reloclab.compiling.hints import either, prefetch
+from reloclab.learning.rows import two_best
 from reloclab.learning.values import Values, within
 from reloclab.relocation.step import Step
 
@@ -48,7 +49,7 @@ class Uncertainty(NamedTuple):
 
     def score(self, values: Values, percept: int) -> float:
         """Summed over the percept's rows: one in a table, and one for each active tile with tile coding."""
-        first, second = _two_best(values, percept)
+        first, second = two_best(values, percept)
         total = 0.0
         for which in range(values.row_count()):
             x = self.samples.flat[_pair(values, percept, which, first)]
@@ -83,20 +84,3 @@ def t_quantile(freedom: float) -> float:
 @inlined
 def _pair(values: Values, percept: int, which: int, action: int) -> int:
     return uint64(int64(values.row(percept, which)) * len(values.actions) + action)
-
-
-@inlined
-def _two_best(values: Values, percept: int) -> tuple[int, int]:
-    """Among equal values, the earlier action counts as the better. Bit masks spare the processor wrong guesses."""
-    best, runner_up, firsts, seconds = -math.inf, -math.inf, 0, 0
-    for action in range(len(values.actions)):
-        value = values.value(percept, action)
-        lesser = value if value < best else best
-        best, runner_up = value if value > best else best, lesser if lesser > runner_up else runner_up
-    for action in range(len(values.actions)):
-        firsts |= (values.value(percept, action) == best) << action
-        seconds |= (values.value(percept, action) == runner_up) << action
-    # No action matches once tile coding has diverged to NaN, and a domain of one action has no second.
-    last = 1 << len(values.actions) - 1
-    first = lowest_bit(firsts | last)
-    return uint32(first), uint32(lowest_bit(seconds & ~(1 << first) | last))

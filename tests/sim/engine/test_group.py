@@ -91,7 +91,7 @@ def test_a_later_group_leaves_an_earlier_ones_runs_alone_and_starts_blank():
     assert together(condition(BASELINE), range(8)) == expected == [numbers_of(run) for run in first.runs]
 
 
-@pytest.mark.parametrize("count", [1, 7, 8, MOST_RUNS, MOST_RUNS + 2])
+@pytest.mark.parametrize("count", [1, 7, 8, 33, MOST_RUNS, MOST_RUNS + 2])
 def test_the_size_of_a_group_changes_nothing(count):
     assert together(condition(BASELINE), range(count)) == alone(condition(BASELINE), range(count))
 

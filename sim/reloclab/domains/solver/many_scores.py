@@ -24,7 +24,7 @@ def scores(
     chances, kinds, owners = _chances(model, policies), model.kinds, model.owners()
     paid = {"return": model.rewards, "negative_steps": model.successes, "successful_steps": ~model.ends}[measure][kinds]
     # What each state expects of the step that lies so many steps ahead: at first, of the next.
-    ahead: Array = np.stack([np.bincount(owners, one * paid, len(model.acts)) for one in chances.T], axis=1)
+    ahead = np.stack([np.bincount(owners, one * paid, len(model.acts)) for one in chances.T], 1, dtype=float)
     negligible, spare = _NEGLIGIBLE * float(np.abs(paid).max()), np.empty_like(ahead)
     chances[model.ends[kinds]] = 0
     first = np.ascontiguousarray(model.first[:: model.rows_per_state])

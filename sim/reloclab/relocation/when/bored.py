@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reloclab.compiling import Array, constant, inlined, int64, part, uint32
+from reloclab.compiling import Array, constant, inlined, part, uint32
 from reloclab.compiling.hints import seldom
 from reloclab.relocation.step import Context, Step
 from reloclab.relocation.when.trigger import Rho, Trigger
@@ -44,12 +44,12 @@ class BoredRho(NamedTuple):
         return 0.0
 
     def update(self, rho: float, step: Step, relocated: bool) -> float:
-        change, rose = abs(step.after - step.before), uint32(step.after > step.before)
-        if seldom(change > self.largest[rose]):
-            self.largest[rose] = change
-        # Both divisions can be done before the change is known.
-        falling, rising = self.phi / max(self.largest[0], _TINY), self.phi / max(self.largest[1], _TINY)
-        return half_decay(change * (rising if rose else falling))
+        fall, rise, largest = step.before - step.after, step.after - step.before, self.largest
+        if seldom(fall > largest[0] or rise > largest[1]):
+            largest[0], largest[1] = max(largest[0], fall), max(largest[1], rise)
+        # One of the two is not positive. This way, both divisions can be done before the change is known.
+        falling, rising = fall * (self.phi / max(largest[0], _TINY)), rise * (self.phi / max(largest[1], _TINY))
+        return half_decay(max(falling, rising))
 
 
 @inlined
@@ -57,8 +57,8 @@ def half_decay(x: float) -> float:
     """½ exp(−x) for x ≥ 0, to 12 digits. A call to the library would take a third of a step's time."""
     if seldom(not x < _FURTHEST):
         return 0.5 * math.exp(-x)
-    nearest = x + _ROUNDER - _ROUNDER
-    rest = nearest - x
+    rounded = x + _ROUNDER
+    rest = rounded - _ROUNDER - x
     square = rest * rest
     series = (1 + rest) + square * ((1 / 2 + rest * (1 / 6)) + square * (1 / 24))
-    return float(_HALF_DECAYS[uint32(int64(nearest * _FINENESS))] * series)
+    return float(_HALF_DECAYS[uint32(np.float64(rounded).view(np.int64))] * series)

@@ -59,6 +59,29 @@ def test_the_table_follows_the_manual_on_random_maps_of_random_tiles(seeds):
             assert reachable == counted or not world.has_situations
 
 
+def icy_world(kinds, size):
+    """Each kind slips and pays in its own way, and two of them send the agent to one of several tiles."""
+    tile = {chr(0x4E00 + n): {"slip_probability": n / kinds, "reward": -n} for n in range(kinds)}
+    for sender, receiver in zip(list(tile)[:2], list(tile)[2:4], strict=True):
+        tile[sender]["sends_to"] = receiver
+    cells = np.random.default_rng(kinds).choice([*tile, "."], (size, size))
+    cells[0, :3] = list("SAB")
+    return GridWorld.from_text("\n".join(map("".join, cells)), tile=tile, active_goals="random")
+
+
+@pytest.mark.parametrize(("kinds", "size"), [(4, 6), (12, 9), (200, 40)], ids=["few", "many", "past 32 bits"])
+def test_a_step_on_ice_lands_where_the_table_says_and_knows_how_it_slips_there(kinds, size):
+    world, random = icy_world(kinds, size), np.random.default_rng(0)
+    outcomes, dynamics = world.outcomes, world.dynamics()
+    assert (dynamics.table.dtype == np.uint64) == (kinds == 200)
+    for row in random.choice(np.flatnonzero(outcomes.playable), 300):
+        landed, _, ending = dynamics.step(dynamics.restore([int(row)]), random.integers(4), int(random.integers(2**32)))
+        state = landed.row >> 1
+        assert state in np.concatenate([outcomes.next_states(entry) for entry in outcomes.table[row]])
+        assert landed.row & 1 == row & 1
+        assert ending or landed.slip_below[0] == round(outcomes.slip_probabilities[outcomes.profiles[state]] * 2**31)
+
+
 @pytest.mark.parametrize("slip", ["random", "sideways", "diagonal", "stay", "others"])
 @pytest.mark.parametrize("active_goals", ["a", "both", "random"])
 def test_the_short_cut_for_built_in_tiles_gives_what_the_search_does(slip, active_goals):
