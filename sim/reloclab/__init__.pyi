@@ -71,6 +71,7 @@ from .relocation.when.never import Never as Never
 from .relocation.when.trigger import Trigger as Trigger
 from .relocation.where import TARGETS as TARGETS
 from .relocation.where.candidates import new_candidates as new_candidates
+from .relocation.where.largest_gain import LargestGain as LargestGain
 from .relocation.where.largest_update import LargestUpdate as LargestUpdate
 from .relocation.where.latest import Latest as Latest
 from .relocation.where.least_visited import LeastVisited as LeastVisited

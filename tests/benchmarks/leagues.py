@@ -1,16 +1,14 @@
-"""Prints the tables of docs/leagues.md, and keeps the runs in a folder so that it can be resumed.
+"""Prints the tables of docs/leagues.md, and keeps the runs in a folder so that it can be resumed."""
 
-python tests/benchmarks/leagues.py DIR [EXPERIMENT…]
-"""
-
-import sys
+import argparse
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from reloclab import Run, judge, load_experiment, run_experiment
 from reloclab.experiments.analysis.aggregate import aggregate
-from reloclab.experiments.analysis.tuning import combinations
 
 
 def row(*cells):
@@ -20,84 +18,80 @@ def row(*cells):
 def thousands(arrivals, budget):
     """The mean, which is a lower bound if some runs never arrived."""
     late = np.isnan(arrivals).sum()
-    return (
-        f"{'over ' * bool(late)}{np.nan_to_num(arrivals, nan=budget).mean() / 1000:,.0f}k"
-        + f" ({late} never)" * bool(late)
-    )
+    mean = np.nan_to_num(arrivals, nan=budget).mean()
+    return f"over {mean / 1000:,.1f}k ({late} never)" if late else f"{mean / 1000:,.1f}k"
 
 
 def league(results):
-    row("Method", "Arrival", "Mean", "Difference", "Worst last test", "Planning updates a step", "CPU s a run")
+    row("Method", "Arrival", "Mean", "Difference")
     for arm, verdict in enumerate(judge(results)):
         row(
             verdict.label,
             thousands(results.scores(arm, "arrival"), results.arms[arm].budget) if results.threshold else "",
             f"{verdict.score:.0f}",
             f"{verdict.difference:+.0f} ({verdict.low:+.0f} to {verdict.high:+.0f}) {verdict.word}" if arm else "",
-            f"{results.scores(arm, 'final').min():.0f}",
-            f"{results.scores(arm, 'planning_updates').mean() / results.scores(arm, 'actions').mean():.3g}",
-            f"{results.cpu_seconds(arm).mean():.2f}",
         )
 
 
-def arrivals_at_level(results, arm):
-    """The level is twice the shortest path."""
-    level = 2 * results.condition(arm).domain.changed(slip_probability=0).optimal_score("negative_steps", 2000)
-    return results.arrivals(arm, level)
+def arrivals(results):
+    """Without a threshold, the level is twice the shortest path."""
 
+    @cache
+    def truth(world):
+        domain = results.condition([arm.world for arm in results.arms].index(world)).domain
+        level = results.threshold or 2 * domain.changed(slip_probability=0).optimal_score("negative_steps", 2000)
+        solution = domain.solve()
+        return level, solution.model.starts[0], solution.start_value
 
-def walled_maps(results):
-    """The start's value is read at four times the step of arrival, where that is within the budget."""
-    row("Method", "Arrival", "Worst error of the start's value", "Interquartile mean")
-    for method in aggregate(results):
-        arrivals, errors = [], []
-        for arm in map(results.index, results.select(method.name)):
-            condition = results.condition(arm)
-            arrivals += (steps := arrivals_at_level(results, arm)).tolist()
-            solution = condition.domain.solve()
-            for number in np.flatnonzero(4 * steps <= condition.budget).tolist():
-                run = Run(condition, number)
-                run.advance_to(4 * steps[number])
-                errors.append(abs(run.q[solution.model.starts[0]].max() / solution.start_value - 1))
-        error = f"{max(errors):.0%} in {len(errors)} runs" if errors else ""
-        row(method.label, thousands(arrivals, condition.budget), error, f"{method.iqm.value:.3f}")
+    def start_error(arm, number, step):
+        _, start, value = truth(results.arms[arm].world)
+        condition = results.condition(arm)
+        run = Run(replace(condition, steps=step, test=condition.test.changed(every=step)), number)
+        run.advance()
+        return abs(run.q[start].max() / value - 1)
 
-
-def wider_search(name):
-    """A second search, judged by arrival itself, so that no gain over a method without a model is flattered."""
-    experiment = load_experiment("maze-tuning")
-    experiment = experiment.changed(methods=[method for method in experiment.methods if method.name == name])
-    lists = {
-        "alpha": [0.5, 0.7, 0.85, *({"visits": count} for count in (10, 30, 100))],
-        "epsilon": [0, 0.05, 0.2],
-        "initial_value": [0, -25, -40, -55, -75, -100],
-    }
-    search = run_experiment(experiment.search().changed(sweep=lists, worlds=experiment.tune.worlds[:3]))
-
-    def mean_arrival(combination):
-        arrivals = [arrivals_at_level(search, arm) for arm in combination.arms]
-        return np.nan_to_num(arrivals, nan=experiment.steps).mean()
-
-    best = min(combinations(search)[name], key=mean_arrival)
-    print(f"\nThe wider search chose {best.settings}")
-    walled_maps(run_experiment(experiment.changed(tune=None, methods=[search.condition(best.arms[0]).method])))
+    row("Method", "Runs", "Arrival", "Latest", "Later tests below the level", "Worst error of the start's value")
+    for name in dict.fromkeys(arm.name for arm in results.arms):
+        steps, lapses, errors = [], [], []
+        for arm in map(results.index, results.select(name)):
+            level = truth(results.arms[arm].world)[0]
+            for number, step in enumerate(results.arrivals(arm, level)):
+                steps.append(step)
+                if not np.isnan(step):
+                    lapses.extend(results.curve(arm, number)[results.steps > step] < level)
+                    errors.append(start_error(arm, number, 4 * int(step)))
+        mean = thousands(steps, results.arms[0].budget)
+        latest, worst = np.nanmax([0, *steps]) / 1000, max(errors, default=np.nan)
+        row(name, len(steps), mean, f"{latest:,.0f}k", f"{np.mean(lapses):.3%}", f"{worst:.0%}")
 
 
 def suite(results):
     row("Method", "Interquartile mean", "Probability of improvement", "Clearly ahead in", "Clearly behind in")
     verdicts = list(zip(results.arms, judge(results, "mean", "normalised"), strict=True))
     for method in aggregate(results):
-        ahead, behind = (
+        worlds = (
             [arm.world for arm, verdict in verdicts if arm.variant == method.label and verdict.word == word]
             for word in ("better", "worse")
         )
         intervals = ("{:.2f} ({:.2f} to {:.2f})".format(*one) for one in (method.iqm, method.improvement))
-        row(method.label, *intervals, f"{len(ahead)}: {', '.join(ahead)}", len(behind))
+        row(method.label, *intervals, *(f"{len(names)}: {', '.join(names[:8])}" for names in worlds))
+
+
+def experiment_named(name):
+    """`many-maps` takes the Maze league's winners to 200 walled maps that nothing else here uses."""
+    if name != "many-maps":
+        return load_experiment(name)
+    methods = [one for one in load_experiment("maze-league").methods if one.name in ("Best relocation", "Best overall")]
+    worlds = [{"kind": "grid", "generate": "random_walls", "width": 45, "height": 45, "count": 200, "seed": 20_000}]
+    return load_experiment("maze-tuning").changed(
+        tune=None, methods=methods, worlds=worlds, steps=100_000, runs=10, seed=1
+    )
 
 
 TABLES = {
-    "maze-tuning": walled_maps,
-    "maze-league": league,
+    "maze-tuning": arrivals,
+    "many-maps": arrivals,
+    "maze-league": arrivals,
     "tuned-maze": league,
     "relocation-suite": suite,
     "bicycle-league": league,
@@ -106,11 +100,15 @@ TABLES = {
 }
 
 if __name__ == "__main__":
-    for name in sys.argv[2:] or TABLES:
-        results = run_experiment(load_experiment(name), Path(sys.argv[1]) / name)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("names", nargs="*", metavar="experiment", help=f"any of {', '.join(TABLES)} (default: all)")
+    parser.add_argument("--workers", type=int)
+    options = parser.parse_args()
+    for name in options.names or TABLES:
+        results = run_experiment(experiment_named(name), options.folder / name, workers=options.workers)
         print(f"\n{name}, {results.runs} runs")
-        print(*(f"{trial.method}: {trial.words}" for trial in results.trials if trial.chosen), sep="\n")
+        for trial in results.trials:
+            if trial.chosen:
+                print(f"{trial.method}: {trial.words}, which scored {trial.score:.4f} in tuning")
         TABLES[name](results)
-        if name == "maze-tuning":
-            for method in ("Q-learning", "In Trouble", "Bored, fitted", "SARSA(λ)"):
-                wider_search(method)

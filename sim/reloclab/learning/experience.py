@@ -67,10 +67,29 @@ class Model(NamedTuple):
         total, index = 0.0, self.pairs[uint32(pair)]["first_edge"]
         while index:
             edge = self.edges[index]
-            future = 0.0 if edge["terminal"] else self.gamma * values.best(edge["next"])
-            total += edge["rewards"] + edge["count"] * future
-            index = edge["sibling"]
+            total, index = total + self.sum_of_targets(values, edge), edge["sibling"]
         return float(total / max(self.pairs[uint32(pair)]["tries"], 1))
+
+    def scatter(self, values: Values, pair: int, mean: float) -> float:
+        """How far the targets of the pair's outcomes lie from their mean, on average. It must have been tried."""
+        total, index = 0.0, self.pairs[uint32(pair)]["first_edge"]
+        while index:
+            edge = self.edges[index]
+            total, index = total + abs(self.sum_of_targets(values, edge) - edge["count"] * mean), edge["sibling"]
+        return float(total / self.pairs[uint32(pair)]["tries"])
+
+    def sum_of_targets(self, values: Values, edge: np.void) -> float:
+        future = 0.0 if edge["terminal"] else self.gamma * values.best(edge["next"])
+        return float(edge["rewards"] + edge["count"] * future)
+
+    def mean_tries(self, state: int) -> float:
+        total = 0.0
+        for action in range(self.action_count):
+            total += self.pairs[uint32(state * self.action_count + action)]["tries"]
+        return total / self.action_count
+
+    def has_several_outcomes(self, pair: int) -> bool:
+        return bool(self.edges[self.pairs[uint32(pair)]["first_edge"]]["sibling"] != 0)
 
     def expected_error(self, values: Values, pair: int) -> float:
         state, action = self.split(pair)

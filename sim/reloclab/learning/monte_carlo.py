@@ -10,8 +10,7 @@ from reloclab.learning.exploration import Explorer, Exploring
 from reloclab.learning.learner import Rule, Transition
 from reloclab.learning.schedules import PairRates, new_pair_rates
 from reloclab.learning.values import Values
-from reloclab.learning.working import Update, counted, keep_working, new_working, term
-from reloclab.numbers import format_number
+from reloclab.learning.working import Update, counted, keep_working, moved_towards, new_working, term
 
 
 class MonteCarlo(Exploring):
@@ -92,6 +91,6 @@ class MonteCarloRule(NamedTuple):
         value, total, result, count = self.working[0][["value", "future", "result", "count"]].item()
         if not update.ended:
             return f"None until the episode ends, with {counted(count, 'first visit')} so far."
-        worked = f"{format_number(value)} + {format_number(self.episode[0]['alpha'])} × ({term(total)} − {term(value)})"
-        first = f"Q + α(G − Q) = {worked} = {format_number(result)}, for the episode's first action and its return G"
+        worked = moved_towards("G", term(total), self.episode[0]["alpha"], value, result)
+        first = f"{worked}, for the episode's first action and its return G"
         return first + (f". The same goes for {counted(count - 1, 'later first visit')}." if count > 1 else "")

@@ -11,8 +11,7 @@ from reloclab.learning.exploration import Explorer, Exploring
 from reloclab.learning.heap import IndexedHeap, new_heap
 from reloclab.learning.learner import Rule, Transition, planning_setting
 from reloclab.learning.values import Values
-from reloclab.learning.working import Update, after_planning, counted, keep_working, new_working, term
-from reloclab.numbers import format_number
+from reloclab.learning.working import Update, after_planning, counted, keep_working, moved_towards, new_working, term
 from reloclab.settings import LARGEST_NUMBER, setting
 
 
@@ -91,7 +90,6 @@ class SweepingRule(NamedTuple):
     def explain(self, update: Update) -> str:
         working = self.working[0]
         value, target, result = working[["value", "future", "result"]].item()
-        worked = f"{format_number(value)} + {format_number(update.alpha)} × ({term(target)} − {term(value)})"
         meaning = "where T is the mean of r + γ max Q′ over this action's outcomes so far"
         spread = after_planning(update, working, f"it made {counted(working['count'], 'update')} further back")
-        return f"Q + α(T − Q) = {worked} = {format_number(result)}, {meaning}{spread}"
+        return f"{moved_towards('T', term(target), update.alpha, value, result)}, {meaning}{spread}"

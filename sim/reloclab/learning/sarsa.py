@@ -18,11 +18,11 @@ class Sarsa(Exploring):
     title = "SARSA"
 
     def build_rule(self, domain: Domain) -> Rule:
-        return OneStepSarsaRule(domain.discount, self.explorer(), records(1, chosen=bool, action=int), new_working())
+        return SarsaRule(domain.discount, self.explorer(), records(1, chosen=bool, action=int), new_working())
 
 
 @part
-class OneStepSarsaRule(NamedTuple):
+class SarsaRule(NamedTuple):
     gamma: float
     explorer: Explorer
     upcoming: Array

@@ -30,7 +30,7 @@ class SarsaLambda(Exploring):
     )
 
     def build_rule(self, domain: Domain) -> Rule:
-        return SarsaRule(
+        return SarsaLambdaRule(
             gamma=domain.discount,
             trace_decay=self.trace_decay,
             trail=records(LONGEST_TRAIL, percept=int, action=int),
@@ -42,7 +42,7 @@ class SarsaLambda(Exploring):
 
 
 @part
-class SarsaRule(NamedTuple):
+class SarsaLambdaRule(NamedTuple):
     gamma: float
     trace_decay: float
     trail: Array

@@ -51,7 +51,12 @@ def written_out(update: Update, working: np.void | None, future: str, name: str 
     target, worked = "r", format_number(update.reward)
     if not update.terminal:
         target, worked = f"r + γ {future}", f"{worked} + {format_number(update.gamma)} × {term(ahead)}"
-    worked = f"{format_number(before)} + {format_number(update.alpha)} × ({worked} − {term(before)})"
+    return moved_towards(target, worked, update.alpha, before, after, name)
+
+
+def moved_towards(target: str, in_numbers: str, alpha: float, before: float, after: float, name: str = "Q") -> str:
+    """Q + α(`target` − Q), in symbols and then in numbers."""
+    worked = f"{format_number(before)} + {format_number(alpha)} × ({in_numbers} − {term(before)})"
     return f"{name} + α({target} − {name}) = {worked} = {format_number(after)}"
 
 

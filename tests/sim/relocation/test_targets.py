@@ -114,7 +114,7 @@ def test_the_largest_update_must_be_worth_its_cost(cost, offered):
     assert not offered or agent.choice() == (1, DOWN, 3)
 
 
-@pytest.mark.parametrize("kind", ["largest_update", "misranked"])
+@pytest.mark.parametrize("kind", ["largest_update", "largest_gain", "misranked"])
 def test_untried_actions_come_first_but_only_in_visited_states(kind):
     agent = visitor(kind)
     agent.visit(1, UP, -1.0, next_state=2)

@@ -10,6 +10,7 @@ import numpy as np
 
 from reloclab.experiments.analysis.statistics import Floats
 from reloclab.experiments.storage.stored_results import StoredResults
+from reloclab.learning.working import counted
 from reloclab.numbers import format_number
 
 RESAMPLES, FEWER_RESAMPLES = 10_000, 2000
@@ -40,10 +41,10 @@ class Aggregate(NamedTuple):
     def sentence(self) -> str:
         if not self.runs:
             return f"{self.label} has no normalised score: that needs worlds whose optimal score is known."
-        text = f"{self.label}: interquartile mean {_words(self.iqm)} over {self.worlds:,} worlds"
+        text = f"{self.label}: interquartile mean {_words(self.iqm)} over {counted(self.worlds, 'world')}"
         if self.against:
             text += f". Probability of improvement over {self.against}: {_words(self.improvement)}"
-        return text + (f". It diverged in {self.diverged:,} runs." if self.diverged else ".")
+        return text + (f". It diverged in {counted(self.diverged, 'run')}." if self.diverged else ".")
 
 
 _latest: WeakKeyDictionary[StoredResults, tuple[int, list[Aggregate]]] = WeakKeyDictionary()

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reloclab.experiments.analysis.statistics import Floats, known_mean
-from reloclab.experiments.analysis.verdicts import counted_scores, score_title
+from reloclab.experiments.analysis.statistics import Floats
+from reloclab.experiments.analysis.verdicts import mean_score, score_title
 from reloclab.experiments.storage.outline import Outline
 from reloclab.experiments.storage.stored_results import StoredResults
 from reloclab.experiments.sweeps import format_value
@@ -42,7 +42,7 @@ def heat_maps(results: StoredResults, statistic: str = "mean", quantity: str = "
     for (title, x, y), cells in grids(results.outline).items():
         x_values, y_values = (list(dict.fromkeys(values)) for values in zip(*cells, strict=True))
         arms = np.array([[cells.get((column, row), -1) for column in x_values] for row in y_values])
-        means = {index: known_mean(counted_scores(results, index, statistic, quantity)) for index in cells.values()}
+        means = {index: mean_score(results, index, statistic, quantity) for index in cells.values()}
         grid = np.reshape([means.get(index, np.nan) for index in arms.ravel().tolist()], arms.shape)
         score = score_title(results, statistic, quantity)
         maps.append(HeatMap(title, labels[x], labels[y], x_values, y_values, grid, arms, score))

@@ -33,6 +33,13 @@ class Sensitivity(NamedTuple):
     trials: list[Trial]
 
 
+class _Number(NamedTuple):
+    """A plain number, or the one in a rate such as {visits = 50}. Only those with the same unit compare."""
+
+    unit: str
+    number: float
+
+
 def combinations(search: StoredResults) -> dict[str, list[Combination]]:
     """By method."""
     found: dict[str, dict[str, Combination]] = {}
@@ -102,11 +109,13 @@ def sensitivity(results: StoredResults) -> list[Sensitivity]:
 def edge_warnings(results: StoredResults) -> list[str]:
     warnings = []
     for method, name, values, trials in sensitivity(results):
-        sizes = [_size(trial.settings[name]) for trial in trials]
-        for value, size, trial in zip(values, sizes, trials, strict=True):
-            alike = [other[1] for other in sizes if other and size and other[0] == size[0]]
-            if trial.chosen and size and len(alike) > 1 and size[1] in (min(alike), max(alike)):
-                side = "larger" if size[1] == max(alike) else "smaller"
+        numbers = [_as_number(trial.settings[name]) for trial in trials]
+        for value, own, trial in zip(values, numbers, trials, strict=True):
+            if not (trial.chosen and own):
+                continue
+            alike = [other.number for other in numbers if other and other.unit == own.unit]
+            if len(alike) > 1 and own.number in (min(alike), max(alike)):
+                side = "larger" if own.number == max(alike) else "smaller"
                 warnings.append(
                     f"{method}: the best {name}, {value}, is at the edge of its range. Try {side} values if it has any."
                 )
@@ -119,15 +128,14 @@ def _by_value(trials: Sequence[Trial]) -> Iterator[tuple[str, str, dict[str, lis
         for name, value in trial.settings.items():
             groups.setdefault((trial.method, name), {}).setdefault(format_value(value), []).append(trial)
     for (method, name), by_value in groups.items():
-        sizes = {value: _size(group[0].settings[name]) or ("~", 0) for value, group in by_value.items()}
-        yield method, name, dict(sorted(by_value.items(), key=lambda item: sizes[item[0]]))
+        numbers = {value: _as_number(group[0].settings[name]) or _Number("~", 0) for value, group in by_value.items()}
+        yield method, name, dict(sorted(by_value.items(), key=lambda item: numbers[item[0]]))
 
 
 def _merit(trial: Trial) -> tuple[bool, bool, float]:
     return trial.chosen, not trial.diverged, -math.inf if trial.score is None else trial.score
 
 
-def _size(value: object) -> tuple[str, float] | None:
-    """Of a number, or of a rate with one number, such as {visits = 50}, with the name under which they compare."""
-    name, number = next(iter(value.items())) if isinstance(value, dict) and len(value) == 1 else ("", value)
-    return (name, number) if isinstance(number, int | float) and not isinstance(number, bool) else None
+def _as_number(value: object) -> _Number | None:
+    unit, number = next(iter(value.items())) if isinstance(value, dict) and len(value) == 1 else ("", value)
+    return _Number(unit, number) if isinstance(number, int | float) and not isinstance(number, bool) else None

@@ -77,7 +77,7 @@ def judge(results: StoredResults, statistic: str = "mean", quantity: str = "perf
         arm, sample, difference = results.arms[index], samples[index], differences[index]
         against = "" if arm.reference is None else results.arms[arm.reference].label
         word = _obstacle(results, index, samples, quantity) or _word(difference.value, p_holm, better)
-        score, censored = known_mean(np.nan_to_num(sample, nan=arm.budget)), int(np.isnan(sample).sum())
+        score, censored = mean_score(results, index, statistic, quantity), int(np.isnan(sample).sum())
         verdict = Verdict(arm.label, against, len(sample), score, *difference, p_holm, word, "", censored)
         verdicts.append(verdict._replace(sentence=_sentence(results, index, statistic, quantity, verdict)))
     return verdicts
@@ -90,10 +90,10 @@ def score_title(results: StoredResults, statistic: str, quantity: str = "perform
     return f"{(results.quantities | results.axes)[quantity]}, {title.lower()}"
 
 
-def counted_scores(results: StoredResults, arm: int | str, statistic: str, quantity: str = "performance") -> Floats:
+def mean_score(results: StoredResults, arm: int | str, statistic: str, quantity: str = "performance") -> float:
     """A run that never arrives is not dropped: it counts as arriving at the end of the budget."""
     scores = results.scores(arm, statistic, quantity)
-    return np.nan_to_num(scores, nan=results.arm(arm).budget) if statistic == "arrival" else scores
+    return known_mean(np.nan_to_num(scores, nan=results.arm(arm).budget) if statistic == "arrival" else scores)
 
 
 def _compare(results: StoredResults, index: int, samples: list[Floats], statistic: str) -> Difference:
@@ -137,10 +137,16 @@ def _never_reached_goal(results: StoredResults, index: int) -> bool:
 def _sentence(results: StoredResults, index: int, statistic: str, quantity: str, verdict: Verdict) -> str:
     if not verdict.runs:
         return f"{verdict.label} has no {'value of this in any' if results.count(index) else 'finished'} run."
-    fields = verdict._asdict() | {"diverged": results.diverged(index), "runs": results.count(index)}
+    arm = results.arms[index]
+    against = "" if arm.reference is None else results.arms[arm.reference].variant
+    opening = _OPENINGS[verdict.word].format(
+        label=arm.variant, against=against, diverged=results.diverged(index), runs=results.count(index)
+    )
     score = "more than " * bool(verdict.censored) + format_number(verdict.score, 3)
-    sentence = f"{_OPENINGS[verdict.word].format(**fields)}. {score_title(results, statistic, quantity)}: {score}"
-    difference, low, high = (format_number(number, 3, signed=True) for number in verdict[4:7])
+    sentence = f"{arm.world}: " * bool(arm.world) + f"{opening}. {score_title(results, statistic, quantity)}: {score}"
+    difference, low, high = (
+        format_number(number, 3, signed=True) for number in (verdict.difference, verdict.low, verdict.high)
+    )
     if not math.isnan(verdict.low):
         sentence += f", a difference of {difference} (95% interval {low} to {high})"
     elif not math.isnan(verdict.difference) and statistic != "arrival":

@@ -1,5 +1,6 @@
 """Targets: rules for where to relocate."""
 
+from reloclab.relocation.where.largest_gain import LargestGain
 from reloclab.relocation.where.largest_update import LargestUpdate
 from reloclab.relocation.where.latest import Latest
 from reloclab.relocation.where.least_visited import LeastVisited
@@ -12,5 +13,5 @@ from reloclab.relocation.where.uncertain_update import UncertainUpdate
 from reloclab.settings import Registry
 
 TARGETS = Registry[Target](
-    Uncertain, UncertainUpdate, RandomCandidate, Latest, Start, LeastVisited, LargestUpdate, Misranked
+    Uncertain, UncertainUpdate, RandomCandidate, Latest, Start, LeastVisited, LargestUpdate, LargestGain, Misranked
 )
