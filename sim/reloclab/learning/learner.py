@@ -4,14 +4,13 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from reloclab.compiling import Array, inlined
 from reloclab.domains.domain import Domain
-from reloclab.learning.schedules import LearningRate, Rate, Visits
+from reloclab.learning.schedules import LearningRate, Rate
 from reloclab.learning.values import Values, new_table
 from reloclab.learning.working import keep_working
 from reloclab.settings import LARGEST_NUMBER, Choice, setting
 from reloclab.streams import below, remix, uniform
 
 TABLE = "table"
-_KINDS_OF_FORMAT_1 = ("q_learning", "sarsa_lambda", "dyna_q", "prioritized_sweeping", "count_based", "tile_coding")
 _SETTINGS_OF_FORMAT_2 = ("initial_value", "temperature")
 """At 0 they are left out of files, and so of the keys of stored runs."""
 
@@ -82,12 +81,6 @@ class Learner(Choice):
     def unused_settings(self) -> frozenset[str]:
         """Those that have no effect, given the others."""
         return frozenset()
-
-    @property
-    def file_format(self) -> int:
-        """The oldest format that can hold it."""
-        is_new = self.kind not in _KINDS_OF_FORMAT_1 or isinstance(self.alpha, Visits)
-        return 2 if is_new or self.to_table().keys() & _SETTINGS_OF_FORMAT_2 else 1
 
     def to_table(self) -> dict[str, object]:
         unset = {name for name in _SETTINGS_OF_FORMAT_2 if not getattr(self, name, 0)}

@@ -146,15 +146,10 @@ def test_a_rule_notices_impossible_saved_arrays(kind, array, field, wrong):
 
 
 def test_new_settings_follow_a_change_of_kind_and_leave_old_files_as_they_were():
-    assert (QLearning().to_table(), QLearning().file_format) == (
-        {"kind": "q_learning", "alpha": 0.7, "epsilon": 0.1},
-        1,
-    )
+    assert QLearning().to_table() == {"kind": "q_learning", "alpha": 0.7, "epsilon": 0.1}
     sarsa = override_learner(QLearning(initial_value=-5, temperature=2), {"kind": "sarsa"})
     assert sarsa.model_dump(exclude_unset=True) == {"initial_value": -5, "temperature": 2}
     assert override_learner(sarsa, {"kind": "count_based"}).initial_value == -5
-    newer = [QLearning(initial_value=1), QLearning(temperature=1), QLearning(alpha={"visits": 2}), LEARNERS["sarsa"]()]
-    assert {learner.file_format for learner in newer} == {2}
 
 
 def test_monte_carlo_says_why_it_cannot_relocate():
