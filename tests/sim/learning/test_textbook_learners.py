@@ -8,6 +8,7 @@ import pytest
 
 from reloclab import GridWorld, InputError, Method, QLearning, Run, Testing
 from reloclab.engine.condition import Condition
+from reloclab.experiments.experimentfile import format_experiment, load_experiment
 from reloclab.learning import LEARNERS, override_learner
 from reloclab.streams import stream_key
 from stepping import CORRIDOR, DOWN, KEY, LEFT, RIGHT, UP, move
@@ -174,3 +175,9 @@ def test_each_finds_the_shortest_path(settings):
     run.advance()
     assert run.curve["performance"][-1] == -6
     assert (run.relocations > 100) == ("when" in settings)
+
+
+@pytest.mark.parametrize("learner", [{"initial_value": 1}, {"temperature": 1}, {"kind": "sarsa"}, {}])
+def test_a_file_has_format_2_only_for_a_learner_that_is_new(learner):
+    experiment = load_experiment("paper-maze").changed(learner={"alpha": 0.7, "epsilon": 0.1} | learner)
+    assert format_experiment(experiment).startswith(f"format = {2 if learner else 1}\n")

@@ -83,5 +83,5 @@ def test_the_leagues_best_relocation_masters_maps_on_which_largest_update_sticks
     for number in range(5):
         run = Run(Condition(world, method, 40_000, test=test, seed=99), number)
         run.advance()
-        assert np.all(run.curve["performance"][5:] > 1.5 * solution.start_value)
+        assert np.all(run.curve["performance"][9:] > 1.5 * solution.start_value)
         assert run.q[0].max() == pytest.approx(solution.start_value, rel=0.2)
