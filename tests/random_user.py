@@ -91,7 +91,9 @@ class RandomUser(User):
             QTimer.singleShot(self.random.choice([0, 0, 0, 2, 20]), tick)
             left -= 1
             if left % 1000 == 999:
-                print(f"{left + 1:,} actions to go, {len(QApplication.allWidgets()):,} widgets", flush=True)
+                print(
+                    f"{left + 1:,} actions to go, {len(QApplication.allWidgets()):,} widgets", file=terminal, flush=True
+                )
             if left < 0:
                 surface.close()
             elif left < next_trip and surface is self.window:

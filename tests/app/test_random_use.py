@@ -4,8 +4,10 @@ For a long run: RELOCLAB_RANDOM_ACTIONS=20000 packaging/test -n0 -s tests/app/te
 """
 
 import os
+import sys
 import traceback
 from collections import Counter
+from functools import partial
 
 import pytest
 from PySide6.QtCore import QTimer
@@ -15,6 +17,7 @@ from random_trips import TRIPS
 from random_user import RandomUser
 from reloclab.experiments.watching.lessons import Lesson
 from reloclab_app.services.collector import Collector
+from reloclab_app.services.tasks import favour_the_interface
 
 LONG_RUN = int(os.environ.get("RELOCLAB_RANDOM_ACTIONS", "0"))
 SEED = int(os.environ.get("RELOCLAB_RANDOM_SEED", "1"))
@@ -29,9 +32,11 @@ def terminal(capfd):
         yield file
 
 
-def test_random_use(window, dialogs, qtbot, tmp_path, monkeypatch, terminal):
+def test_random_use(window, dialogs, qtbot, tmp_path, monkeypatch, terminal, request):
     dialogs.timer.stop()
     Collector(window)
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    favour_the_interface()
     monkeypatch.chdir(tmp_path)
     (tmp_path / "sketch.txt").write_text("S..#\n.X.A\n")
     (tmp_path / "noise.toml").write_bytes(bytes(range(200)))

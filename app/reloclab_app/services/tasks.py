@@ -1,5 +1,6 @@
 """Background jobs, whose results come back on the interface thread."""
 
+import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -48,6 +49,11 @@ def wait_until(ready: Callable[[], object]) -> None:
             QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
     finally:
         QGuiApplication.restoreOverrideCursor()
+
+
+def favour_the_interface() -> None:
+    """While a job runs Python, as the compiler does, each of Qt's calls into Python would wait 5 ms for its turn."""
+    sys.setswitchinterval(0.0005)
 
 
 def reason(error: Exception) -> str:

@@ -13,6 +13,7 @@ from reloclab.experiments.experimentfile import load_experiment
 from reloclab_app.model.lab import Lab
 from reloclab_app.services import preferences
 from reloclab_app.services.collector import Collector
+from reloclab_app.services.tasks import favour_the_interface
 from reloclab_app.shell.errors import ErrorCatcher
 from reloclab_app.shell.preparing import Preparer
 from reloclab_app.shell.window import MainWindow
@@ -41,6 +42,7 @@ def make_application() -> Application:
     theme.apply(preferences.recall("theme", "system"))
     application.styleHints().colorSchemeChanged.connect(lambda: theme.apply(preferences.recall("theme", "system")))
     Collector(application)
+    favour_the_interface()
     return application
 
 

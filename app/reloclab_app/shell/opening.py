@@ -57,7 +57,7 @@ class Opener(QObject):
 
     def open_built_in(self, name: str) -> bool:
         self.tasks.cancel("read")
-        return self._lab.open_experiment(load_experiment(name), name)
+        return self._lab.open_experiment(self.tasks.run(lambda _: load_experiment(name)), name)
 
     def make(self, maker: Maker) -> None:
         with reporting(self._window):
@@ -127,7 +127,8 @@ class Opener(QObject):
             return False
         lab = self._lab
         like = lab.experiment if lab.experiment.domain.kind == new.domain.kind else None
-        experiment = propose_experiment(new.domain, None if lab.ready_made else like)
+        # What suits a table is found by kernels, which may have to wait for the compiler.
+        experiment = self.tasks.run(lambda _: propose_experiment(new.domain, None if lab.ready_made else like))
         opened = lab.open(Lesson(experiment, view={"workspace": "map"}), new.name, path, ["world"] * new.unsaved)
         if opened:
             lab.say(new.note)
