@@ -46,11 +46,12 @@ def save_sensitivity(results: StoredResults, path: Destination, style: FigureSty
                 lines += axes.plot(x, score, label=method, **look)
                 chosen = [(place, trial.score) for place, trial in zip(x, trials, strict=True) if trial.chosen]
                 axes.plot(*zip(*chosen, strict=True), "*", markersize=10, color=look["color"])
-            axes.set_xticks(range(len(values)), values, rotation=30 * (sum(map(len, values)) > 30))
+            labels = [value.replace("-", "−") for value in values]
+            axes.set_xticks(range(len(values)), labels, rotation=30 * (sum(map(len, values)) > 30))
             axes.set_xlabel(results.outline.labels[setting])
             axes.grid(True)
         figure.supylabel(wrapped(style.y_label or results.outline.tuned_by, figure.get_figheight() / CM * 4))
-        add_heading(figure, style, "The best score at each value on the tuning's seeds, with 95% bands. Stars: chosen")
+        add_heading(figure, style, "Best tuning score at each value, with 95% bands. Stars: chosen")
         add_legend(figure, lines, style)
 
 
@@ -117,6 +118,7 @@ def save_worlds(results: StoredResults, path: Destination, style: FigureStyle | 
                     axes.text(x, y, sign, ha="center", va="center", size="small", color="white" if dark else "black")
             swept = next(arm.settings for arm in arms if arm.name == name)
             axes.set_xticks(range(gap.shape[1]), list(cells[name]), rotation=90 * (len(swept) > 1))
+            axes.tick_params(bottom=bool(swept))
             axes.set_xlabel(", ".join(results.outline.labels[setting] for setting in swept), size="small")
             axes.set_title(wrapped(name, style.width * 40 / style.font_size / len(rivals)), size="small")
         panels[0].set_yticks(range(len(worlds)), [wrapped(world, 60) for world in worlds], size="x-small")

@@ -72,7 +72,8 @@ def save_curves(
 def _make_small(axes: Axes, title: str) -> None:
     """One label for each axis of all the panels is enough."""
     axes.set_title(title, size="x-small", pad=3)
-    axes.locator_params(nbins=3)
+    if len(axes.figure.axes) > 1:
+        axes.locator_params(nbins=3)
     figure, place = axes.get_figure(root=True), axes.get_subplotspec()
     assert figure is not None and place is not None
     figure.supylabel(axes.get_ylabel())
