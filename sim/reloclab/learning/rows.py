@@ -1,10 +1,13 @@
 """A row of action values in the processor's vector registers."""
 
 import math
+import operator
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
 from reloclab.compiling import Array, inlined
@@ -15,8 +18,13 @@ _WORD = ir.IntType(64)
 def set_and_rank(q: Array, row: int, actions: tuple[int, ...], action: int, value: float) -> tuple[float, int]:
     """Set one value. Returns the row's largest, and a bit mask of the actions that have it."""
     q[row, action] = value
-    best = float(q[row].max())
-    return best, sum(1 << other for other in actions if q[row, other] == best)
+    return rank_mean(q, (row,), actions)
+
+
+def rank_mean(q: Array, rows: tuple[int, ...], actions: tuple[int, ...]) -> tuple[float, int]:
+    """The largest value in the mean of some rows, and a bit mask of the actions that have it."""
+    mean = reduce(operator.add, q[list(rows)]) / len(rows)
+    return float(mean.max()), sum(1 << action for action in actions if mean[action] == mean.max())
 
 
 def two_best(values: Any, percept: int) -> tuple[int, int]:
@@ -44,6 +52,10 @@ class _Row:
         others = vector.type([-math.inf] * vector.type.count) if vector.type.element != _WORD else vector
         return self.builder.shuffle_vector(vector, others, ir.VectorType(ir.IntType(32), len(places))(places))
 
+    def place(self, data: Any, number: Any) -> Any:
+        start = self.builder.gep(data, [self.builder.mul(number, _WORD(self.count))])
+        return self.builder.bitcast(start, ir.VectorType(ir.DoubleType(), self.count).as_pointer())
+
     def everywhere(self, number: Any) -> Any:
         alone = self.builder.insert_element(ir.VectorType(number.type, 1)(None), number, _WORD(0))
         return self.picked(alone, [0] * self.count)
@@ -67,20 +79,31 @@ class _Row:
         flags = self.builder.fcmp_ordered("==", values, self.picked(level, list(range(self.count))))
         return self.builder.zext(self.builder.bitcast(flags, ir.IntType(self.count)), _WORD)
 
+    def best_and_ties(self, values: Any) -> list[Any]:
+        best, _ = self.two_largest(values)
+        return [self.builder.extract_element(best, _WORD(0)), self.equal(values, best)]
+
 
 def _lower_set_and_rank(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     count = len(signature.args[2])
     number, action = (context.cast(builder, arguments[n], signature.args[n], types.intp) for n in (1, 3))
     data, row = context.make_array(signature.args[0])(context, builder, arguments[0]).data, _Row(builder, count)
-    place = builder.gep(data, [builder.mul(number, _WORD(count))])
-    place = builder.bitcast(place, ir.VectorType(ir.DoubleType(), count).as_pointer())
-
+    place = row.place(data, number)
     is_set = builder.icmp_unsigned("==", row.everywhere(action), ir.VectorType(_WORD, count)(list(range(count))))
     values = builder.select(is_set, row.everywhere(arguments[4]), builder.load(place, align=8))
     builder._insert(_WholeStore(builder.block, values, place))
-    best, _ = row.two_largest(values)
-    results = [builder.extract_element(best, _WORD(0)), row.equal(values, best)]
-    return context.make_tuple(builder, signature.return_type, results)
+    return context.make_tuple(builder, signature.return_type, row.best_and_ties(values))
+
+
+def _lower_rank_mean(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    q, numbers, actions = signature.args
+    data, row = context.make_array(q)(context, builder, arguments[0]).data, _Row(builder, len(actions))
+    each = (
+        context.cast(builder, one, numbers.dtype, types.intp) for one in cgutils.unpack_tuple(builder, arguments[1])
+    )
+    total = reduce(builder.fadd, (builder.load(row.place(data, number), align=8) for number in each))
+    mean = builder.fdiv(total, total.type([float(len(numbers))] * len(actions)))
+    return context.make_tuple(builder, signature.return_type, row.best_and_ties(mean))
 
 
 @inlined
@@ -109,8 +132,10 @@ def _lower_two_best(context: Any, builder: Any, signature: Any, arguments: Any) 
 
 
 type_callable(set_and_rank)(lambda _: lambda q, row, actions, action, value: types.Tuple([types.float64, types.uint64]))
+type_callable(rank_mean)(lambda _: lambda q, rows, actions: types.Tuple([types.float64, types.int64]))
 type_callable(two_best)(lambda _: lambda values, percept: types.UniTuple(types.int64, 2))
 lower_builtin(set_and_rank, types.Array, types.Integer, types.BaseTuple, types.Integer, types.Float)(
     _lower_set_and_rank
 )
+lower_builtin(rank_mean, types.Array, types.UniTuple, types.BaseTuple)(_lower_rank_mean)
 lower_builtin(two_best, types.BaseTuple, types.Integer)(_lower_two_best)

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reloclab.compiling import Array, part, uint32, uint64
+from reloclab.compiling import Array, int64, part, uint32, uint64
 from reloclab.domains.domain import Domain, Dynamics, State
 from reloclab.learning.exploration import Explorer, Exploring
 from reloclab.learning.learner import Rule, Transition, td_update
+from reloclab.learning.rows import rank_mean, set_and_rank
 from reloclab.learning.values import Values, pick_member
-from reloclab.learning.variables import PERCEPT_BITS, Packing, check_variables, new_packing, ranked
+from reloclab.learning.variables import PERCEPT_BITS, Packing, check_variables, new_packing
 from reloclab.learning.working import Update, new_working, written_out
 from reloclab.settings import setting
 
@@ -99,18 +100,25 @@ class Tilings(NamedTuple):
     def value(self, percept: int, action: int) -> float:
         total = 0.0
         for which in range(TILINGS):
-            total += self.q.flat[uint32(self.row(percept, which) * len(self.actions) + action)]
+            total += self.q.flat[uint64(int64(self.row(percept, which)) * len(self.actions) + action)]
         return total / TILINGS
 
+    def ranked(self, percept: int) -> tuple[float, int]:
+        first = self.row(percept, 0), self.row(percept, 1), self.row(percept, 2), self.row(percept, 3)
+        last = self.row(percept, 4), self.row(percept, 5), self.row(percept, 6), self.row(percept, 7)
+        return rank_mean(self.q, first + last, self.actions)
+
     def best(self, percept: int) -> float:
-        return ranked(self, percept)[0]
+        return self.ranked(percept)[0]
 
     def greedy(self, percept: int, bits: int) -> int:
-        return pick_member(ranked(self, percept)[1], len(self.actions), bits)
+        return pick_member(self.ranked(percept)[1], len(self.actions), bits)
 
     def add(self, percept: int, action: int, change: float) -> None:
         for which in range(TILINGS):
-            self.q[self.row(percept, which), action] += change
+            # The whole row is stored, or the processor would be slow to read it back.
+            row = self.row(percept, which)
+            set_and_rank(self.q, row, self.actions, action, self.q[row, action] + change)
 
     def room_for_policies(self) -> tuple[int, Array]:
         return 1, np.zeros(0)

@@ -174,7 +174,7 @@ def pick_member(mask: int, action_count: int, bits: int) -> int:
 
 @inlined
 def _pick_bit(mask: int, action_count: int, bits: int) -> int:
-    if action_count > MOST_LISTED and mask and not mask & mask - 1:
+    if mask and not mask & mask - 1:
         return uint32(lowest_bit(mask))
     members = 0
     for action in range(action_count):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reloclab.compiling import Array, constant, index31, inlined, part, uint32
+from reloclab.compiling.hints import seldom
 from reloclab.domains.domain import State
 from reloclab.domains.grid.outcomes import (
     AT_GOAL_A,
@@ -139,7 +140,7 @@ class GridDynamics(NamedTuple):
 
     def final_reward(self, ending: int, key: int) -> float:
         mean, deviation = self.ending_rewards[ending], self.ending_deviations[ending]
-        return mean + deviation * normal(key) if deviation else mean
+        return mean + deviation * normal(key) if seldom(deviation != 0) else mean
 
     def succeeded(self, ending: int) -> bool:
         return ending in SUCCESSES
