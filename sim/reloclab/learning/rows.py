@@ -60,12 +60,12 @@ class _Row:
         alone = self.builder.insert_element(ir.VectorType(number.type, 1)(None), number, _WORD(0))
         return self.picked(alone, [0] * self.count)
 
+    def keep(self, relation: str, one: Any, other: Any) -> Any:
+        return self.builder.select(self.builder.fcmp_ordered(relation, one, other), one, other)
+
     def two_largest(self, values: Any) -> tuple[Any, Any]:
         """Each fills a vector. The compiler drops the work for the second if it is not used."""
-
-        def keep(relation: str, one: Any, other: Any) -> Any:
-            return self.builder.select(self.builder.fcmp_ordered(relation, one, other), one, other)
-
+        keep = self.keep
         best, second = self.picked(values, [min(place, self.count) for place in range(self.width)]), None
         for bit in reversed(range(self.width.bit_length() - 1)):
             partners = [place ^ 1 << bit for place in range(self.width)]
@@ -79,8 +79,7 @@ class _Row:
         flags = self.builder.fcmp_ordered("==", values, self.picked(level, list(range(self.count))))
         return self.builder.zext(self.builder.bitcast(flags, ir.IntType(self.count)), _WORD)
 
-    def best_and_ties(self, values: Any) -> list[Any]:
-        best, _ = self.two_largest(values)
+    def best_and_ties(self, values: Any, best: Any) -> list[Any]:
         return [self.builder.extract_element(best, _WORD(0)), self.equal(values, best)]
 
 
@@ -90,9 +89,13 @@ def _lower_set_and_rank(context: Any, builder: Any, signature: Any, arguments: A
     data, row = context.make_array(signature.args[0])(context, builder, arguments[0]).data, _Row(builder, count)
     place = row.place(data, number)
     is_set = builder.icmp_unsigned("==", row.everywhere(action), ir.VectorType(_WORD, count)(list(range(count))))
-    values = builder.select(is_set, row.everywhere(arguments[4]), builder.load(place, align=8))
+    old, new = builder.load(place, align=8), row.everywhere(arguments[4])
+    values = builder.select(is_set, new, old)
     builder._insert(_WholeStore(builder.block, values, place))
-    return context.make_tuple(builder, signature.return_type, row.best_and_ties(values))
+    # The other actions are ranked first, so that the processor need not wait for the new value to do it.
+    rival, _ = row.two_largest(builder.select(is_set, old.type([-math.inf] * count), old))
+    best = row.keep(">", new, row.picked(rival, list(range(count))))
+    return context.make_tuple(builder, signature.return_type, row.best_and_ties(values, best))
 
 
 def _lower_rank_mean(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -103,7 +106,7 @@ def _lower_rank_mean(context: Any, builder: Any, signature: Any, arguments: Any)
     )
     total = reduce(builder.fadd, (builder.load(row.place(data, number), align=8) for number in each))
     mean = builder.fdiv(total, total.type([float(len(numbers))] * len(actions)))
-    return context.make_tuple(builder, signature.return_type, row.best_and_ties(mean))
+    return context.make_tuple(builder, signature.return_type, row.best_and_ties(mean, row.two_largest(mean)[0]))
 
 
 @inlined

@@ -73,7 +73,7 @@ class Table(NamedTuple):
         return uint32(percept)
 
     def value(self, percept: int, action: int) -> float:
-        return float(self.q.flat[uint32(percept * len(self.actions) + action)])
+        return float(self.q.flat[uint64(int64(uint32(percept)) * len(self.actions) + action)])
 
     def best(self, percept: int) -> float:
         return float(self.maxima[uint32(percept)])
@@ -83,14 +83,7 @@ class Table(NamedTuple):
 
     def add(self, percept: int, action: int, change: float) -> None:
         value = self.value(percept, action) + change
-        if len(self.actions) <= 4:
-            best, tied = set_and_rank(self.q, uint32(percept), self.actions, action, value)
-        else:
-            # In a long row the other actions are ranked first, so that the processor need not wait for the change.
-            best, tied = set_and_rank(self.q, uint32(percept), self.actions, action, -math.inf)
-            self.q.flat[uint32(percept * len(self.actions) + action)] = value
-            tied = uint64(int64(tied) & -int64(best >= value) | int64(value >= best) << action)
-            best = value if value > best else best
+        best, tied = set_and_rank(self.q, uint32(percept), self.actions, action, value)
         self.maxima[uint32(percept)] = best
         self.best_actions[uint32(percept)] = self.tie_lists[tied] if len(self.actions) <= MOST_LISTED else tied
 

@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from reloclab.compiling import inlined, int64, part
+from reloclab.compiling.hints import seldom
 from reloclab.domains.domain import Domain, State
 from reloclab.errors import InputError
 from reloclab.learning.values import Values, rank
@@ -24,7 +25,9 @@ class Packing(NamedTuple):
         """`domain` is a `ContinuousDynamics`, as `check_variables` makes sure."""
         numbers, percept = domain.variables(state), 0
         for index in range(len(self.middles)):
-            share = (numbers[index] - self.middles[index]) / self.half_ranges[index]
+            share = numbers[index] - self.middles[index]
+            if not seldom(self.half_ranges[index] == 1):
+                share /= self.half_ranges[index]
             share = min(share, 1.0) if share > -1 else -1.0
             percept = percept << self.bits | int64((share + 1) * (self.levels / 2))
         return percept
