@@ -26,7 +26,7 @@ def prefetch(array: Array, index: int) -> None:
 
 
 def in_vectors(width: int, copies: int) -> None:
-    """As a loop's last line: do `width` rounds in each instruction, and `copies` such side by side."""
+    """As a loop's last line: do `width` rounds in each instruction (0 for any), and `copies` such side by side."""
 
 
 def _lower_in_vectors(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

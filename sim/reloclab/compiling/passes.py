@@ -133,7 +133,8 @@ class _WholeTuple(models.TupleModel):  # type: ignore[misc]
 
 
 # numba prepares an error message for every instruction, and colouring each would ask the terminal about itself.
-errors._termcolor_inst = SimpleNamespace(code=str, errmsg=str, filename=str, indicate=str, highlight=str, reset=str)
+_uncoloured = SimpleNamespace(code=str, errmsg=str, filename=str, indicate=str, highlight=str, reset=str)
+errors._termcolor_inst = ir._termcolor = _uncoloured
 default_manager.register(
     types.NamedTuple,
     lambda manager, kind: (_WholeTuple if is_built_in(kind.instance_class) else models.TupleModel)(manager, kind),

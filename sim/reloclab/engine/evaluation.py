@@ -135,12 +135,16 @@ def run_tests(
                 trials.action[seat] = q.frozen_greedy(
                     policies, trial.policy, q.perceive(domain, trial.state), remix(bits)
                 )
-                in_vectors(16, 1)
-            # Two copies of the loop: without the return's 64-bit sums, a vector holds twice as many of a grid's seats.
+                in_vectors(0, 4)
+            # The return's sums take 64 bits, and steps only 32, so they are worth leaving out where they can be.
             if tester.measure == RETURN or domain.reward_floor > -math.inf:
-                _take_actions(domain, trials, width, uint32(tester.max_steps), True)
+                for seat in range(width):
+                    _take_action(domain, trials, seat, uint32(tester.max_steps), True)
+                    in_vectors(16, 1)
             else:
-                _take_actions(domain, trials, width, uint32(tester.max_steps), False)
+                for seat in range(width):
+                    _take_action(domain, trials, seat, uint32(tester.max_steps), False)
+                    in_vectors(0, 4)
         work -= BURST * running
 
         ended = those_set(trials.ending)
@@ -201,19 +205,17 @@ def _begin(domain: Dynamics, tester: Tester, episode: int) -> Trial:
 
 
 @inlined
-def _take_actions(domain: Dynamics, trials: Any, width: int, max_steps: int, counts_return: bool) -> None:
+def _take_action(domain: Dynamics, trials: Any, seat: int, max_steps: int, counts_return: bool) -> None:
     """An episode that has ended moves on harmlessly, but its score stands still."""
-    for seat in range(width):
-        trial = read(trials, seat)
-        state, reward, ending = domain.step(trial.state, trial.action, trial.bits)
-        write(trials.state, seat, state)
-        trials.steps[seat] = steps = uint32(trial.steps + (trial.ending == CONTINUES))
-        is_cut = steps >= max_steps
-        if counts_return:
-            trials.earned[seat] = earned = trial.earned + (reward if trial.ending == CONTINUES else 0.0)
-            is_cut |= earned < domain.reward_floor
-        trials.ending[seat] = trial.ending if trial.ending else uint32(ending) if ending else uint32(CUT * is_cut)
-        in_vectors(16, 1)
+    trial = read(trials, seat)
+    state, reward, ending = domain.step(trial.state, trial.action, trial.bits)
+    write(trials.state, seat, state)
+    trials.steps[seat] = steps = uint32(trial.steps + (trial.ending == CONTINUES))
+    is_cut = steps >= max_steps
+    if counts_return:
+        trials.earned[seat] = earned = trial.earned + (reward if trial.ending == CONTINUES else 0.0)
+        is_cut |= earned < domain.reward_floor
+    trials.ending[seat] = trial.ending if trial.ending else uint32(ending) if ending else uint32(CUT * is_cut)
 
 
 @inlined
