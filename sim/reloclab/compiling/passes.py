@@ -15,6 +15,7 @@ from reloclab.compiling.content import is_built_in
 
 # They serve closures, `with`, array expressions, reference counts and other things that such code does not have.
 _NEEDLESS = (
+    untyped_passes.IRProcessing,
     untyped_passes.WithLifting,
     untyped_passes.InlineClosureLikes,
     untyped_passes.MakeFunctionToJitFunction,
@@ -91,11 +92,16 @@ class _InRegisters(Lower):  # type: ignore[misc]
         self._singly_assigned_vars: set[str] = set()
         self._blk_local_varmap: dict[str, Any] = {}
 
-    def lower_inst(self, step: Any) -> None:
-        super().lower_inst(step)
-        if isinstance(step, ir.Jump) and hasattr(self.builder, "loop_hints"):
+    def lower_block(self, block: Any) -> None:
+        """Without preparing an error message for each step."""
+        self.pre_block(block)
+        for step in block.body:
+            self.loc = step.loc
+            self.lower_inst(step)
+        if hasattr(self.builder, "loop_hints"):
             self.builder.block.terminator.set_metadata("llvm.loop", self.builder.loop_hints)
             del self.builder.loop_hints
+        self.post_block(block)
 
     def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
         if name in self._fixed:
