@@ -90,7 +90,7 @@ def tests(measure):
 
 JOBS = {
     "one run": (1, 5_000_000, Testing(every=10**9, episodes=1)),
-    "a group": (48, 400_000, Testing(every=10**9, episodes=1)),
+    "a group": (64, 400_000, Testing(every=10**9, episodes=1)),
     "tests of steps": tests("negative_steps"),
     "tests of return": tests("return"),
 }

@@ -54,7 +54,7 @@ class Bench:
 
     def warm_lab(self, experiment, workers=1):
         """A short study of as many runs compiles the same kernels first."""
-        self.lab(experiment.changed(steps=100, runs=min(experiment.runs, 96)), workers)
+        self.lab(experiment.changed(steps=100, runs=min(experiment.runs, 140)), workers)
         return self.lab(experiment, workers)
 
     def c(self, experiment, domain):

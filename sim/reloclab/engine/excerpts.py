@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from reloclab.compiling import int64, part
+from reloclab.compiling import inlined, int64, part
 from reloclab.compiling.hints import in_vectors
 from reloclab.engine.addresses import of_run
 from reloclab.engine.seats import BLOCK, new_seats, read, write
@@ -49,6 +49,9 @@ class InPlace(NamedTuple):
     def put_back(self, values: Values, agents: Any, occupied: int, padded: int) -> None:
         pass
 
+    def keep_chosen(self, agents: Any, notes: Any, padded: int) -> None:
+        pass
+
     def rank(self, values: Values, percept: int) -> None:
         pass
 
@@ -76,7 +79,12 @@ class ByExcerpts(NamedTuple):
             places[seat] = agents.offset[seat] + pair * _VALUE_BYTES
         for seat in range(occupied):
             of_run(values.q, places[seat]).flat[0] = agents.value[seat]
-            in_vectors(1, 1)  # They store to scattered places slowly.
+            in_vectors(1, 1)  # Vectors are slow to store to scattered places.
+
+    def keep_chosen(self, agents: Any, notes: Any, padded: int) -> None:
+        """Q(s′, a′) is the next step's Q(s, a), so it need not be fetched."""
+        for seat in range(padded):
+            agents.value[seat] = _item(read(notes.next_row, seat), agents.action[seat])
 
     def rank(self, values: Values, percept: int) -> None:
         values.add(percept, 0, 0.0)
@@ -98,9 +106,8 @@ class Excerpt(NamedTuple):
     actions: tuple[int, ...]
 
     def value(self, percept: int, action: int) -> float:
-        own, (a, b, c, d) = self.own[self.seat], read(self.next_row, self.seat)
-        low, high = b if action & 1 else a, d if action & 1 else c
-        return float(own if (percept == self.percept) & (action == self.action) else high if action & 2 else low)
+        own, other = self.own[self.seat], _item(read(self.next_row, self.seat), action)
+        return float(own if (percept == self.percept) & (action == self.action) else other)
 
     def best(self, percept: int) -> float:
         a, b, c, d = read(self.next_row, self.seat)
@@ -122,6 +129,13 @@ class Excerpt(NamedTuple):
         self.own[self.seat], at = new, action if percept == self.next_percept else -1
         row = new if at == 0 else a, new if at == 1 else b, new if at == 2 else c, new if at == 3 else d
         write(self.next_row, self.seat, row)
+
+
+@inlined
+def _item(row: tuple[float, ...], action: int) -> float:
+    a, b, c, d = row
+    low, high = b if action & 1 else a, d if action & 1 else c
+    return high if action & 2 else low
 
 
 def _type_fetch_block(typing_context: Any, q: Any, actions: Any, places: Any, columns: Any, first: Any) -> Any:

@@ -7,11 +7,11 @@ from reloclab.engine.condition import Condition
 from reloclab.engine.driver import Driver
 from reloclab.engine.layout import can_lie_side_by_side, suits_excerpts
 from reloclab.engine.parts import build_parts, memory_needed, sample_parts
-from reloclab.engine.seats import BLOCK
+from reloclab.engine.seats import BLOCK, SEATS
 from reloclab.engine.state import RunState
 from reloclab.errors import never
 
-MOST_RUNS, MOST_BYTES = 48, 2**28
+MOST_RUNS, MOST_BYTES = SEATS, 2**28
 
 
 def group_size(condition: Condition) -> int:

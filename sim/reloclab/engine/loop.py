@@ -147,15 +147,15 @@ def carry_on(team: Team, values: Values, rule: Rule, leaving: int) -> None:
     """Go to s′, and choose the next action there by the rule: ε-greedily, in the paper."""
     agents, notes, access, occupied = team.agents, team.notes, team.company.access, team.occupied()
     for seat in range(team.padded()):
-        agent, percept, action, value = read(agents, seat), notes.next_percept[seat], 0, 0.0
+        agent, percept, action = read(agents, seat), notes.next_percept[seat], 0
         if access.is_harmless() or not seldom((leaving >> seat & 1 != 0) | (seat >= occupied)):
             q, bits = access.for_rule(of_run(values, agent.offset), agents, notes, seat), halves(team.thrown(seat).key)
             action = int64(of_run(rule, agent.offset).act(q, percept, agent.epsilon, bits[1]))
-            value = q.value(percept, action)
         # Every seat is written to, because the processor is slow to read back a store that skips some.
         write(agents.state, seat, read(notes.landed, seat) if seat < occupied else team.idle)
-        agents.percept[seat], agents.action[seat], agents.value[seat] = percept, action, value
+        agents.percept[seat], agents.action[seat] = percept, action
         agents.earned[seat] = agent.earned + notes.reward[seat]
+    access.keep_chosen(agents, notes, team.padded())
 
 
 @inlined
