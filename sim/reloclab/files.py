@@ -9,7 +9,7 @@ import sys
 import time
 import tomllib
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -157,6 +157,10 @@ def _rename(scratch: Path, path: Path) -> None:
     raise PermissionError(errno.EACCES, "the file is open in another program. Close it there, and try again", str(path))
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str, companions: Mapping[str, bytes] = {}) -> None:
+    """The files that it names are written beside it, and first."""
+    for name, content in companions.items():
+        with naming(beside := path.with_name(name)), replacing(beside) as scratch:
+            scratch.write_bytes(content)
     with naming(path), replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")

@@ -57,4 +57,4 @@ def format_world(world: Domain) -> str:
 
 
 def save_world(world: Domain, path: str | Path) -> None:
-    write_text(Path(path), format_world(world))
+    write_text(Path(path), format_world(world), world.companions())

@@ -66,7 +66,9 @@ class Method(Settings):
                 if owners := [kind.kind for kind in registry.values() if name in kind.model_fields]:
                     raise InputError(f'"{name}" is a setting of {key} = "{owners[0]}", not of "{table[key].kind}"')
             raise InputError(f'unknown key "{name}". {suggest(name, known)}')
-        if isinstance(learner := table.get("learner"), Learner):
+        if isinstance(learner := table.get("learner"), str):
+            table["learner"] = {"kind": learner}
+        elif isinstance(learner, Learner):
             if LEARNERS.get(learner.kind) is not type(learner):
                 raise InputError(f"learner: {type(learner).__name__} needs a kind of its own and @LEARNERS.register")
             table["learner"] = {"kind": learner.kind, **learner.model_dump(include=learner.model_fields_set)}

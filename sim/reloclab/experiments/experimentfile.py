@@ -11,7 +11,7 @@ from reloclab.errors import InputError, suggest
 from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.first_format import in_first_format
 from reloclab.experiments.worlds import World, change_tables, parse_changes, parse_worlds, read_domain
-from reloclab.files import fold_keys, naming, read_toml, replacing, write_text
+from reloclab.files import fold_keys, naming, read_toml, write_text
 from reloclab.version import __version__
 from reloclab_resources import built_in
 
@@ -122,10 +122,7 @@ def format_experiment(experiment: Experiment) -> str:
 
 
 def save_experiment(experiment: Experiment, path: str | Path) -> None:
-    for name, content in companions(experiment).items():
-        with naming(beside := Path(path).with_name(name)), replacing(beside) as scratch:
-            scratch.write_bytes(content)
-    write_text(Path(path), format_experiment(experiment))
+    write_text(Path(path), format_experiment(experiment), companions(experiment))
 
 
 def companions(experiment: Experiment) -> dict[str, bytes]:

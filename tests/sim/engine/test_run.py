@@ -212,3 +212,7 @@ def test_another_trigger_and_exploration_take_effect_at_once():
     bored = Method.parse({"name": "Bored", "when": "bored"})
     run.change(condition(method=bored, learner=QLearning(alpha=0.5, epsilon=0.83)))
     assert (run.rho, run.progress["epsilon"]) == (0, 0.83)
+
+
+def test_a_methods_learner_can_be_named_by_its_kind_alone():
+    assert Method.parse({"learner": "sarsa"}) == Method.parse({"learner": {"kind": "sarsa"}})

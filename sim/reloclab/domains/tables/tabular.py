@@ -87,8 +87,13 @@ class Tabular(Domain):
 
 
 @lru_cache(maxsize=4)
+def _can_be_trapped(table: Table) -> bool:
+    return bool((Graph(table.model).routes_to(table.model.ends).policy[table.reachable] < 0).any())
+
+
+@lru_cache(maxsize=4)
 def _suggest(table: Table, discount: float) -> Suggestion:
-    model, possible = table.model, table.possible
+    possible = table.possible
     pairs = int(table.reachable.sum()) * table.actions
     is_random = np.count_nonzero(possible) > pairs
     going_on, horizon = table.rewards[possible & ~table.ends], 1 / max(1 - discount, 1e-3)
@@ -98,8 +103,7 @@ def _suggest(table: Table, discount: float) -> Suggestion:
     is_level = not going_on.any() and not (table.rewards[possible] < 0).any()
     needed = 1_000_000 + 3000 * pairs if is_random else max(100_000, (100 if is_optimistic else 2000) * pairs)
     steps = round_up(min(needed, _LONGEST_BUDGET))
-    can_be_trapped = (Graph(model).routes_to(model.ends).policy[table.reachable] < 0).any()
-    limit = round_up(min(max(100, round(5 * horizon)), 1000)) if can_be_trapped else None
+    limit = round_up(min(max(100, round(5 * horizon)), 1000)) if _can_be_trapped(table) else None
     return Suggestion(
         alpha={"visits": min(max(round(horizon), 10), 50)} if is_random else 1.0,
         epsilon=0.1 if is_optimistic else 0.3 if is_level else 1.0,

@@ -15,9 +15,11 @@ from reloclab import (
     RiverSwim,
     TableWorld,
     load_experiment,
+    load_world,
     open_results,
     run_experiment,
     save_experiment,
+    save_world,
 )
 from reloclab.cli import main
 from reloclab.domains.tables import world as table_world
@@ -139,10 +141,13 @@ def test_an_experiment_and_its_results_reopen_wherever_they_are_moved(tmp_path, 
     experiment = load_experiment(tmp_path / "first/a.toml")
     curves = run_experiment(experiment, tmp_path / "saved/out", workers=1).curves(0, "performance")
     save_experiment(experiment, tmp_path / "saved/b.toml")
+    (tmp_path / "saved/alone").mkdir()
+    save_world(experiment.domain, tmp_path / "saved/alone/world.toml")
     shutil.rmtree(tmp_path / "first")
     moved = (tmp_path / "saved").rename(tmp_path / "moved")
     for path in ("b.toml", "out/experiment.toml"):
         assert load_experiment(moved / path).domain == experiment.domain
+    assert load_world(moved / "alone/world.toml") == experiment.domain
     assert np.array_equal(open_results(moved / "out").curves(0, "performance"), curves)
 
 
