@@ -1,4 +1,4 @@
-"""Relocation for policy search: every second round starts just before the last round's best policy failed."""
+"""Relocation for policy search: most rounds start shortly before an earlier round's best policy failed."""
 
 from typing import NamedTuple
 
@@ -28,10 +28,12 @@ class BeforeFailure(Target):
     title = "Before the failure"
 
     lead: int = setting(250, "Lead", "How many steps before the failure.", ge=1)
+    replays: int = setting(1, "Replays", "How many rounds start there, after each that starts as usual.", ge=1)
 
     def build(self, context):
         counts = records(1, episodes=int, steps=int, longest=int)
-        return LastChance(new_snapshots(context.domain, 1), context.domain.new_snapshots(self.lead), counts)
+        recent = context.domain.new_snapshots(self.lead)
+        return LastChance(new_snapshots(context.domain, 1), recent, counts, (1 + self.replays) * POLICIES)
 
 
 @part
@@ -39,9 +41,11 @@ class LastChance(NamedTuple):
     snapshots: tuple
     recent: np.ndarray
     counts: np.ndarray
+    cycle: int
+    """In episodes."""
 
     def replaying(self):
-        return self.counts[0]["episodes"] // POLICIES % 2 == 1
+        return self.counts[0]["episodes"] % self.cycle >= POLICIES
 
     def visit(self, values, step):
         counts, lead = self.counts[0], len(self.recent)
@@ -54,7 +58,7 @@ class LastChance(NamedTuple):
         write_state(self.recent[counts["steps"] % lead], step.state)
         if step.ended:
             counts["episodes"], counts["steps"] = counts["episodes"] + 1, 0
-            if counts["episodes"] % (2 * POLICIES) == 0:
+            if counts["episodes"] % self.cycle == 0:
                 counts["longest"] = 0
         return 0
 
