@@ -11,9 +11,8 @@ from reloclab.experiments.watching.search_report import SearchReport
 from reloclab.numbers import format_number
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.labels import tooltip
+from reloclab_app.widgets.painting import CENTRED, RIGHT, scale_font, write
 
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _FEWEST_ROUNDS = 10
 _MOST_DOTS = 32
 """In a round. Of more policies, these are spread evenly from the worst to the best."""
@@ -58,10 +57,9 @@ class SearchPicture(QWidget):
         font, line = self.font(), self.fontMetrics().height()
         font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
-        _write(painter, QRectF(area.left(), area.top(), area.width(), 1.3 * line), text, theme.colours().text)
-        font = self.font()
-        font.setPointSizeF(0.88 * font.pointSizeF())
-        painter.setFont(font)
+        write(painter, QRectF(area.left(), area.top(), area.width(), 1.3 * line), text, theme.colours().text)
+        painter.setFont(self.font())
+        scale_font(painter, 0.88)
         return area.adjusted(0, 1.4 * line, 0, 0)
 
     def _paint_weights(self, painter: QPainter, area: QRectF, report: SearchReport) -> None:
@@ -73,7 +71,7 @@ class SearchPicture(QWidget):
         width = (area.width() - names) / len(report.rows)
         reach = max(float((abs(report.weights) + report.spread).max()), 1e-9)
         for index, title in enumerate(titles):
-            _write(painter, QRectF(area.left(), area.top() + index * height, names, height), title, look.text)
+            write(painter, QRectF(area.left(), area.top() + index * height, names, height), title, look.text)
         for column, (weights, spreads) in enumerate(zip(report.weights, report.spread, strict=True)):
             middle, unit = area.left() + names + (column + 0.5) * width, (width / 2 - 2) / reach
             for index, (weight, spread) in enumerate(zip(weights.tolist(), spreads.tolist(), strict=True)):
@@ -86,29 +84,29 @@ class SearchPicture(QWidget):
             painter.drawLine(QLineF(middle, area.top(), middle, bottom))
             foot = QRectF(middle - width / 2 + 2, bottom, width - 4, metrics.height())
             if len(report.rows) > 1:
-                _write(painter, foot, report.rows[column], look.muted, Qt.AlignmentFlag.AlignCenter)
+                write(painter, foot, report.rows[column], look.muted, CENTRED)
             else:
-                _write(painter, foot, format_number(-reach, 2), look.muted)
-                _write(painter, foot, format_number(reach, 2, signed=True), look.muted, _RIGHT)
+                write(painter, foot, format_number(-reach, 2), look.muted)
+                write(painter, foot, format_number(reach, 2, signed=True), look.muted, RIGHT)
 
     def _paint_rounds(self, painter: QPainter, area: QRectF, report: SearchReport) -> None:
         """A dot for each policy, and a line through each round's mean."""
         look, metrics, played = theme.colours(), painter.fontMetrics(), np.isfinite(report.scores)
         line = metrics.height()
         if not played.any():
-            _write(painter, QRectF(area.left(), area.top(), area.width(), line), "The first is under way.", look.muted)
+            write(painter, QRectF(area.left(), area.top(), area.width(), line), "The first is under way.", look.muted)
             return
         low, high = float(report.scores[played].min()), float(report.scores[played].max())
         ends = [format_number(end, 3) for end in (high, low)]
         margin = max(map(metrics.horizontalAdvance, [*ends, "−1,000"])) + 4
         plot, count = area.adjusted(margin + 2, line / 2, -2, -1.4 * line), max(len(report.scores), _FEWEST_ROUNDS)
         for text, y in zip(ends[: 1 + (high > low)], (plot.top(), plot.bottom()), strict=False):
-            _write(painter, QRectF(area.left(), y - line / 2, margin - 2, line), text, look.muted, _RIGHT)
+            write(painter, QRectF(area.left(), y - line / 2, margin - 2, line), text, look.muted, RIGHT)
             painter.setPen(QColor(look.border))
             painter.drawLine(QLineF(plot.left(), y, plot.right(), y))
         foot = QRectF(plot.left(), area.bottom() - line, plot.width(), line)
-        _write(painter, foot, f"Round {format_number(report.first_round)}", look.muted)
-        _write(painter, foot, format_number(report.first_round + count - 1), look.muted, _RIGHT)
+        write(painter, foot, f"Round {format_number(report.first_round)}", look.muted)
+        write(painter, foot, format_number(report.first_round + count - 1), look.muted, RIGHT)
 
         def place(index: int, score: float) -> QPointF:
             below = (high - score) / (high - low) if high > low else 0
@@ -130,11 +128,4 @@ def _explanation(report: SearchReport) -> str:
         f"The policy multiplies each variable by a weight and adds them up. {rule}. The pale bands show how widely "
         f"the policies on trial vary. Below, each dot is one policy's {report.score_name.lower()}, and the line joins "
         "the rounds' means."
-    )
-
-
-def _write(painter: QPainter, box: QRectF, text: str, colour: str, alignment: Qt.AlignmentFlag = _LEFT) -> None:
-    painter.setPen(QColor(colour))
-    painter.drawText(
-        box, alignment, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()) + 1)
     )

@@ -14,8 +14,6 @@ from reloclab_app.worlds.views import Maker, NewWorld, Views
 
 
 class BicycleViews(Views):
-    first_experiment = "quick-rider"
-
     def page(self, lab: Lab) -> EditorPage:
         from reloclab_app.worlds.bicycle.editor.page import TrackPage
 

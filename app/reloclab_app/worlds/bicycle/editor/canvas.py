@@ -114,12 +114,8 @@ class TrackCanvas(QWidget):
             return
         # A fitted view would otherwise move under the pointer as the track grows.
         self.camera = self.centre_and_scale
-        index, place, self._dragged = (
-            self._handle_at(event.position()),
-            self._rounded(self._metres(event.position())),
-            False,
-        )
-        self._gesture, self._pressed = "Pan", (event.position(), self.camera[0])
+        index, place = self._handle_at(event.position()), self._rounded(self._metres(event.position()))
+        self._gesture, self._pressed, self._dragged = "Pan", (event.position(), self.camera[0]), False
         if event.button() != Qt.MouseButton.LeftButton:
             return
         self._may_close = index == 0 and not self.world.closed and self.selected == len(self.world.corners) - 1 >= 2
@@ -150,7 +146,7 @@ class TrackCanvas(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         clicked, gesture = bool(self._pressed) and not self._dragged, self._gesture
         if clicked and event.button() == Qt.MouseButton.RightButton:
-            self.selected = self._handle_at(event.position())
+            self._show(self.world, self._handle_at(event.position()))
             self.delete_point()
         elif clicked and event.button() == Qt.MouseButton.LeftButton and gesture == "Pan":
             self._add(self._rounded(self._metres(event.position())), within=False)

@@ -23,10 +23,9 @@ from reloclab_app.worlds.bicycle.scene.pose import (
     STEERING_AXIS,
     Bone,
 )
-from reloclab_app.worlds.bicycle.scene.space import AHEAD, RIGHT, UP, Floats, moved, reaching, scaled, turned
+from reloclab_app.worlds.bicycle.scene.space import AHEAD, RIGHT, SIDES, UP, Floats, moved, reaching, scaled, turned
 
 PAINT, STEEL, RUBBER, SKIN, SHORTS, WHITE = "#e5352f", "#d3d9e0", "#1d1f24", "#e2a57f", "#1f2738", "#f7f8fa"
-SIDES = (np.array([1, 1, 1]), np.array([-1, 1, 1]))
 SPOKES = 18
 ORIGIN = (0, 0, 0)
 

@@ -13,12 +13,11 @@ from reloclab_app.worlds.bicycle.scene.figure import PAINT, RUBBER, SHORTS, SKIN
 from reloclab_app.worlds.bicycle.scene.land import ASPHALT, GRASS, KERB_WIDTH, LINE, half_width
 from reloclab_app.worlds.bicycle.scene.plan import looking_at, paint_lane, pen, polygon
 from reloclab_app.worlds.bicycle.scene.pose import Bone, Pose, place_bones
-from reloclab_app.worlds.bicycle.scene.scene import ALARM, BACK_TRAIL, FRONT_TRAIL, GHOST, Scene
+from reloclab_app.worlds.bicycle.scene.scene import ALARM, GHOST, TRAIL_COLOURS, Scene
 from reloclab_app.worlds.bicycle.scene.scenery import MARK_EVERY
 from reloclab_app.worlds.bicycle.scene.sky import NOON
-from reloclab_app.worlds.bicycle.scene.space import AHEAD, UP, Floats, apply, moved, turned
+from reloclab_app.worlds.bicycle.scene.space import AHEAD, MIRROR, UP, Floats, apply, moved, turned
 
-_MIRROR = np.array([-1, 1, 1])
 _ANGLES = np.linspace(0, math.tau, 21)[:, None]
 _TYRE = TYRE_RADIUS * (np.cos(_ANGLES) * AHEAD + np.sin(_ANGLES) * UP)
 
@@ -52,7 +51,7 @@ def _paint_from_above(painter: QPainter, area: QRectF, scene: Scene) -> None:
     painter.setPen(pen(LINE, 0.04))
     for across in line.at(marks[:, None], np.array([-edge, edge])):
         painter.drawPolyline(polygon(across))
-    for tyre, colour in ((1, BACK_TRAIL), (0, FRONT_TRAIL)):
+    for tyre, colour in TRAIL_COLOURS.items():
         painter.setPen(QPen(QColor(colour), 0))
         painter.drawLines([QLineF(*ends) for ends in scene.trails[-200:, :, tyre].reshape(-1, 4).tolist()])
     _paint_riders(painter, scene, np.eye(4))
@@ -92,10 +91,10 @@ def _stick_figure(pose: Pose, jersey: str) -> list[tuple[Floats, str, float]]:
         (Bone.BACK_WHEEL, body.BACK_HUB + _TYRE, RUBBER, 0.06),
         (Bone.FRONT_WHEEL, body.FRONT_HUB + _TYRE, RUBBER, 0.06),
         (Bone.FRAME, [body.SADDLE, body.BACK_HUB, body.CRANK_AXLE, stem, body.SADDLE], PAINT, 0.04),
-        (Bone.FORK, [body.GRIP, stem, body.GRIP * _MIRROR], STEEL, 0.035),
-        (Bone.TORSO, [body.HIP, body.HIP * _MIRROR], SHORTS, 0.17),
+        (Bone.FORK, [body.GRIP, stem, body.GRIP * MIRROR], STEEL, 0.035),
+        (Bone.TORSO, [body.HIP, body.HIP * MIRROR], SHORTS, 0.17),
         (Bone.TORSO, [body.SADDLE + 0.22 * UP, neck - 0.08 * UP], jersey, 0.3),
-        (Bone.TORSO, [body.SHOULDER, body.SHOULDER * _MIRROR], jersey, 0.11),
+        (Bone.TORSO, [body.SHOULDER, body.SHOULDER * MIRROR], jersey, 0.11),
         (Bone.TORSO, [neck + 0.17 * UP + 0.08 * AHEAD, neck + 0.2 * UP + 0.12 * AHEAD], WHITE, 0.2),
     ]
     limbs = {

@@ -42,9 +42,8 @@ def pieces_near(line: CentreLine, centre: Point, reach: float, step: float) -> A
     count = round(line.length / step) if line.closed else math.ceil(line.length / step)
     numbers = np.arange(count)
     if not line.closed:
-        before, after = line.seen_from(np.array([0, line.length]), *np.array(centre)[:2]).imag + np.array(
-            [0, line.length]
-        )
+        ends = np.array([0, line.length])
+        before, after = ends + line.seen_from(ends, *np.array(centre)[:2]).imag
         lead_in = np.arange(math.floor((before - reach) / step), min(math.ceil((before + reach) / step), 0))
         run_out = np.arange(max(math.floor((after - reach) / step), count), math.ceil((after + reach) / step))
         numbers = np.concatenate([lead_in, numbers, run_out])

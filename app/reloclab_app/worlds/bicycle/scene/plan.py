@@ -8,9 +8,11 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygon
 
 from reloclab.domains.bicycle.physics import TYRE_RADIUS, WHEELBASE
 from reloclab.domains.bicycle.world import Bicycle
+from reloclab_app.widgets.painting import translucent
 from reloclab_app.worlds.bicycle.scene import land
 from reloclab_app.worlds.bicycle.scene.figure import PAINT, RUBBER, SHORTS, SKIN, STEEL
 from reloclab_app.worlds.bicycle.scene.land import ASPHALT, KERB, KERB_WIDTH, LINE, VERGE, VERGE_WIDTH
+from reloclab_app.worlds.bicycle.scene.scene import OWN_JERSEY
 from reloclab_app.worlds.bicycle.scene.space import Floats
 
 FIELD = {False: "#c9e0b5", True: "#22352a"}
@@ -21,12 +23,6 @@ _FARTHEST_TREES = 260.0
 
 def pen(colour: str | QColor, width: float, cap: Qt.PenCapStyle = Qt.PenCapStyle.RoundCap) -> QPen:
     return QPen(QColor(colour), width, c=cap, j=Qt.PenJoinStyle.RoundJoin)
-
-
-def veiled(colour: str | QColor, alpha: int) -> QColor:
-    veil = QColor(colour)
-    veil.setAlpha(alpha)
-    return veil
 
 
 def polygon(points: Floats) -> QPolygonF:
@@ -53,7 +49,7 @@ def scale_to_fit(metres: QRectF, pixels: QRectF) -> float:
 
 def lane_lines(world: Bicycle, view: QTransform, area: QRectF) -> list[Floats]:
     """For each unbroken stretch of the lane that shows in the area, some distances along it."""
-    line, (centre, reach, scale) = world.centre_line, seen(view, area)
+    line, (centre, reach, scale) = world.centre_line, in_sight(view, area)
     step, reach = max(2.0 ** math.ceil(math.log2(3 / scale)), 0.25), reach + land.half_width(world) + 1
     # Stroking takes time for each point, and more with a wide pen.
     crowding = len(land.pieces_near(line, centre, reach, 16 * step)) * max(land.half_width(world) * scale / 20, 1) / 100
@@ -65,10 +61,10 @@ def lane_lines(world: Bicycle, view: QTransform, area: QRectF) -> list[Floats]:
 
 def paint_lane(painter: QPainter, world: Bicycle, area: QRectF, faint_ends: bool = False) -> None:
     """`area` is in pixels. Each layer covers the middle of the one before, so crossings and tight bends come right."""
-    line, width, (_, reach, scale) = world.centre_line, 2 * land.half_width(world), seen(painter.transform(), area)
+    line, width, (_, reach, scale) = world.centre_line, 2 * land.half_width(world), in_sight(painter.transform(), area)
     runs, width, kerb = lane_lines(world, painter.transform(), area), max(width, 2 / scale), max(KERB_WIDTH, 1 / scale)
     if faint_ends and not line.closed:
-        painter.setPen(pen(veiled(ASPHALT, 70), width, Qt.PenCapStyle.FlatCap))
+        painter.setPen(pen(translucent(ASPHALT, 0.27), width, Qt.PenCapStyle.FlatCap))
         for along in runs:
             for ends in (np.minimum(along[[0, -1]], 0), np.maximum(along[[0, -1]], line.length)):
                 painter.drawPolyline(polygon(line.at(ends)))
@@ -90,7 +86,7 @@ def paint_lane(painter: QPainter, world: Bicycle, area: QRectF, faint_ends: bool
 
 
 def paint_trees(painter: QPainter, world: Bicycle, area: QRectF, dark: bool) -> None:
-    centre, reach, _ = seen(painter.transform(), area)
+    centre, reach, _ = in_sight(painter.transform(), area)
     if reach > _FARTHEST_TREES:
         return
     painter.setPen(Qt.PenStyle.NoPen)
@@ -139,7 +135,7 @@ def thumbnail(world: Bicycle, size: QSize, dark: bool) -> QImage:
         painter.setTransform(looking_at(area, shown.center(), scale))
         paint_trees(painter, world, area, dark)
         paint_lane(painter, world, area, faint_ends=bool(world.points))
-        paint_rider(painter, world, 1, "#f5c518", max(area.height() / 6 / scale, 1))
+        paint_rider(painter, world, 1, OWN_JERSEY, max(area.height() / 6 / scale, 1))
     return image
 
 
@@ -160,7 +156,7 @@ def _stand_at(painter: QPainter, world: Bicycle, along: float) -> None:
     painter.rotate(math.degrees(world.centre_line.heading(along)))
 
 
-def seen(view: QTransform, area: QRectF) -> tuple[tuple[float, float], float, float]:
+def in_sight(view: QTransform, area: QRectF) -> tuple[tuple[float, float], float, float]:
     """The centre of the area and its reach in metres, and the pixels in a metre."""
     centre, scale = view.inverted()[0].map(area.center()), math.sqrt(abs(view.determinant()))
     return (centre.x(), centre.y()), math.hypot(area.width(), area.height()) / 2 / scale, scale

@@ -11,7 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from reloclab.domains.bicycle.physics import SPEED, TYRE_RADIUS, WHEELBASE, BicycleState
-from reloclab_app.worlds.bicycle.scene.space import AHEAD, RIGHT, UP, Floats, apply, moved, reaching, turned, unit
+from reloclab_app.worlds.bicycle.scene.space import (
+    AHEAD,
+    RIGHT,
+    SIDES,
+    UP,
+    Floats,
+    apply,
+    moved,
+    reaching,
+    turned,
+    unit,
+)
 
 # The upright bicycle, with its back tyre on the origin.
 BACK_HUB = np.array([0, 0, TYRE_RADIUS])
@@ -87,8 +98,8 @@ def place_bones(pose: Pose) -> Floats:
     bones[Bone.CRANKS] = turned(RIGHT, rolled / GEAR_RATIO, CRANK_AXLE)
     sway = turned(AHEAD, -math.asin(state.shift / (CHEST - SADDLE)[2]), SADDLE)
     bones[Bone.TORSO] = sway @ turned(unit(CHEST - SADDLE), 0.35 * state.theta, SADDLE)
-    for side, sign in enumerate((1, -1)):
-        mirror = np.array([sign, 1, 1])
+    for side, mirror in enumerate(SIDES):
+        sign = mirror[0]
         shoulder, grip = apply(bones[Bone.TORSO], SHOULDER * mirror), apply(bones[Bone.FORK], GRIP * mirror)
         arm = _limb(shoulder, grip, ARM_BONE, np.array([0.7 * sign, -0.5, -0.6]))
         bones[Bone.UPPER_ARM + side], bones[Bone.FOREARM + side] = arm

@@ -27,7 +27,7 @@ from reloclab_app.worlds.bicycle.scene.figure import figure
 from reloclab_app.worlds.bicycle.scene.land import KERB_WIDTH, half_width
 from reloclab_app.worlds.bicycle.scene.meshes import BONE, COLOUR, NORMAL, POSITION, Mesh, merge, rgba, strokes
 from reloclab_app.worlds.bicycle.scene.pose import BONE_COUNT, place_bones
-from reloclab_app.worlds.bicycle.scene.scene import ALARM, BACK_TRAIL, FRONT_TRAIL, GHOST, Scene
+from reloclab_app.worlds.bicycle.scene.scene import ALARM, GHOST, TRAIL_COLOURS, Scene
 from reloclab_app.worlds.bicycle.scene.space import Floats, moved
 
 _KEPT = 2
@@ -215,7 +215,7 @@ class Renderer:
 
 def _trails(scene: Scene) -> Mesh:
     """The tyres' trails, and the stretch of kerb that was crossed."""
-    tyres = ((1, BACK_TRAIL), (0, FRONT_TRAIL))
+    tyres = TRAIL_COLOURS.items()
     meshes = [strokes(scene.trails[:, 0, tyre], scene.trails[:, 1, tyre], 0.03, colour) for tyre, colour in tyres]
     if scene.crossed:
         kerb = scene.crossed_kerb(half_width(scene.world) + KERB_WIDTH / 2)

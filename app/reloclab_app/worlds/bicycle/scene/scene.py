@@ -8,7 +8,9 @@ from reloclab.domains.bicycle.world import Bicycle
 from reloclab_app.worlds.bicycle.scene.pose import Pose
 from reloclab_app.worlds.bicycle.scene.space import Floats
 
-FRONT_TRAIL, BACK_TRAIL, GHOST, ALARM = "#ffd24a", "#23262d", "#8ff0ff", "#ff2e2e"
+OWN_JERSEY, GHOST, ALARM = "#f5c518", "#8ff0ff", "#ff2e2e"
+TRAIL_COLOURS = {1: "#23262d", 0: "#ffd24a"}
+"""By tyre, in the order of painting: the back one's, and then the front one's."""
 
 
 class Scene(NamedTuple):

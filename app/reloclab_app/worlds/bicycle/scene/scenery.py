@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from reloclab.compiling import Array
 from reloclab.domains.bicycle.world import Bicycle
 from reloclab_app.worlds.bicycle.scene import land
 from reloclab_app.worlds.bicycle.scene.figure import RUBBER, STEEL
@@ -49,7 +50,7 @@ def ground(world: Bicycle, centre: Point) -> Mesh:
     step = land.fitted_step(line, 1)
     pieces = land.pieces_near(line, centre, _REACH + half, step)
     along = (pieces[:, None] + np.linspace(0, 1, 3 if world.points else 2)) * step
-    stripes = np.array([rgba(KERB), rgba(LINE)])[pieces % 2][:, None, None]
+    stripes = _alternating(KERB, LINE, pieces)
     meshes = [_field(centre)]
     for plants, spread in zip(land.trees_and_bushes(world, centre, _REACH), (0.33, 1.0), strict=True):
         shaded = plants.places - 0.45 * plants.heights[:, None] * SUN[:2] / SUN[2]
@@ -94,6 +95,11 @@ def _ribbon(world: Bicycle, along: Floats, left: float | Floats, right: float | 
     return sheet(np.pad(places, [(0, 0)] * 3 + [(0, 1)]), colours)
 
 
+def _alternating(even: str, odd: str, numbers: Array) -> Floats:
+    """A colour for each of a sheet's numbered pieces."""
+    return np.asarray(np.array([rgba(even), rgba(odd)])[numbers % 2][:, None, None])
+
+
 def _marks_near(world: Bicycle, centre: Point, reach: float) -> Floats:
     return land.pieces_near(world.centre_line, centre, reach, MARK_EVERY) * float(MARK_EVERY)
 
@@ -103,14 +109,14 @@ def _start_line(world: Bicycle) -> Mesh:
     count = min(math.ceil(2 * half / 0.25), 200)
     row, column = np.divmod(np.arange(2 * count), count)
     left = (2 * column[:, None] / count - 1) * half
-    colours = np.array([rgba(LINE), rgba(RUBBER)])[(row + column) % 2][:, None, None]
+    colours = _alternating(LINE, RUBBER, row + column)
     return _ribbon(world, 0.25 * (row[:, None] + (-1, 0)), left, left + 2 * half / count, colours)
 
 
 def _flags(world: Bicycle) -> Iterator[Mesh]:
     line, half = world.centre_line, land.half_width(world)
     row, column = np.divmod(np.arange(12), 4)
-    colours = np.array([rgba(LINE), rgba(RUBBER)])[(row + column) % 2][:, None, None]
+    colours = _alternating(LINE, RUBBER, row + column)
     heights = np.broadcast_to(1.75 + 0.14 * (row[:, None, None] + np.array([[0], [1]])), (12, 2, 2))
     for side in (-1, 1):
         foot = line.at(0.0, side * (half + 0.75))

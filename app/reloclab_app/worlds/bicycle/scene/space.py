@@ -10,6 +10,9 @@ Floats = NDArray[np.float64]
 Point = Sequence[float] | Floats
 
 RIGHT, AHEAD, UP = np.eye(3)
+MIRROR = np.array([-1, 1, 1])
+SIDES = (abs(MIRROR), MIRROR)
+"""A point on the right, times each of these, is that point on the right and on the left."""
 
 
 def unit(vector: Point) -> Floats:

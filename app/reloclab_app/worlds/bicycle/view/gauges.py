@@ -9,13 +9,12 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 from reloclab.domains.bicycle.dynamics import controls
 from reloclab.domains.bicycle.physics import FALLEN_TILT, HANDLEBAR_LIMIT, BicycleState
 from reloclab.numbers import format_fixed, format_number
+from reloclab_app.widgets.painting import RIGHT, write
 from reloclab_app.worlds.bicycle.view.ride import Ride
 
 GLASS, INK, FAINT = QColor(16, 20, 30, 185), QColor("#ffffff"), QColor("#b9c2d3")
 CALM, WARNING, DANGER = QColor("#7be0a8"), QColor("#ffc857"), QColor("#ff8a80")
 MARGIN = 8
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 Reading = tuple[str, str, QColor]
 
@@ -54,8 +53,8 @@ def paint_readings(painter: QPainter, area: QRectF, ride: Ride, moment: int, in_
         paint_glass(painter, box)
         for index, (title, text, colour) in enumerate(readings(ride, moment)):
             row = QRectF(box.left() + MARGIN, top + MARGIN / 2 + index * line, width - 2 * MARGIN, line)
-            _write(painter, row, _LEFT, title, FAINT)
-            _write(painter, row, _RIGHT, text, colour)
+            write(painter, row, title, FAINT)
+            write(painter, row, text, colour, RIGHT)
         top = box.bottom() + MARGIN / 2
     return QRectF(QPointF(area.right() - width, top), area.bottomRight())
 
@@ -82,7 +81,7 @@ def paint_name(painter: QPainter, area: QRectF, name: str, jersey: str) -> float
     painter.setBrush(QColor(jersey))
     painter.setPen(QPen(INK, 1))
     painter.drawEllipse(QPointF(box.left() + MARGIN + 0.3 * line, box.center().y()), 0.3 * line, 0.3 * line)
-    _write(painter, box.adjusted(MARGIN + line, 0, 0, 0), _LEFT, text, INK)
+    write(painter, box.adjusted(MARGIN + line, 0, 0, 0), text, INK)
     return box.height() + MARGIN / 2
 
 
@@ -97,7 +96,8 @@ def paint_caption(painter: QPainter, area: QRectF, text: str, colour: QColor = I
     flags = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
     box = painter.boundingRect(area.adjusted(MARGIN, 0, -MARGIN, -MARGIN / 2), flags, text)
     paint_glass(painter, box.adjusted(-MARGIN, -MARGIN / 2, MARGIN, MARGIN / 2))
-    _write(painter, box.adjusted(-1, 0, 1, 0), flags, text, colour)
+    painter.setPen(colour)
+    painter.drawText(box.adjusted(-1, 0, 1, 0), flags, text)
     painter.restore()
     return box.height() + 1.5 * MARGIN
 
@@ -115,16 +115,11 @@ def _dial(painter: QPainter, box: QRectF, title: str, angle: float, limit: float
     painter.setPen(QPen(INK, 2, c=Qt.PenCapStyle.RoundCap))
     painter.drawLine(QLineF(hub, hub - QPointF(math.sin(needle), math.cos(needle)) * (radius + line / 6)))
     row = QRectF(box.left() + MARGIN, hub.y() + line / 4, box.width() - 2 * MARGIN, line)
-    _write(painter, row, _LEFT, title, FAINT)
-    _write(painter, row, _RIGHT, f"{format_fixed(math.degrees(angle), 0 if limit > 1 else 1, signed=True)}°", INK)
+    write(painter, row, title, FAINT)
+    write(painter, row, f"{format_fixed(math.degrees(angle), 0 if limit > 1 else 1, signed=True)}°", INK, RIGHT)
 
 
 def paint_glass(painter: QPainter, box: QRectF) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(GLASS)
     painter.drawRoundedRect(box, 7, 7)
-
-
-def _write(painter: QPainter, box: QRectF, flags: int, text: str, colour: QColor) -> None:
-    painter.setPen(colour)
-    painter.drawText(box, flags, text)

@@ -14,10 +14,9 @@ from reloclab_app.widgets.policy_search import SearchPicture
 from reloclab_app.worlds.bicycle.view.probing import Probed
 from reloclab_app.worlds.bicycle.view.ride import Playhead
 from reloclab_app.worlds.bicycle.view.slice_panel import SlicePanel
-from reloclab_app.worlds.bicycle.view.slicing import VARIABLES
+from reloclab_app.worlds.bicycle.view.slicing import TITLES
 
 SLICE_SECONDS = 0.25
-_TITLES = {variable: title for title, variable in VARIABLES.items()}
 
 
 class LearningPanel(QWidget):
@@ -26,7 +25,7 @@ class LearningPanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.slice, self.search = SlicePanel(), SearchPicture(_TITLES)
+        self.slice, self.search = SlicePanel(), SearchPicture(TITLES)
         self.searches = False
         self._sliced, self._world = 0.0, Bicycle()
         column = QVBoxLayout(self)
@@ -66,7 +65,7 @@ class LearningPanel(QWidget):
 
     def set_view_state(self, state: ViewState) -> None:
         across, up = taken(state, "across", "omega"), taken(state, "up", "omega_dot")
-        if across != up and {across, up} <= _TITLES.keys():
+        if across != up and {across, up} <= TITLES.keys():
             self.slice.across.set_value(across)
             self.slice.up.set_value(up)
         self.slice.follows.setChecked(taken(state, "follows", True))

@@ -14,10 +14,9 @@ from reloclab_app.widgets import theme
 from reloclab_app.widgets.colour_scale import INKS, ColourScale, as_colour
 from reloclab_app.widgets.fields import Chooser
 from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.painting import CENTRED, scale_font
 from reloclab_app.worlds.bicycle.view.ride import Playhead, Ride
-from reloclab_app.worlds.bicycle.view.slicing import VARIABLES, Axis, Slice
-
-_CENTRED = Qt.AlignmentFlag.AlignCenter
+from reloclab_app.worlds.bicycle.view.slicing import TITLES, Axis, Slice
 
 
 class SlicePanel(QWidget):
@@ -25,7 +24,8 @@ class SlicePanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.across, self.up = Chooser(VARIABLES), Chooser(VARIABLES)
+        variables = {title: variable for variable, title in TITLES.items()}
+        self.across, self.up = Chooser(variables), Chooser(variables)
         self.up.set_value("omega_dot")
         self.follows = QCheckBox("The rest as they are now")
         self.follows.setChecked(True)
@@ -81,12 +81,10 @@ class SliceMap(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            font = painter.font()
-            font.setPointSizeF(font.pointSizeF() * 0.85)
-            painter.setFont(font)
+            scale_font(painter, 0.85)
             painter.setPen(QColor(theme.colours().muted))
             if self.shown is None:
-                painter.drawText(self.rect(), _CENTRED, "Reading the values…")
+                painter.drawText(self.rect(), CENTRED, "Reading the values…")
                 return
             line = painter.fontMetrics().height()
             plot = QRectF(self.rect()).adjusted(4.1 * line, 1.6 * line, -2, -2.2 * line)
@@ -100,16 +98,16 @@ class SliceMap(QWidget):
         crowded = max(map(painter.fontMetrics().horizontalAdvance, texts), default=0) + line / 4 > spacing
         for index, text in list(enumerate(texts, 1))[:: 2 if crowded else 1]:
             x = plot.left() + spacing * index
-            painter.drawText(QRectF(x - 2 * line, plot.bottom(), 4 * line, line), _CENTRED, text)
+            painter.drawText(QRectF(x - 2 * line, plot.bottom(), 4 * line, line), CENTRED, text)
         for index, edge in enumerate(shown.up.edges, 1):
             y = plot.bottom() - plot.height() * index / len(shown.up.samples)
             painter.drawText(
                 QRectF(0, y - line / 2, plot.left() - 3, line), Qt.AlignmentFlag.AlignRight, format_number(edge)
             )
-        painter.drawText(QRectF(plot.left(), plot.bottom() + line, plot.width(), line), _CENTRED, shown.across.label)
+        painter.drawText(QRectF(plot.left(), plot.bottom() + line, plot.width(), line), CENTRED, shown.across.label)
         painter.save()
         painter.rotate(-90)
-        painter.drawText(QRectF(-self.height(), 0, self.height(), line), _CENTRED, shown.up.label)
+        painter.drawText(QRectF(-self.height(), 0, self.height(), line), CENTRED, shown.up.label)
         painter.restore()
 
     def _paint_cells(self, painter: QPainter, plot: QRectF, shown: Slice, q: Array) -> ColourScale:

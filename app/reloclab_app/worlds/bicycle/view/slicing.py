@@ -9,14 +9,14 @@ from reloclab.domains.bicycle import dynamics
 from reloclab.domains.bicycle.physics import BicycleState
 from reloclab.domains.bicycle.world import Bicycle, LanePlace
 
-VARIABLES = {
-    "Lean": "omega",
-    "Lean rate": "omega_dot",
-    "Lean acceleration": "omega_ddot",
-    "Steer": "theta",
-    "Steer rate": "theta_dot",
-    "Offset": "offset",
-    "Heading": "heading_error",
+TITLES = {
+    "omega": "Lean",
+    "omega_dot": "Lean rate",
+    "omega_ddot": "Lean acceleration",
+    "theta": "Steer",
+    "theta_dot": "Steer rate",
+    "offset": "Offset",
+    "heading_error": "Heading",
 }
 _UNITS = {"omega_dot": "rad/s", "theta_dot": "rad/s", "omega_ddot": "rad/s²", "offset": "m"}
 _EDGES = {
@@ -41,8 +41,7 @@ class Axis(NamedTuple):
 
     @property
     def label(self) -> str:
-        title = next(title for title, variable in VARIABLES.items() if variable == self.variable)
-        return f"{title} ({_UNITS.get(self.variable, 'rad')})"
+        return f"{TITLES[self.variable]} ({_UNITS.get(self.variable, 'rad')})"
 
     @property
     def samples(self) -> Array:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 from reloclab.compiling import Array
 from reloclab.domains.bicycle.dynamics import FELL, LEFT_LANE
 from reloclab.domains.bicycle.world import Bicycle, bicycles
+from reloclab_app.widgets.painting import scale_font, translucent
 from reloclab_app.worlds.bicycle.scene import plan
 from reloclab_app.worlds.bicycle.scene.scene import GHOST, Scene
 from reloclab_app.worlds.bicycle.view.gauges import DANGER, FAINT, INK, MARGIN, paint_glass
@@ -49,7 +50,7 @@ def paint_small_map(painter: QPainter, box: QRectF, scene: Scene, spots: Spots) 
     painter.translate(area.topLeft())
     painter.drawImage(0, 0, road)
     for _, colour, some in _layers(spots):
-        painter.setPen(plan.pen(plan.veiled(colour, 170), line / 5))
+        painter.setPen(plan.pen(translucent(colour, 0.67), line / 5))
         painter.drawPoints(view.map(plan.polygon(some)))
     painter.setPen(QPen(INK, 1.5))
     painter.setBrush(QColor(scene.jersey))
@@ -64,9 +65,7 @@ def _layers(spots: Spots) -> list[tuple[str, QColor, Array]]:
 
 def _paint_key(painter: QPainter, place: QPointF, keys: list[tuple[str, QColor]]) -> None:
     painter.save()
-    font = painter.font()
-    font.setPointSizeF(0.8 * font.pointSizeF())
-    painter.setFont(font)
+    scale_font(painter, 0.8)
     for text, colour in reversed(keys):
         for words, ink in (("● ", colour), (f"{text}  ", FAINT)):
             painter.setPen(ink)

@@ -18,6 +18,7 @@ from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.widgets.labels import label
 from reloclab_app.worlds.bicycle.scene.graphics import Graphics
+from reloclab_app.worlds.bicycle.scene.scene import OWN_JERSEY
 from reloclab_app.worlds.bicycle.scene.scene_view import FRAME_MILLISECONDS
 from reloclab_app.worlds.bicycle.view.cameras import Cameras
 from reloclab_app.worlds.bicycle.view.controls import Controls
@@ -29,7 +30,6 @@ from reloclab_app.worlds.bicycle.view.view import RideView
 from reloclab_app.worlds.frames import Frame
 from reloclab_app.worlds.stage import Probe, Stage
 
-OWN_JERSEY = "#f5c518"
 DRIVERS_REMEDY = "For 3D, install or update the graphics driver (Mesa on Linux)."
 
 

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from reloclab_app.widgets.painting import scale_font
 from reloclab_app.worlds.bicycle.scene.graphics import Graphics
 from reloclab_app.worlds.bicycle.scene.scene import GHOST
 from reloclab_app.worlds.bicycle.scene.scene_view import SceneView
@@ -29,9 +30,7 @@ class RideView(SceneView):
             area.setTop(area.top() + gauges.paint_name(painter, area, self.rider, self.scene.jersey))
         # In a narrow picture the instruments would hide the rider, so they shrink, and then the dials go.
         painter.save()
-        font = painter.font()
-        font.setPointSizeF(font.pointSizeF() * min(max(area.width() / (30 * line), 0.75), 1))
-        painter.setFont(font)
+        scale_font(painter, min(max(area.width() / (30 * line), 0.75), 1))
         if area.width() > 17 * line:
             gauges.paint_dials(painter, area, self.scene.pose.state, self.with_readings)
         below = gauges.paint_readings(painter, area, ride, moment, self.with_readings)
