@@ -13,6 +13,7 @@ from reloclab_app.study.curve_picture import DOT_ROW_PIXELS, CurvePainter, Landm
 from reloclab_app.study.summary import Curve
 from reloclab_app.study.swatch import curve_pen
 from reloclab_app.widgets import theme
+from reloclab_app.widgets.painting import translucent
 from reloclab_app.widgets.plot import Plot
 from reloclab_app.widgets.ticks import write_ticks_in_full
 
@@ -138,10 +139,8 @@ class CurvePlot(Plot):
         box = self.legend_box = min((box, middle, top), key=self._points_under)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self.font())
-        backdrop = QColor(colours.base)
-        backdrop.setAlpha(230)
         painter.setPen(QColor(colours.border))
-        painter.setBrush(backdrop)
+        painter.setBrush(translucent(colours.base, 0.9))
         painter.drawRoundedRect(box, 6, 6)
         row = QRectF(box.left() + 8, box.top() + 5, width - 16, height)
         if heading:

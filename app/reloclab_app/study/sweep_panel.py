@@ -13,7 +13,7 @@ from reloclab_app.model.lab import Lab
 from reloclab_app.study.controls import tool_button
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.forms import row
-from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.labels import label, show_text
 
 HOW_TO_LIST = "List the values, such as 10, 15, 25."
 
@@ -115,8 +115,7 @@ class SweepPanel(QWidget):
             self._store({key: each for key, each in sweep.items() if each})
         except InputError as error:
             self._refresh()
-            self.problem.setText(str(error))
-            self.problem.show()
+            show_text(self.problem, str(error))
             return False
         return True
 

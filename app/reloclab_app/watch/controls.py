@@ -156,7 +156,7 @@ class Controls(QObject):
 
     def _seek(self, jump: int | None) -> None:
         self._resume = self._train
-        self._run(lambda pacer: pacer.seek(jump, ending=jump is None))
+        self._run(lambda pacer: pacer.seek(jump))
 
     def _train_further(self) -> None:
         with reporting(self.speed):

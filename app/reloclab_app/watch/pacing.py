@@ -83,8 +83,9 @@ class Pacer:
         yield from self._train(lambda: speed)
         yield from self.play_greedily(natural, LONGEST_GREEDY_SECONDS)
 
-    def seek(self, jump: int | None = None, ending: bool = False) -> Programme:
-        """Flat out, until a relocation of at least `jump` steps back or the end of an episode."""
+    def seek(self, jump: int | None) -> Programme:
+        """Flat out, until a relocation of at least `jump` steps back, or with None, the end of an episode."""
+        ending = jump is None
         wanted = "end of an episode" if ending else "relocation" if jump == 1 else f"jump of {jump} steps or more"
         self.return_to_training(f"Looking for the next {wanted}…")
         self.speed = math.inf

@@ -8,13 +8,15 @@ from PySide6.QtWidgets import QMenu
 
 from reloclab_app.widgets import theme
 
+DELETE_KEYS, ZOOM_IN_KEYS = ("Del", "Backspace"), ("Ctrl++", "Ctrl+=")
+
 
 def make_action(
     parent: QObject,
     text: str,
     slot: Callable[..., object] | None = None,
     icon: str = "",
-    shortcut: str | QKeySequence.StandardKey = "",
+    shortcut: str | tuple[str, ...] | QKeySequence.StandardKey = "",
     tip: str = "",
     checkable: bool = False,
 ) -> QAction:
@@ -28,6 +30,8 @@ def make_action(
         action.setIcon(theme.icon(icon))
     if isinstance(shortcut, str):
         action.setShortcut(QKeySequence(shortcut))
+    elif isinstance(shortcut, tuple):
+        action.setShortcuts([QKeySequence(keys) for keys in shortcut])
     else:
         action.setShortcuts(shortcut)
     keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

@@ -16,7 +16,7 @@ from reloclab.learning.schedules import LearningRate, Schedule, Visits, compile_
 from reloclab.settings import Choice, Description, Settings, describe
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.fields import Chooser, Input, explain, make_input
-from reloclab_app.widgets.labels import label, tooltip
+from reloclab_app.widgets.labels import label, show_text, tooltip
 
 Value = TypeVar("Value", bound=Settings)
 Kind = TypeVar("Kind", bound=Choice)
@@ -68,8 +68,7 @@ class Form(QWidget, Generic[Value]):
             if self._check:
                 self._check(value)
         except InputError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
+            show_text(self.problem, str(error))
         else:
             self.value = value
             self.problem.hide()

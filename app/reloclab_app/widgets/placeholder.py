@@ -8,7 +8,7 @@ from reloclab_app.widgets.labels import label
 
 
 class Placeholder(QWidget):
-    def __init__(self, icon: str, title: str, text: str, *buttons: QWidget) -> None:
+    def __init__(self, icon: str, title: str, text: str) -> None:
         super().__init__()
         self._icon, self._picture = icon, QLabel()
         self.text = label(text, "muted")
@@ -18,8 +18,6 @@ class Placeholder(QWidget):
         for widget in (self._picture, label(title, "title"), self.text):
             widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
             column.addWidget(widget)
-        for button in buttons:
-            column.addWidget(button, alignment=Qt.AlignmentFlag.AlignCenter)
         column.addStretch()
         theme.signals.changed.connect(self._recolour)
         self._recolour()

@@ -11,11 +11,10 @@ from reloclab_app.widgets import theme
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     """Labelled axes with a faint grid. Subclasses extend `restyle` to recolour what they add."""
 
-    def __init__(self, x_label: str, y_label: str, title: str = "") -> None:
+    def __init__(self, x_label: str, y_label: str) -> None:
         super().__init__(enableMenu=False)
-        self._title = title
         self._labels = {"bottom": x_label, "left": y_label}
-        self.setAccessibleName(title or f"{y_label} against {x_label}")
+        self.setAccessibleName(f"{y_label} against {x_label}")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.getPlotItem().hideButtons()
         self.getPlotItem().setContentsMargins(4, 6, 12, 4)
@@ -26,15 +25,13 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         Plot.restyle(self)
         theme.signals.changed.connect(self.restyle)
 
-    def set_labels(self, x_label: str, y_label: str, title: str | None = None) -> None:
+    def set_labels(self, x_label: str, y_label: str) -> None:
         self._labels = {"bottom": x_label, "left": y_label}
-        self._title = self._title if title is None else title
         Plot.restyle(self)
 
     def restyle(self) -> None:
         colours = theme.colours()
         self.setBackground(colours.base)
-        self.setTitle(f"<b>{html.escape(self._title)}</b>" if self._title else None, color=colours.text)
         for side, text in self._labels.items():
             axis = self.getAxis(side)
             axis.setPen(colours.faded)

@@ -30,10 +30,11 @@ def one_line(text: str = "", role: str = "") -> QLabel:
     return widget
 
 
-def button_for(action: QAction) -> QToolButton:
+def button_for(action: QAction, labelled: bool = True) -> QToolButton:
     button = QToolButton()
     button.setDefaultAction(action)
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    if labelled:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     button.setAccessibleName(action.iconText())
     return button

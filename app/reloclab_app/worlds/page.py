@@ -1,6 +1,6 @@
 """What Map asks of a world's editor."""
 
-from PySide6.QtCore import QPoint, QSize
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QPainter
 
 from reloclab_app.widgets.workspace import Workspace
@@ -13,8 +13,8 @@ class EditorPage(Workspace):
     """
 
     def picture_size(self) -> QSize:
-        return self.size()
+        raise NotImplementedError
 
     def draw(self, painter: QPainter) -> None:
         """Draw the whole world within `picture_size`, for a PNG or an SVG."""
-        self.render(painter, QPoint())
+        raise NotImplementedError

@@ -13,10 +13,10 @@ from reloclab.experiments.watching.state_charts import Chart, Readings, cell_at
 from reloclab.numbers import format_number, format_short
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.colour_scale import INKS, ColourScale, as_image, pixels
+from reloclab_app.widgets.painting import CENTRED, translucent
 
 SHADINGS = {"values": "Values", "actions": "Best action", "visits": "Visits", "targets": "Relocation targets"}
 _MOST_NAMED_ACTIONS = 8
-_CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
 class Marks(NamedTuple):
@@ -139,7 +139,7 @@ class ChartView(QWidget):
             painter.setPen(QColor(INKS[int(dark[row, column])]))
             # In the lower half, clear of the agent.
             cell = QRectF(plane.left() + column * side, plane.top() + (row + 0.55) * side, side, 0.45 * side)
-            painter.drawText(cell, _CENTRED, metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(side)))
+            painter.drawText(cell, CENTRED, metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(side)))
 
     def _draw_action_legend(self, painter: QPainter, scale: ColourScale, strip: QRectF) -> None:
         metrics, names = self.fontMetrics(), self.action_names
@@ -157,16 +157,16 @@ class ChartView(QWidget):
     def _draw_axes(self, painter: QPainter, chart: Chart) -> None:
         look, plane, line = theme.colours(), self.plane, self.fontMetrics().height()
         painter.setPen(QColor(look.text))
-        painter.drawText(QRectF(0, plane.top() - 1.5 * line, self.width(), 1.3 * line), _CENTRED, self.heading)
+        painter.drawText(QRectF(0, plane.top() - 1.5 * line, self.width(), 1.3 * line), CENTRED, self.heading)
         painter.setPen(QColor(look.muted))
         free = -math.inf
         for place, text in chart.across.ticks:
             middle, half = self.point(place, 1).x(), self.fontMetrics().horizontalAdvance(text) / 2 + 3
             if middle - half > free:
-                painter.drawText(QRectF(middle - half, plane.bottom() + 3, 2 * half, line), _CENTRED, text)
+                painter.drawText(QRectF(middle - half, plane.bottom() + 3, 2 * half, line), CENTRED, text)
                 free = middle + half
         title = QRectF(plane.center().x() - self.width(), plane.bottom() + 1.3 * line, 2 * self.width(), line)
-        painter.drawText(title, _CENTRED, chart.across.title)
+        painter.drawText(title, CENTRED, chart.across.title)
         free = -math.inf
         for place, text in sorted(chart.down.ticks):
             if (top := self.point(0, place).y() - line / 2) >= free:
@@ -176,7 +176,7 @@ class ChartView(QWidget):
         painter.save()
         painter.translate(max(plane.left() - widest - 1.6 * line, 0), plane.center().y())
         painter.rotate(-90)
-        painter.drawText(QRectF(-self.height(), 0, 2 * self.height(), line), _CENTRED, chart.down.title)
+        painter.drawText(QRectF(-self.height(), 0, 2 * self.height(), line), CENTRED, chart.down.title)
         painter.restore()
 
     def _draw_marks(self, painter: QPainter, marks: Marks) -> None:
@@ -188,8 +188,7 @@ class ChartView(QWidget):
             painter.drawPolyline(QPolygonF(trail))
         for age, ends in enumerate(marks.jumps[::-1].tolist()):
             begin, end = (self.point(*place) + lift for place in ends)
-            colour, span = QColor(theme.colours().spotlight), end - begin
-            colour.setAlphaF(0.7**age)
+            colour, span = translucent(theme.colours().spotlight, 0.7**age), end - begin
             arc = QPainterPath(begin)
             arc.quadTo(begin + span / 2 + QPointF(span.y(), -span.x()) / 4, end)
             painter.strokePath(arc, QPen(colour, 2.5))

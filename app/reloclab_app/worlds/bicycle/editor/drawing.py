@@ -11,7 +11,7 @@ from reloclab.domains.bicycle.world import Bicycle
 from reloclab.domains.domain import Problem
 from reloclab.numbers import format_number
 from reloclab_app.widgets import theme
-from reloclab_app.widgets.painting import CENTRED, translucent
+from reloclab_app.widgets.painting import CENTRED, round_pen, translucent
 from reloclab_app.worlds.bicycle.scene import land, plan
 
 HANDLE_RADIUS = 6.0
@@ -48,7 +48,7 @@ def paint_problems(painter: QPainter, view: QTransform, world: Bicycle, problems
     radius = min(land.half_width(world) * view.m11(), 400) + 12
     for problem in problems:
         places = view.map(plan.polygon(np.array(problem.places)))
-        painter.setPen(plan.pen(colour, 5))
+        painter.setPen(round_pen(colour, 5))
         painter.drawPoints(places)
         painter.setPen(QPen(colour, 2.5))
         painter.setBrush(translucent(colour, 0.2))

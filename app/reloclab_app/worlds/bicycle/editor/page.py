@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QKeySequence, QPainter
+from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QCheckBox, QSplitter, QVBoxLayout, QWidget
 
 from reloclab.domains.bicycle.world import Bicycle
@@ -15,6 +15,7 @@ from reloclab.numbers import format_number
 from reloclab_app.model.lab import Lab
 from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.widgets import theme
+from reloclab_app.widgets.actions import DELETE_KEYS, ZOOM_IN_KEYS
 from reloclab_app.widgets.forms import SettingsForm, row
 from reloclab_app.widgets.labels import label
 from reloclab_app.widgets.problem_list import ProblemList
@@ -84,12 +85,10 @@ class TrackPage(EditorPage):
         add = action(
             "&Add a point", canvas.add_point, "vector-polyline-plus", "A", "Add a point after the selected one"
         )
-        self._delete = action("&Delete the point", canvas.delete_point, "vector-polyline-minus", "Del")
-        self._delete.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
+        self._delete = action("&Delete the point", canvas.delete_point, "vector-polyline-minus", DELETE_KEYS)
         self._loop = action("&Close the loop", self._close, "reload", "C", checkable=True)
         self._reverse = action("Ride the &other way", self._turn_round, "swap-vertical", "R")
-        zoom_in = action("Zoom &in", partial(canvas.zoom, 1.4), "magnify-plus-outline", "Ctrl++")
-        zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
+        zoom_in = action("Zoom &in", partial(canvas.zoom, 1.4), "magnify-plus-outline", ZOOM_IN_KEYS)
         zoom_out = action("Zoom &out", partial(canvas.zoom, 1 / 1.4), "magnify-minus-outline", "Ctrl+-")
         selecting = [
             action(text, partial(canvas.select_next, by), "", key)

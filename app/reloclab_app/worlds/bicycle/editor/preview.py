@@ -38,10 +38,9 @@ class Preview(QWidget):
         self.glide = make_action(
             self, "Glide along the track", self._set_gliding, "play-circle-outline", "Space", "", True
         )
-        self.slider, button = QSlider(Qt.Orientation.Horizontal), button_for(self.glide)
+        self.slider, button = QSlider(Qt.Orientation.Horizontal), button_for(self.glide, labelled=False)
         self.slider.setMaximum(_NOTCHES)
         self.slider.setAccessibleName("Place along the track")
-        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.addWidget(self.view, 0, 0, 1, 3)

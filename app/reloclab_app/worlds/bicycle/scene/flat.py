@@ -8,10 +8,11 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from reloclab.domains.bicycle.physics import TYRE_RADIUS
 from reloclab.numbers import format_number
+from reloclab_app.widgets.painting import round_pen
 from reloclab_app.worlds.bicycle.scene import pose as body
 from reloclab_app.worlds.bicycle.scene.figure import PAINT, RUBBER, SHORTS, SKIN, STEEL, WHITE
 from reloclab_app.worlds.bicycle.scene.land import ASPHALT, GRASS, KERB_WIDTH, LINE, half_width
-from reloclab_app.worlds.bicycle.scene.plan import looking_at, paint_lane, pen, polygon
+from reloclab_app.worlds.bicycle.scene.plan import looking_at, paint_lane, polygon
 from reloclab_app.worlds.bicycle.scene.pose import Bone, Pose, place_bones
 from reloclab_app.worlds.bicycle.scene.scene import ALARM, GHOST, TRAIL_COLOURS, Scene
 from reloclab_app.worlds.bicycle.scene.scenery import MARK_EVERY
@@ -43,12 +44,12 @@ def _paint_from_above(painter: QPainter, area: QRectF, scene: Scene) -> None:
     painter.setTransform(looking_at(area, QPointF(), scale).rotateRadians(-scene.lane_heading).translate(*-centre))
     paint_lane(painter, scene.world, area)
     if scene.crossed:
-        painter.setPen(pen(ALARM, KERB_WIDTH))
+        painter.setPen(round_pen(ALARM, KERB_WIDTH))
         painter.drawPolyline(polygon(scene.crossed_kerb(edge + KERB_WIDTH / 2)))
     in_lap = scene.along % line.length if line.closed else scene.along
     marks = (in_lap // MARK_EVERY + np.arange(-1, 3)) * MARK_EVERY
     marks = marks[(marks > 0) & (marks < (line.length if line.closed else math.inf))]
-    painter.setPen(pen(LINE, 0.04))
+    painter.setPen(round_pen(LINE, 0.04))
     for across in line.at(marks[:, None], np.array([-edge, edge])):
         painter.drawPolyline(polygon(across))
     for tyre, colour in TRAIL_COLOURS.items():
@@ -81,7 +82,7 @@ def _paint_riders(painter: QPainter, scene: Scene, view: Floats) -> None:
                 (apply(view, points), colour, width) for points, colour, width in _stick_figure(pose, scene.jersey)
             ]
             for points, colour, width in sorted(lines, key=lambda line: line[0][:, 2].mean()):
-                painter.setPen(pen(colour if pose is scene.pose else GHOST, width))
+                painter.setPen(round_pen(colour if pose is scene.pose else GHOST, width))
                 painter.drawPolyline(polygon(points[:, :2]))
 
 

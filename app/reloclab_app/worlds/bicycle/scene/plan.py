@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPolygonF, QTransform
 
 from reloclab.domains.bicycle.physics import TYRE_RADIUS, WHEELBASE
 from reloclab.domains.bicycle.world import Bicycle
-from reloclab_app.widgets.painting import translucent
+from reloclab_app.widgets.painting import round_pen, translucent
 from reloclab_app.worlds.bicycle.scene import land
 from reloclab_app.worlds.bicycle.scene.figure import PAINT, RUBBER, SHORTS, SKIN, STEEL
 from reloclab_app.worlds.bicycle.scene.land import ASPHALT, KERB, KERB_WIDTH, LINE, VERGE, VERGE_WIDTH
@@ -19,10 +19,6 @@ FIELD = {False: "#c9e0b5", True: "#22352a"}
 """By whether the theme is dark."""
 _FOLIAGE = {False: ("#8dbb7a", "#a3c987"), True: ("#2f5240", "#3b5c3c")}
 _FARTHEST_TREES = 260.0
-
-
-def pen(colour: str | QColor, width: float, cap: Qt.PenCapStyle = Qt.PenCapStyle.RoundCap) -> QPen:
-    return QPen(QColor(colour), width, c=cap, j=Qt.PenJoinStyle.RoundJoin)
 
 
 def polygon(points: Floats) -> QPolygonF:
@@ -64,7 +60,7 @@ def paint_lane(painter: QPainter, world: Bicycle, area: QRectF, faint_ends: bool
     line, width, (_, reach, scale) = world.centre_line, 2 * land.half_width(world), in_sight(painter.transform(), area)
     runs, width, kerb = lane_lines(world, painter.transform(), area), max(width, 2 / scale), max(KERB_WIDTH, 1 / scale)
     if faint_ends and not line.closed:
-        painter.setPen(pen(translucent(ASPHALT, 0.27), width, Qt.PenCapStyle.FlatCap))
+        painter.setPen(round_pen(translucent(ASPHALT, 0.27), width, Qt.PenCapStyle.FlatCap))
         for along in runs:
             for ends in (np.minimum(along[[0, -1]], 0), np.maximum(along[[0, -1]], line.length)):
                 painter.drawPolyline(polygon(line.at(ends)))
@@ -72,7 +68,7 @@ def paint_lane(painter: QPainter, world: Bicycle, area: QRectF, faint_ends: bool
     stretches = [(along[0], polygon(line.at(along))) for along in runs]
     layers = [(VERGE, width + 2 * VERGE_WIDTH), (LINE, width + 2 * kerb), (KERB, width + 2 * kerb), (ASPHALT, width)]
     for colour, breadth in layers:
-        stroke = pen(colour, breadth, Qt.PenCapStyle.FlatCap)
+        stroke = round_pen(colour, breadth, Qt.PenCapStyle.FlatCap)
         if colour == KERB and (scale < 4 or width > 4 * reach):
             continue
         for start, points in stretches:
@@ -116,7 +112,7 @@ def paint_rider(painter: QPainter, world: Bicycle, along: float, jersey: str, si
     _stand_at(painter, world, along)
     painter.scale(size, size)
     for colour, width, ends in strokes:
-        painter.setPen(pen(colour, width))
+        painter.setPen(round_pen(colour, width))
         painter.drawLine(QLineF(*ends))
     painter.restore()
 

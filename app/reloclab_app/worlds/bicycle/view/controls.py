@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.actions import make_action
 from reloclab_app.widgets.fields import Chooser
+from reloclab_app.widgets.small import button_for
 from reloclab_app.worlds.bicycle.scene.camera import ORBITS
 from reloclab_app.worlds.bicycle.view.timeline import Timeline
 
@@ -70,9 +71,7 @@ class Controls(QWidget):
 
 
 def _button(action: QAction) -> QToolButton:
-    button = QToolButton()
-    button.setDefaultAction(action)
+    button = button_for(action, labelled=False)
     button.setObjectName(action.text().lower().replace(" ", "_"))
-    button.setAccessibleName(action.text())
     button.setIconSize(button.iconSize() * 1.25)
     return button

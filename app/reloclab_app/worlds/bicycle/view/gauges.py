@@ -20,8 +20,8 @@ Reading = tuple[str, str, QColor]
 
 
 def progress_readings(ride: Ride, moment: int) -> list[Reading]:
-    seconds, counted = ride.time(moment)
-    time, distance = f"{'' if counted else '≈ '}{format_fixed(seconds, 2)} s", format_fixed(ride.distance(moment), 1)
+    seconds, exact = ride.time(moment)
+    time, distance = f"{'' if exact else '≈ '}{format_fixed(seconds, 2)} s", format_fixed(ride.distance(moment), 1)
     return [("Time", time, INK), ("Distance", f"{distance} m", INK)]
 
 

@@ -12,6 +12,7 @@ from reloclab.domains.bicycle.world import Bicycle, LanePlace, bicycles
 from reloclab.domains.domain import CONTINUES, Dynamics
 from reloclab.engine.episode import Trajectory
 from reloclab.experiments.watching.narration import jump_caption
+from reloclab.learning.working import counted
 from reloclab.numbers import format_fixed
 from reloclab_app.worlds.bicycle.scene.pose import Pose
 from reloclab_app.worlds.bicycle.scene.scene import Scene
@@ -100,9 +101,9 @@ class Ride:
         return ridden
 
     def time(self, moment: int) -> tuple[float, bool]:
-        """Seconds since the start, which a relocation winds back, and whether they are counted or only estimated."""
-        steps, counted = self._steps_ridden[moment]
-        return steps * TIME_STEP, counted
+        """Seconds since the start, which a relocation winds back, and whether they are exact or only estimated."""
+        steps, exact = self._steps_ridden[moment]
+        return steps * TIME_STEP, exact
 
     def last_jump(self, moment: int) -> int | None:
         """The action after which the agent relocated, if it lately did."""
@@ -117,14 +118,14 @@ class Ride:
     def event(self, moment: int) -> str:
         """What has just happened, in words."""
         if moment == len(self) and self.ending != CONTINUES:
-            state, (seconds, counted) = self.state(moment), self.time(moment)
+            state, (seconds, exact) = self.state(moment), self.time(moment)
             what = {
                 FELL: f"Fell to the {'left' if state.omega > 0 else 'right'} after",
                 LEFT_LANE: "Left the lane after",
             }.get(self.ending, "Still upright after")
             if laps := self.laps(moment):
-                what += f" {laps} lap{'s' * (laps > 1)} and"
-            return f"{what} {'' if counted else 'about '}{format_fixed(seconds, 2)} s"
+                what += f" {counted(laps, 'lap')} and"
+            return f"{what} {'' if exact else 'about '}{format_fixed(seconds, 2)} s"
         if (jump := self.last_jump(moment)) is not None:
             return f"Relocated: {jump_caption(self.steps_back[jump])}"
         if (laps := self.laps(moment)) > 0 and laps > self.laps(max(moment - CHEERING_STEPS, 0)):

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 from reloclab.compiling import Array
 from reloclab.domains.bicycle.dynamics import FELL, LEFT_LANE
 from reloclab.domains.bicycle.world import Bicycle, bicycles
-from reloclab_app.widgets.painting import scale_font, translucent
+from reloclab_app.widgets.painting import round_pen, scale_font, translucent
 from reloclab_app.worlds.bicycle.scene import plan
 from reloclab_app.worlds.bicycle.scene.scene import GHOST, Scene
 from reloclab_app.worlds.bicycle.view.gauges import DANGER, FAINT, INK, MARGIN, paint_glass
@@ -50,7 +50,7 @@ def paint_small_map(painter: QPainter, box: QRectF, scene: Scene, spots: Spots) 
     painter.translate(area.topLeft())
     painter.drawImage(0, 0, road)
     for _, colour, some in _layers(spots):
-        painter.setPen(plan.pen(translucent(colour, 0.67), line / 5))
+        painter.setPen(round_pen(translucent(colour, 0.67), line / 5))
         painter.drawPoints(view.map(plan.polygon(some)))
     painter.setPen(QPen(INK, 1.5))
     painter.setBrush(QColor(scene.jersey))
@@ -93,7 +93,7 @@ def _road(world: Bicycle, metres: float, size: QSize, sharpness: float) -> tuple
     image.fill(0)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(plan.pen("#7b8494", width, Qt.PenCapStyle.SquareCap))
+        painter.setPen(round_pen("#7b8494", width, Qt.PenCapStyle.SquareCap))
         for along in plan.lane_lines(world, view, area):
             painter.drawPolyline(view.map(plan.polygon(line.at(along))))
         painter.setPen(QPen(INK, 1.5))

@@ -15,7 +15,7 @@ from reloclab_app.services.tasks import Task, Tasks, reason
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.focus import finish_typing
 from reloclab_app.widgets.forms import SettingsForm
-from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.labels import label, show_text
 from reloclab_app.worlds.grid.dialogs.preview_dialog import MapSize, PreviewDialog
 from reloclab_app.worlds.grid.drawing.map_art import thumbnail
 from reloclab_app.worlds.grid.situations import looks_and_patches
@@ -94,8 +94,7 @@ class NewMapDialog(PreviewDialog):
             self.kinds.item(number).setIcon(QPixmap.fromImage(picture))
 
     def _refuse(self, error: Exception) -> None:
-        self.problem.setText(reason(error))
-        self.problem.show()
+        show_text(self.problem, reason(error))
         self.confirm.setEnabled(False)
 
 

@@ -7,8 +7,8 @@ from reloclab.domains.grid.world import GridWorld
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.forms import SettingsForm, row
 from reloclab_app.widgets.labels import label
+from reloclab_app.widgets.painting import translucent
 from reloclab_app.worlds.grid.dialogs.preview_dialog import MapSize, PreviewDialog
-from reloclab_app.worlds.grid.drawing.colours import translucent
 from reloclab_app.worlds.grid.drawing.layer import Layer
 from reloclab_app.worlds.grid.drawing.view import View
 from reloclab_app.worlds.grid.painting.geometry import Region, anchored_corner, resized

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPolygonF
 
 from reloclab_app.widgets.colour_scale import INKS
-from reloclab_app.worlds.grid.drawing.colours import translucent
+from reloclab_app.widgets.painting import translucent
 from reloclab_app.worlds.grid.drawing.heat import HeatLayer
 from reloclab_app.worlds.grid.drawing.layer import Layer, stamp_cells
 from reloclab_app.worlds.grid.drawing.view import View

@@ -43,8 +43,8 @@ class GridCanvas(QWidget):
     dragged = Signal(Pointer)
     released = Signal(Pointer)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.tiles: Tiles = np.zeros((1, 1), np.uint8)
         self.layers: list[Layer] = []
         self.looks: Looks = BARE_LOOKS

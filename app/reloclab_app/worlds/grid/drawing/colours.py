@@ -23,12 +23,6 @@ def colours_for(palette: QPalette) -> GridColours:
     return DARK if palette.window().color().lightness() < 128 else LIGHT
 
 
-def translucent(colour: str, opacity: float) -> QColor:
-    faded = QColor(colour)
-    faded.setAlphaF(opacity)
-    return faded
-
-
 def standing_out(colour: QColor, on_dark: bool) -> QColor:
     """The same hue, light or dark enough to be seen on the floor."""
     lightness = max(colour.lightness(), 165) if on_dark else min(colour.lightness(), 85)

@@ -12,7 +12,8 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap,
 from reloclab.domains.grid.tiles import Tiles
 from reloclab.domains.grid.world import GridWorld
 from reloclab_app.widgets.colour_scale import INKS, PIXEL_FORMAT, as_image, pixels
-from reloclab_app.worlds.grid.drawing.colours import GridColours, standing_out, translucent
+from reloclab_app.widgets.painting import translucent
+from reloclab_app.worlds.grid.drawing.colours import GridColours, standing_out
 from reloclab_app.worlds.grid.drawing.layer import fill_cells, sprite, stamp_cells
 from reloclab_app.worlds.grid.drawing.looks import BARE_LOOKS, Look, looks_for
 from reloclab_app.worlds.grid.drawing.tile_art import draw_tile

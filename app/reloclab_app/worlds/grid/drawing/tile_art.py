@@ -8,7 +8,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF, QTransform
 
 from reloclab_app.widgets import theme
-from reloclab_app.worlds.grid.drawing.colours import GridColours, standing_out, translucent
+from reloclab_app.widgets.painting import translucent
+from reloclab_app.worlds.grid.drawing.colours import GridColours, standing_out
 from reloclab_app.worlds.grid.drawing.looks import Look
 
 _UNIT = QRectF(0, 0, 1, 1)

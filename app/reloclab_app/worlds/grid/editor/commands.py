@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from reloclab.domains.grid.editing import Turn
-from reloclab_app.widgets.actions import make_action
+from reloclab_app.widgets.actions import DELETE_KEYS, ZOOM_IN_KEYS, make_action
 from reloclab_app.widgets.dialogs import reporting
 from reloclab_app.worlds.grid.painting import clipboard
 from reloclab_app.worlds.grid.painting.paint_canvas import PaintCanvas
@@ -36,10 +36,8 @@ class Commands(QObject):
         resizing.setObjectName("resize_map")
         fit = action("&Fit the map", canvas.fit, "fit-to-screen-outline", "Ctrl+0")
         self._cut = action("Cu&t", partial(clipboard.cut, canvas), "content-cut", "Ctrl+X")
-        self._delete = action("&Delete", selection.delete, "delete-outline", "Del")
-        self._delete.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
-        zoom_in = action("Zoom &in", canvas.zoom_in, "magnify-plus-outline", "Ctrl++")
-        zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
+        self._delete = action("&Delete", selection.delete, "delete-outline", DELETE_KEYS)
+        zoom_in = action("Zoom &in", canvas.zoom_in, "magnify-plus-outline", ZOOM_IN_KEYS)
         transforms = [
             action(text, partial(self._turn, text, turn), icon, key, f"{text}: the selection, or the map")
             for text, icon, key, turn in _TRANSFORMS

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from reloclab.domains.grid.rules import Rules
 from reloclab.numbers import format_number
 from reloclab_app.widgets import theme
-from reloclab_app.worlds.grid.drawing.colours import translucent
+from reloclab_app.widgets.painting import translucent
 from reloclab_app.worlds.grid.drawing.view import Cell
 
 _SIDE = 3

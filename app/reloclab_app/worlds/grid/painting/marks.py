@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from reloclab.domains.grid.world import GridWorld
 from reloclab_app.widgets.colour_scale import pixels
-from reloclab_app.worlds.grid.drawing.colours import translucent
+from reloclab_app.widgets.painting import translucent
 from reloclab_app.worlds.grid.drawing.layer import Layer, fill_cells, stamp_cells
 from reloclab_app.worlds.grid.drawing.map_art import paint_tiles
 from reloclab_app.worlds.grid.drawing.view import Cell, View
@@ -104,7 +104,7 @@ class ProblemLayer(Layer):
         if self.emphasised:
             x, y = self.emphasised
             for band in (view.rect(x, 0, 1, view.rows), view.rect(0, y, view.columns, 1)):
-                painter.fillRect(band & view.area, translucent(amber.name(), 0.3))
+                painter.fillRect(band & view.area, translucent(amber, 0.3))
         for cell in self.cells:
             ring = view.marker(*cell, 14).adjusted(-2, -2, 2, 2)
             _stroke(painter, ring, QPen(amber, 3))

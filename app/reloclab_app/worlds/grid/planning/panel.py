@@ -145,11 +145,9 @@ class PlanningPanel(QFrame):
         column.setContentsMargins(10, 6, 10, 6)
         bar.addWidget(self.algorithm)
         for action in (*self.moves.values(), self.play, self.paint):
-            bar.addWidget(button := button_for(action))
+            bar.addWidget(button := button_for(action, labelled=action not in list(self.moves.values())[:3]))
             if action is self.moves["next_policy"]:
                 self._next_policy = button
-            if action in list(self.moves.values())[:3]:
-                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
         bar.addStretch()
         scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)

@@ -11,8 +11,8 @@ from reloclab.domains.grid.kinds import TileKind
 from reloclab.domains.grid.world import GridWorld
 from reloclab.experiments.watching.narration import jump_caption
 from reloclab_app.widgets.colour_scale import INKS, as_image
+from reloclab_app.widgets.painting import round_pen, translucent
 from reloclab_app.worlds.frames import RunFrame
-from reloclab_app.worlds.grid.drawing.colours import translucent
 from reloclab_app.worlds.grid.drawing.heat import HeatLayer
 from reloclab_app.worlds.grid.drawing.layer import Layer, sprite
 from reloclab_app.worlds.grid.drawing.looks import look_of
@@ -137,7 +137,7 @@ class AgentLayer(Layer):
         # It fits between a tile's numbers.
         share = {0: 0.36, 1: 0.17, 4: 0.09}[self._numbers.numbers_in_a_cell(view)]
         radius = max(view.scale * share, 5.5 if share > 0.2 else 7)
-        painter.setPen(_pen(translucent(_INK, 0.55), 1))
+        painter.setPen(round_pen(translucent(_INK, 0.55), 1))
         painter.setBrush(QColor(_HALO))
         # A face, which cannot be taken for a start tile's disc.
         painter.save()
@@ -160,10 +160,6 @@ class AgentLayer(Layer):
         painter.restore()
 
 
-def _pen(colour: QColor, width: float) -> QPen:
-    return QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
-
-
 def _arc(view: View, jump: Move) -> QPainterPath:
     """It bows towards the middle of the map, and is a loop if the jump ends on the tile where it began."""
     start, end = view.centre(*jump.landed), view.centre(*jump.end)
@@ -183,14 +179,14 @@ def _paint_arc(painter: QPainter, view: View, jump: Move, bold: bool) -> None:
     path, width = _arc(view, jump), 3.5 if bold else 1.5
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for colour, extra in ((_HALO, 2), (JUMP_COLOUR, 0)):
-        painter.setPen(_pen(QColor(colour), width + extra))
+        painter.setPen(round_pen(colour, width + extra))
         painter.drawPath(path)
     if not bold:
         return
     painter.save()
     painter.translate(path.pointAtPercent(0.62))
     painter.rotate(-path.angleAtPercent(0.62))
-    painter.setPen(_pen(QColor(_HALO), 1.2))
+    painter.setPen(round_pen(_HALO, 1.2))
     painter.setBrush(QColor(JUMP_COLOUR))
     painter.drawPolygon(QPolygonF([QPointF(8, 0), QPointF(-5, -7), QPointF(-5, 7)]))
     painter.restore()
@@ -200,7 +196,7 @@ def _paint_flash(painter: QPainter, view: View, cell: Cell, progress: float) -> 
     """A burst that settles into a glow."""
     burst = math.sin(math.pi * progress)
     radius = min(max(view.scale, 14), 60) * (0.75 + 1.3 * burst)
-    painter.setPen(_pen(QColor(JUMP_COLOUR), 2))
+    painter.setPen(round_pen(JUMP_COLOUR, 2))
     painter.setBrush(translucent(JUMP_COLOUR, 0.25 + 0.2 * burst))
     painter.drawEllipse(view.centre(*cell), radius, radius)
 
@@ -216,7 +212,7 @@ def _paint_caption(painter: QPainter, view: View, jump: Move) -> None:
     pill.moveCenter(QPointF(arc.center().x(), arc.bottom() + clearance if below else arc.top() - clearance))
     pill.moveLeft(max(min(pill.left(), view.area.right() - pill.width() - 3), 3))
     pill.moveTop(max(min(pill.top(), view.area.bottom() - pill.height() - 3), 3))
-    painter.setPen(_pen(QColor(_HALO), 1.5))
+    painter.setPen(round_pen(_HALO, 1.5))
     painter.setBrush(QColor(JUMP_COLOUR))
     painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
     painter.setPen(QColor(_HALO))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEasingCurve, Qt, QVariantAnimation
-from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QVBoxLayout
 
 from reloclab.compiling import Array
@@ -14,7 +14,7 @@ from reloclab.engine.condition import Condition
 from reloclab_app.model.lab import Lab
 from reloclab_app.model.view_state import ViewState, taken
 from reloclab_app.services.tasks import Tasks, reason
-from reloclab_app.widgets.actions import make_action
+from reloclab_app.widgets.actions import ZOOM_IN_KEYS, make_action
 from reloclab_app.worlds.frames import Frame
 from reloclab_app.worlds.grid.drawing.canvas import Pointer
 from reloclab_app.worlds.grid.drawing.view import Cell
@@ -147,10 +147,9 @@ class GridStage(Stage):
         self._arrange()
 
     def _make_zooms(self) -> None:
-        keys = QKeySequence.StandardKey
         self._zooms = [
-            make_action(self, "&Zoom in", partial(self._zoom, 1.5), "magnify-plus-outline", keys.ZoomIn),
-            make_action(self, "Zoom &out", partial(self._zoom, 1 / 1.5), "magnify-minus-outline", keys.ZoomOut),
+            make_action(self, "&Zoom in", partial(self._zoom, 1.5), "magnify-plus-outline", ZOOM_IN_KEYS),
+            make_action(self, "Zoom &out", partial(self._zoom, 1 / 1.5), "magnify-minus-outline", "Ctrl+-"),
             make_action(self, "&Fit", self.fit, "fit-to-screen-outline", "Ctrl+0"),
             make_action(self, "Find the a&gent", self.find_agent, "crosshairs-gps", "F"),
         ]
