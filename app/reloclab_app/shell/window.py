@@ -22,6 +22,7 @@ from reloclab_app.shell.pages import WORKSPACES, Pages
 from reloclab_app.shell.saving import Saver
 from reloclab_app.widgets import theme
 from reloclab_app.widgets.dialogs import PRODUCT, show_error
+from reloclab_app.widgets.focus import ShortcutPasser
 from reloclab_app.widgets.workspace import Workspace
 
 MESSAGE_MILLISECONDS = 6000
@@ -132,6 +133,7 @@ class MainWindow(QMainWindow):
         commands.large_text.toggled.connect(self._size_text)
         commands.full_screen.toggled.connect(self._fill_screen)
         self.addAction(commands.leave_full_screen)
+        ShortcutPasser(self)
 
     def _take_up_view(self) -> None:
         view, commands = self.lab.view, self.commands

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
+from PySide6.QtWidgets import QMenu, QProgressBar, QSizePolicy, QWidget
 
 from reloclab_app.study.controls import named
 from reloclab_app.study.exports import ExportMenu
@@ -53,6 +53,7 @@ class Commands(QObject):
         self._earlier.aboutToShow.connect(self._list_earlier)
         self.progress = named(QProgressBar(maximum=1000), "Progress of the study")
         self.progress.setFixedWidth(130)
+        self.progress.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         for entry, name, role in (
             (self.run, "run_study", "primary"),
             (self.stop, "stop_study", "labelled"),

@@ -33,7 +33,7 @@ class CurvePlot(Plot):
         self.chosen_run = 0
         self._pointer: QPointF | None = None
         self._picture: tuple[object, QPixmap] | None = None
-        self._zoomed = False
+        self._zoomed, self._widest_tick = False, ""
         self.legend_box = QRectF()
         self.setObjectName("curves")
         self.setAccessibleName("Learning curves")
@@ -64,14 +64,20 @@ class CurvePlot(Plot):
         low, high = (values.min(), values.max()) if len(values) else (0, 1)
         margin = (high - low) * 0.05 or max(abs(high) * 0.05, 1)
         dots = 20 * margin * DOT_ROW_PIXELS * len(dotted(self.curves)) / max(self._area.height(), 100)
-        metrics, widest = self.fontMetrics(), format_number(-max(-low, high, 1000))
-        self.getAxis("left").setWidth(metrics.horizontalAdvance(widest) + metrics.height() + 14)
-        right = max((curve.x[-1] for curve in self.curves), default=1)
+        self._widest_tick = format_number(-max(-low, high, 1000))
+        self._fit_axis()
+        # pyqtgraph leaves out a number that would reach past the end of its axis.
+        right = 1.04 * max((curve.x[-1] for curve in self.curves), default=1)
         self.getViewBox().setRange(xRange=(0, right), yRange=(low - margin - dots, high + margin), padding=0)
 
     def restyle(self) -> None:
         super().restyle()
         self._picture = None
+        self._fit_axis()
+
+    def _fit_axis(self) -> None:
+        metrics = self.fontMetrics()
+        self.getAxis("left").setWidth(metrics.horizontalAdvance(self._widest_tick) + metrics.height() + 14)
 
     def readout(self) -> tuple[str, list[tuple[QPen, str, str]]]:
         """The legend's heading, and a pen, name and value for each of its lines."""

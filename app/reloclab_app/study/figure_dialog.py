@@ -11,7 +11,7 @@ from reloclab_app.study.figure_page import Draw, render
 from reloclab_app.widgets.forms import SettingsForm
 from reloclab_app.widgets.labels import label
 
-PREVIEW_DPI = 130
+PREVIEW_PIXELS = 1000
 
 
 class FigureDialog(QDialog):
@@ -34,10 +34,12 @@ class FigureDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         grid = QGridLayout(self)
-        grid.addWidget(self.form, 0, 0)
-        grid.addWidget(label("Sizes are in centimetres and points. It can be saved as PNG, SVG or PDF.", "muted"), 1, 0)
-        grid.addWidget(self.preview, 0, 1, 2, 1)
-        grid.setRowStretch(0, 1)
+        grid.setHorizontalSpacing(14)
+        grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("0") * 52)
+        grid.addWidget(self.form, 0, 0, 2, 1)
+        grid.addWidget(label("Sizes are in centimetres and points. It can be saved as PNG, SVG or PDF.", "muted"), 1, 1)
+        grid.addWidget(self.preview, 0, 1)
+        grid.setRowStretch(1, 1)
         grid.addWidget(buttons, 2, 0, 1, 2)
         self.finished.connect(lambda: tasks.cancel("preview"))
         self._preview(style)
@@ -48,7 +50,7 @@ class FigureDialog(QDialog):
             super().keyPressEvent(event)
 
     def _preview(self, style: FigureStyle) -> None:
-        small = style.changed(dpi=PREVIEW_DPI)
+        small = style.changed(dpi=round(min(max(2.54 * PREVIEW_PIXELS / max(style.width, style.height), 50), 400)))
         self._tasks.start(lambda _: render(self._draw, small), self._show, self._refuse, key="preview")
 
     def _refuse(self, error: Exception) -> None:

@@ -58,7 +58,10 @@ class HeatPlot(Plot):
         axis.enableAutoSIPrefix(False)
         axis.setWidth(5 * self.fontMetrics().height())
         axis.setTextPen(muted)
+        axis.setTickFont(self.font())
+        axis.label.setFont(self.font())
         axis.setLabel(html.escape(self.heat_map.value_label) if self.heat_map else "", color=muted)
+        axis.resizeEvent()
 
     def cell(self, x: int, y: int) -> QRectF:
         return QRectF(self.getViewBox().mapViewToScene(QRectF(x, y, 1, 1)).boundingRect())

@@ -30,6 +30,8 @@ SETTLING_MILLISECONDS = 300
 SIZE = ("runs", "steps", "episodes", "episode_limit", "cost", "seed")
 NO_TUNING = Tuning(lists={"alpha": (1.0,)})
 """Stands in the hidden form while nothing is tuned."""
+WORLDS_NOTES = "The study runs in the open world alone.", "The study runs in each of these worlds."
+TUNING_NOTES = "Tuning uses the study's own worlds. Other worlds make a harder test.", "Tuning uses these worlds."
 SCHEDULER_TIP = "The address of a Dask scheduler, such as tcp://server:8786. Left empty, studies run on this machine."
 
 
@@ -48,17 +50,15 @@ class SetupPanel(QFrame):
         tip = "Let the lab choose the budget, the tests, α and ε, now and whenever the world changes"
         self.propose = tool_button("Suit the world", "auto-fix", tip, self._propose, labelled=True)
         self.picked = label(role="muted")
-        self.worlds = WorldsPanel(
-            "Worlds", "The study runs in the open world alone.", tasks, self._open_world, self._change_worlds
-        )
+        self.worlds = WorldsPanel("Worlds", WORLDS_NOTES, lab, tasks, self._change_worlds)
         self.tuned = TunePanel(lab)
         self.tuning = SettingsForm(experiment.tune or NO_TUNING)
         self.tuning.edited.connect(lambda tune: lab.change("Change the tuning", tune=tune))
         self.tuning_worlds = WorldsPanel(
             "Tuning worlds",
-            "Tuning uses the study's own worlds. Other worlds make a harder test.",
+            TUNING_NOTES,
+            lab,
             tasks,
-            self._open_world,
             lambda worlds: lab.change("Change the tuning", tune=self.tuning.value.changed(worlds=worlds)),
         )
         self.scheduler = named(QLineEdit(placeholderText="none: this machine"), "Scheduler")
@@ -129,9 +129,6 @@ class SetupPanel(QFrame):
             if in_use:
                 self.sections[title].set_expanded(True)
         self.estimate_soon()
-
-    def _open_world(self) -> World:
-        return World(self._lab.name, self._lab.experiment.domain)
 
     def _change_worlds(self, worlds: Sequence[World]) -> None:
         self._lab.change("Change the worlds", worlds=worlds)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSpinBox, QTableView, QVBoxLayout, QWidget
 
@@ -27,7 +27,6 @@ class VerdictsPanel(QWidget):
         plain_table(self.table, "Verdicts")
         self.table.setWordWrap(False)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.statistic = drop_down("Statistic", "The one number from each run by which methods are judged", 14)
         self.sentence = label()
@@ -70,15 +69,20 @@ class VerdictsPanel(QWidget):
             self.table.setRowHidden(number, row.elsewhere)
         if here and self.selected not in here:
             self.select(here[:2][-1])
-        self._fit_columns()
+        self._fit_table()
         self._show_selected()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_columns()
+        self._fit_table()
 
-    def _fit_columns(self) -> None:
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_table()
+
+    def _fit_table(self) -> None:
         """The names take the spare room. Where there is none, the last columns scroll out of sight instead."""
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         # Qt's own fitting asks the model for every role of every cell, which is slow enough to notice.
         texts = zip(COLUMNS, *map(cells, self.model.rows[:MEASURED_ROWS]), strict=True)
         names, *others = (max(map(self.fontMetrics().horizontalAdvance, text)) + 18 for text in texts)

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QListWidge
 
 from reloclab.domains.registry import DOMAINS, built_in_worlds
 from reloclab.errors import InputError
+from reloclab.experiments.experiment import Experiment
 from reloclab.experiments.worlds import World, parse_worlds
+from reloclab_app.model.lab import Lab
 from reloclab_app.services.tasks import Tasks
 from reloclab_app.study.controls import named, tool_button
 from reloclab_app.widgets.dialogs import choose_files, reporting
@@ -24,16 +26,16 @@ MOST_ROWS = 6
 
 class WorldsPanel(QWidget):
     def __init__(
-        self, name: str, if_empty: str, tasks: Tasks, current: Callable[[], World], change: Callable[[Any], object]
+        self, name: str, notes: tuple[str, str], lab: Lab, tasks: Tasks, change: Callable[[Any], object]
     ) -> None:
-        """`change` is given the whole new list, and may refuse it with an `InputError`."""
+        """`notes` are for an empty list and a filled one. `change` gets the whole new list, and may refuse it."""
         super().__init__()
-        self._tasks, self._current, self._change = tasks, current, change
+        self._lab, self._tasks, self._change = lab, tasks, change
         self._worlds: Sequence[World] = ()
         self.list = named(QListWidget(), name)
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._empty = label(if_empty, "muted")
+        self._notes, self._note = notes, label(role="muted")
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._list_sources, Qt.ConnectionType.SingleShotConnection)
         self.add = tool_button(f"Add {name.lower()}", "plus", "", menu=self._menu, labelled=True)
@@ -46,7 +48,7 @@ class WorldsPanel(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(4)
-        column.addWidget(self._empty)
+        column.addWidget(self._note)
         column.addWidget(self.list)
         column.addLayout(buttons)
 
@@ -58,11 +60,11 @@ class WorldsPanel(QWidget):
         self.remove.setEnabled(False)
         for widget in (self.list, self.remove):
             widget.setVisible(bool(worlds))
-        self._empty.setVisible(not worlds)
+        self._note.setText(self._notes[bool(worlds)])
 
     def _list_sources(self) -> None:
         menu = self._menu
-        menu.addAction("The open world", lambda: self._append([self._current()]))
+        menu.addAction("The open world", lambda: self._append([World(self._lab.name, self._lab.experiment.domain)]))
         menu.addAction("From files…", lambda: self._append(choose_files(self, "Add worlds", "Worlds (*.toml)")))
         built_in = menu.addMenu("Built in")
         for name, path in built_in_worlds().items():
@@ -73,7 +75,7 @@ class WorldsPanel(QWidget):
                 menu.addAction(f"Generate: {title}…", partial(self._generate, title, {"kind": kind.kind, **table}))
 
     def _generate(self, title: str, table: Mapping[str, Any]) -> None:
-        dialog = SeriesDialog(self, title, {"count": 10, **table, "seed": len(self._worlds)})
+        dialog = SeriesDialog(self, title, {"count": 10, **table, "seed": _unused_seed(self._lab.experiment)})
         if dialog.exec():
             self._append([dialog.entry])
         dialog.deleteLater()
@@ -90,6 +92,13 @@ class WorldsPanel(QWidget):
     def _set(self, worlds: Sequence[World]) -> None:
         with reporting(self):
             self._change(worlds)
+
+
+def _unused_seed(experiment: Experiment) -> int:
+    """So that no world is both tuned on and reported. A generated world's name ends in its seed."""
+    worlds = (*experiment.worlds, *(experiment.tune.worlds if experiment.tune else ()))
+    endings = (world.name.rpartition("-")[2] for world in worlds)
+    return max((int(ending) + 1 for ending in endings if ending.isdecimal()), default=0)
 
 
 class SeriesDialog(QDialog):

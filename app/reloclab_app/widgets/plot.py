@@ -3,7 +3,7 @@
 import html
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 
 from reloclab_app.widgets import theme
 
@@ -26,8 +26,16 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         theme.signals.changed.connect(self.restyle)
 
     def set_labels(self, x_label: str, y_label: str) -> None:
-        self._labels = {"bottom": x_label, "left": y_label}
-        Plot.restyle(self)
+        """The axes then lay themselves out again, which costs more than drawing the lines."""
+        if (labels := {"bottom": x_label, "left": y_label}) != self._labels:
+            self._labels = labels
+            Plot.restyle(self)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            # Not at once: the change may come before the plot has been built.
+            QTimer.singleShot(0, self, self.restyle)
 
     def restyle(self) -> None:
         colours = theme.colours()
@@ -36,4 +44,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis = self.getAxis(side)
             axis.setPen(colours.faded)
             axis.setTextPen(colours.muted)
+            axis.setTickFont(self.font())
+            axis.label.setFont(self.font())
             axis.setLabel(html.escape(text), color=colours.muted)
+            # pyqtgraph centres a label only when its axis is resized.
+            axis.resizeEvent()

@@ -63,3 +63,16 @@ def test_the_labs_choices_are_named_until_the_user_makes_their_own(researcher, u
     assert "the budget" in setup.picked.text()
     user.enter(setup.size_form.field("steps"), "5000")
     assert setup.picked.text().startswith("The lab chose α, ε")
+
+
+def test_generated_tuning_worlds_are_not_the_studys_own(researcher, user, dialogs):
+    setup = researcher.setup
+    for title in ("Worlds", "Tune"):
+        user.click(setup.sections[title].header)
+    researcher.choose(setup.tuned.add, "(α)")
+    for panel in (setup.worlds, setup.tuning_worlds):
+        dialogs.press("OK")
+        researcher.choose(panel.add, "Perfect maze")
+        researcher.until(panel.list.count)
+    reported = [world.domain for world in researcher.experiment.worlds]
+    assert not any(world.domain in reported for world in researcher.experiment.tune.worlds)

@@ -3,11 +3,12 @@ import xml.etree.ElementTree as ElementTree
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QFont
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from reloclab.experiments.running.study import save_results
+from reloclab_app.study.verdict_table import COLUMNS
 from reloclab_app.widgets import theme
 from studies import AWKWARD_NAMES, made_up, named, read_rows, results_proper
 
@@ -176,3 +177,20 @@ def test_a_figure_has_the_chosen_size_and_the_ticked_curves(researcher, user, di
     drawing = ElementTree.parse(tmp_path / "figure.svg").getroot()
     assert drawing.get("width") == "720pt"
     assert set(drawing.itertext()) & set(AWKWARD_NAMES) == {"=1+1", "<b>x</b>"}
+
+
+def test_the_figure_is_exported_by_its_keys_while_a_box_has_the_focus(researcher, user, dialogs):
+    researcher.run()
+    dialogs.press("Cancel")
+    user.press("Ctrl+E", researcher.setup.methods.form.field("name"))
+    assert not dialogs.answers
+
+
+def test_large_text_reaches_the_axes_and_leaves_the_verdicts_whole(researcher, user):
+    researcher.run()
+    table, axis = researcher.verdicts.table, researcher.curves.plot.getAxis("left")
+    user.menu(researcher.window, "View", "Large text")
+    QApplication.processEvents()
+    assert axis.label.font().pointSizeF() == table.font().pointSizeF() > QFont().pointSizeF()
+    assert axis.label.sceneBoundingRect().center().y() == pytest.approx(axis.geometry().center().y(), abs=1)
+    assert all(table.columnWidth(column) >= table.sizeHintForColumn(column) for column in range(1, len(COLUMNS)))

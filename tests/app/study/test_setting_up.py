@@ -99,3 +99,13 @@ def test_changed_settings_are_not_given_up_unasked(researcher, user, dialogs):
     dialogs.press("Cancel")
     assert not researcher.window.open_built_in("paper-maze")
     assert researcher.experiment.seed == 5
+
+
+def test_undo_works_from_the_box_in_which_a_value_was_entered(researcher, user):
+    box, runs = researcher.setup.size_form.field("runs"), researcher.experiment.runs
+    user.enter(box, runs + 1)
+    QTest.keyClicks(box, "7")
+    user.press("Ctrl+Z", box)
+    assert researcher.experiment.runs == box.value() == runs + 1
+    user.press("Ctrl+Z", box)
+    assert researcher.experiment.runs == runs

@@ -4,7 +4,7 @@ import html
 from collections.abc import Sequence
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QVBoxLayout
 
@@ -49,7 +49,6 @@ class PlotCard(QFrame):
         layout.addLayout(self._top)
         layout.addWidget(self._key)
         layout.addWidget(self.plot, 1)
-        self._labels = ("", "")
         self._range: object = None
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.setObjectName(name)
@@ -72,14 +71,6 @@ class PlotCard(QFrame):
     def hasHeightForWidth(self) -> bool:
         """The cards share their column evenly, however their words wrap."""
         return False
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
-            for side in ("left", "bottom"):
-                self.plot.getAxis(side).label.setFont(self.font())
-                self.plot.getAxis(side).setTickFont(self.font())
-            self._labels = ("", "")
-            self.redraw()
 
     def redraw(self) -> None:
         self.plot.setVisible(self.frame is not None)
@@ -106,15 +97,11 @@ class PlotCard(QFrame):
         self._key.setText(" &nbsp; ".join(parts))
 
     def set_axes(self, x_label: str, y_label: str, x: tuple[float, float], y: tuple[float, float]) -> None:
-        # Either makes the axes lay themselves out again, which costs more than the lines.
-        if (x_label, y_label) != self._labels:
-            self._labels = x_label, y_label
-            self.plot.set_labels(x_label, y_label)
-            for side in ("left", "bottom"):
-                # pyqtgraph centres a label only when its axis is resized.
-                self.plot.getAxis(side).resizeEvent()
+        self.plot.set_labels(x_label, y_label)
+        # A new range, too, makes the axes lay themselves out again.
         if (x, y) != self._range:
             self._range = x, y
             margin = 0.06 * (y[1] - y[0]) or 0.06 * abs(y[0]) or 0.5
-            spare = 0.02 * (x[1] - x[0])
-            self.plot.setRange(xRange=(x[0] - spare, x[1] + spare), yRange=(y[0] - margin, y[1] + margin), padding=0)
+            # pyqtgraph leaves out a number that would reach past the end of its axis.
+            across = x[0] - 0.02 * (x[1] - x[0]), x[1] + 0.06 * (x[1] - x[0])
+            self.plot.setRange(xRange=across, yRange=(y[0] - margin, y[1] + margin), padding=0)

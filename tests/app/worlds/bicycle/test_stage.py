@@ -148,6 +148,10 @@ def test_ride_it_yourself_and_the_left_arrow_steers_left(watch, user, until):
     QTest.keyRelease(stage, Qt.Key.Key_Left)
     until(lambda: stage.shows[0].playhead.ride.actions[-1] == 4)
     assert stage.view.scene.pose.state.x_front < 0 and watch.frame.runs[0].actions == 0
+    assert stage.controls.slow_motion.isChecked()
+    user.press("Space", stage)
+    until(lambda: not stage.shows[0].by_hand)
+    assert stage.controls.real_time.isChecked()
 
 
 def test_each_camera_gives_another_picture(watch, seek, user):

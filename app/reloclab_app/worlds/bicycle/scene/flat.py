@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from reloclab.domains.bicycle.physics import TYRE_RADIUS
@@ -16,17 +16,20 @@ from reloclab_app.worlds.bicycle.scene.plan import looking_at, paint_lane, polyg
 from reloclab_app.worlds.bicycle.scene.pose import Bone, Pose, place_bones
 from reloclab_app.worlds.bicycle.scene.scene import ALARM, GHOST, TRAIL_COLOURS, Scene
 from reloclab_app.worlds.bicycle.scene.scenery import MARK_EVERY
-from reloclab_app.worlds.bicycle.scene.sky import NOON
 from reloclab_app.worlds.bicycle.scene.space import AHEAD, MIRROR, UP, Floats, apply, moved, turned
 
+_SKY, _SKY_SHARE = "#a9cdee", 0.82
 _ANGLES = np.linspace(0, math.tau, 21)[:, None]
 _TYRE = TYRE_RADIUS * (np.cos(_ANGLES) * AHEAD + np.sin(_ANGLES) * UP)
 
 
-def paint_flat(painter: QPainter, area: QRectF, scene: Scene) -> None:
-    above, behind = QRectF(area), QRectF(area)
-    above.setRight(area.center().x())
-    behind.setLeft(area.center().x())
+def paint_flat(painter: QPainter, area: QRectF, scene: Scene, covered: float = 0) -> None:
+    """The riders keep clear of so many pixels on the right."""
+    above, behind = (QRectF(area.topLeft(), QSizeF((area.width() - covered) / 2, area.height())) for _ in range(2))
+    behind.moveLeft(above.right())
+    ground = QPointF(area.left(), area.top() + _SKY_SHARE * area.height())
+    painter.fillRect(area, QColor(_SKY))
+    painter.fillRect(QRectF(ground, area.bottomRight()), QColor(ASPHALT))
     for paint, part in ((_paint_from_above, above), (_paint_from_behind, behind)):
         painter.save()
         painter.setClipRect(part)
@@ -64,9 +67,7 @@ def _paint_from_above(painter: QPainter, area: QRectF, scene: Scene) -> None:
 
 
 def _paint_from_behind(painter: QPainter, area: QRectF, scene: Scene) -> None:
-    ground, scale = area.top() + 0.82 * area.height(), min(area.width() / 2, area.height() / 2.8)
-    painter.fillRect(area, QColor(NOON.haze))
-    painter.fillRect(QRectF(QPointF(area.left(), ground), area.bottomRight()), QColor(ASPHALT))
+    ground, scale = area.top() + _SKY_SHARE * area.height(), min(area.width() / 2, area.height() / 2.8)
     painter.translate(area.center().x(), ground)
     painter.scale(scale, -scale)
     facing = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])

@@ -38,6 +38,10 @@ class SceneView(QWidget):
         self.setMinimumSize(150, 150)
         graphics.settled.connect(self.update)
 
+    def covered_width(self, painter: QPainter) -> float:
+        """How much of the right side lies under instruments."""
+        return 0
+
     def paint_over(self, painter: QPainter, area: QRectF) -> None:
         """Add instruments and captions."""
 
@@ -50,7 +54,7 @@ class SceneView(QWidget):
     def _paint_scene(self, painter: QPainter, area: QRectF) -> None:
         renderer, daylight = self._graphics.renderer, DUSK if theme.colours().dark else NOON
         if self.scene and (self.flat or self._graphics.problem):
-            paint_flat(painter, area, self.scene)
+            paint_flat(painter, area, self.scene, self.covered_width(painter))
         elif self.scene is None or renderer is None:
             painter.fillRect(area, QColor(daylight.haze))
         else:

@@ -43,11 +43,13 @@ def _sided(amount: float, unit: str) -> str:
     return f"← {size}" if amount > 0 else f"{size} →" if amount < 0 else size
 
 
+def readings_width(painter: QPainter) -> float:
+    return painter.fontMetrics().horizontalAdvance("Torque T  ← 2 N·m") + 2 * MARGIN
+
+
 def paint_readings(painter: QPainter, area: QRectF, ride: Ride, moment: int, in_full: bool) -> QRectF:
     """Down the right, and only the time and distance unless `in_full`. Returns the room that is left below."""
-    metrics = painter.fontMetrics()
-    line, width = metrics.height(), metrics.horizontalAdvance("Torque T  ← 2 N·m") + 2 * MARGIN
-    top = area.top()
+    line, width, top = painter.fontMetrics().height(), readings_width(painter), area.top()
     for readings in (progress_readings, action_readings, wall_readings)[: 3 if in_full else 1]:
         box = QRectF(area.right() - width, top, width, 2 * line + MARGIN)
         paint_glass(painter, box)
@@ -61,8 +63,9 @@ def paint_readings(painter: QPainter, area: QRectF, ride: Ride, moment: int, in_
 
 def paint_dials(painter: QPainter, area: QRectF, state: BicycleState, with_symbols: bool) -> None:
     """Down the left."""
-    line = painter.fontMetrics().height()
-    box = QRectF(area.left(), area.top(), (7.4 if with_symbols else 6.6) * line, 3.9 * line)
+    metrics = painter.fontMetrics()
+    width = metrics.horizontalAdvance(f"Lean{' ω' * with_symbols} +00.0°") + 2 * MARGIN
+    box = QRectF(area.left(), area.top(), width, 3.9 * metrics.height())
     for title, symbol, angle, limit in (
         ("Steer", " θ", state.theta, HANDLEBAR_LIMIT),
         ("Lean", " ω", state.omega, FALLEN_TILT),

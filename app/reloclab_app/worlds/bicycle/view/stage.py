@@ -46,7 +46,7 @@ class BicycleStage(Stage):
         self.shows: Sequence[Show] = self._training
         """One for each picture."""
         self._jerseys: Sequence[str] = [OWN_JERSEY]
-        self._rides_by_hand, self._mounting = 0, False
+        self._rides_by_hand, self._mounting, self._slowed_for_hand = 0, False, False
         self._held: frozenset[Qt.Key] = frozenset()
         self._frame: Frame | None = None
         self._paused_at: tuple[int, int] | None = None
@@ -184,6 +184,9 @@ class BicycleStage(Stage):
 
     def _put_on(self, shows: Sequence[Show]) -> None:
         self.shows = shows
+        if shows is self._training and self._slowed_for_hand:
+            self._slowed_for_hand = False
+            self.controls.real_time.setChecked(True)
         if shows is self._training and self._frame:
             self.show_frame(self._frame)
         elif self._frame:
@@ -213,6 +216,7 @@ class BicycleStage(Stage):
         driving.held, self._mounting, self.view.rider = self._held, False, ""
         if not isinstance(self.shows[0], Driving):
             # Nobody balances this bicycle in real time at the first try.
+            self._slowed_for_hand |= self.controls.real_time.isChecked()
             self.controls.slow_motion.setChecked(True)
         self._put_on([driving])
 
@@ -241,6 +245,7 @@ class BicycleStage(Stage):
         return SLOW_MOTION if self.controls.slow_motion.isChecked() else REAL_TIME
 
     def _change_pace(self) -> None:
+        self._slowed_for_hand = False
         if self.shows is self._training:
             self.speed_requested.emit(self._rate)
 

@@ -20,6 +20,9 @@ class RideView(SceneView):
         """The method's name, in a race."""
         self.with_map, self.with_readings = True, False
 
+    def covered_width(self, painter: QPainter) -> float:
+        return min(gauges.readings_width(painter) + gauges.MARGIN, self.width() / 3)
+
     def paint_over(self, painter: QPainter, area: QRectF) -> None:
         if self.scene is None:
             return

@@ -22,7 +22,6 @@ from reloclab_app.worlds.grid.drawing.map_art import tile_pixmap
 from reloclab_app.worlds.grid.editor.behaviours import describe_kind
 from reloclab_app.worlds.grid.editor.inspector import Inspector
 from reloclab_app.worlds.grid.editor.palette import TilePalette
-from reloclab_app.worlds.grid.editor.undo_keys import UndoPasser
 from reloclab_app.worlds.grid.painting.document import GridDocument
 
 
@@ -62,7 +61,6 @@ class KindsEditor(QObject):
             self.inspector = Inspector(kind)
             self.inspector.edited.connect(self._edit)
             self.inspector.delete_requested.connect(self._delete)
-            UndoPasser(self.inspector)
             self._slot.addWidget(self.inspector)
         self.inspector.show_kind(kind, self._document.world.kinds)
 

@@ -13,7 +13,6 @@ from reloclab_app.worlds.grid.drawing.colours import LIGHT
 from reloclab_app.worlds.grid.drawing.looks import BARE_LOOKS, payments
 from reloclab_app.worlds.grid.drawing.map_art import tile_pixmap
 from reloclab_app.worlds.grid.editor.slip_diagram import SlipDiagram
-from reloclab_app.worlds.grid.editor.undo_keys import UndoPasser
 from reloclab_app.worlds.grid.painting.document import GridDocument
 
 _REWARDS = ("step_reward", "collision_reward", "goal_a_reward", "goal_b_reward", "punishment_reward")
@@ -42,7 +41,6 @@ class RulesPanel(SidePanel):
         self.setObjectName("rules")
         for form in self.forms:
             form.edited.connect(document.edit_rules)
-        UndoPasser(self)
         document.changed.connect(self._refresh)
         self._shown: Rules | None = None
         self._refresh()

@@ -21,7 +21,6 @@ class ErrorPlot(Plot):
         super().__init__("Sweeps", "Error")
         self.setAccessibleName("The largest error after each sweep")
         self.setMouseEnabled(False, False)
-        self._plotted = "error"
         write_ticks_in_full(self.getAxis("left"))
         self.curve = self.plot(symbolSize=5, symbolPen=None, connect="finite")
         self.improvements = self.plot(pen=None, symbol="t", symbolSize=10, symbolPen=None)
@@ -43,7 +42,5 @@ class ErrorPlot(Plot):
         improved = np.flatnonzero(np.diff(improvements, prepend=improvements[:1]))
         self.improvements.setData(sweeps[improved], errors[improved] if name == "error" else np.zeros(len(improved)))
         self.setRange(xRange=(0, sweeps.max(initial=5)), yRange=(0, heights[np.isfinite(heights)].max(initial=0) or 1))
-        if name != self._plotted:
-            self._plotted = name
-            self.set_labels("Sweeps", name.capitalize())
+        self.set_labels("Sweeps", name.capitalize())
         return f"Largest {name}{latest}"
