@@ -58,6 +58,12 @@ class KernelCompiler(_Compiler):
 
 class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
     def add_ir_module(self, module: Any) -> None:
+        # LLVM trusts AVX2's vector look-ups only on some of Intel's processors. Elsewhere it would take a test's
+        # steps one at a time, with branches that cannot be guessed, which is three times slower.
+        if "+avx2" in (features := self._codegen._tm_features):
+            for function in module.functions:
+                if not function.is_declaration:
+                    set.add(function.attributes, f'"target-features"="{features},+fast-gather"')
         self._final_module.link_in(llvmlite.binding.parse_assembly(cgutils.normalize_ir_text(str(module))))
 
     def reached(self) -> list[Any]:
