@@ -46,6 +46,9 @@ class InPlace(NamedTuple):
     def fetch(self, values: Values, agents: Any, notes: Any, padded: int) -> None:
         pass
 
+    def take_up(self, notes: Any, seat: int) -> None:
+        pass
+
     def put_back(self, values: Values, agents: Any, occupied: int, padded: int) -> None:
         pass
 
@@ -70,7 +73,11 @@ class ByExcerpts(NamedTuple):
         for seat in range(padded):
             places[seat] = agents.offset[seat] + notes.next_percept[seat] * len(values.actions) * _VALUE_BYTES
         for first in range(0, padded, BLOCK):
-            _fetch_block(values.q, values.actions, places, notes.next_row, first)
+            _fetch_block(values.q, values.actions, places, notes.fetched_row, first)
+
+    def take_up(self, notes: Any, seat: int) -> None:
+        """The rule changes a copy. Otherwise LLVM would store only part of a vector, which is slow on AMD's AVX2."""
+        write(notes.next_row, seat, read(notes.fetched_row, seat))
 
     def put_back(self, values: Values, agents: Any, occupied: int, padded: int) -> None:
         places = new_seats(0)

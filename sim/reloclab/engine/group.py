@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Iterable
 
+from llvmlite.binding import get_host_cpu_features
+
 from reloclab.engine.condition import Condition
 from reloclab.engine.driver import Driver
 from reloclab.engine.layout import can_lie_side_by_side, suits_excerpts
@@ -11,7 +13,9 @@ from reloclab.engine.seats import BLOCK, SEATS
 from reloclab.engine.state import RunState
 from reloclab.errors import never
 
-MOST_RUNS, MOST_BYTES = SEATS, 2**28
+MOST_RUNS = SEATS if get_host_cpu_features().get("avx512f") else SEATS // 2
+"""Eight vectors keep a processor busy. More runs would only crowd its caches."""
+MOST_BYTES = 2**28
 
 
 def group_size(condition: Condition) -> int:

@@ -98,6 +98,7 @@ def update_value(team: Team, values: Values, rule: Rule, rates: PairRates) -> No
             agents.alpha[seat] = of_run(rates, agent.offset).at_visit(pair)
     access.fetch(values, agents, notes, team.padded())
     for seat in range(team.padded() if access.is_harmless() else team.occupied()):
+        access.take_up(notes, seat)
         agent, move = read(agents, seat), team.step(seat).move
         q, learner = access.for_rule(of_run(values, agent.offset), agents, notes, seat), of_run(rule, agent.offset)
         notes.before[seat] = q.value(move.percept, move.action)

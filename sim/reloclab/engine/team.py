@@ -56,6 +56,7 @@ class Notes(NamedTuple):
     before: float
     after: float
     next_best: float
+    fetched_row: tuple[float, ...]
     next_row: tuple[float, ...]
     on_offer: int
     relocates: int
@@ -187,4 +188,5 @@ def nobody(idle: State) -> Agent:
 
 @inlined
 def no_notes(idle: State) -> Notes:
-    return Notes(idle, 0, 0.0, uint32(0), uint32(0), 0.0, 0.0, 0.0, (0.0, 0.0, 0.0, 0.0), 0, uint32(0), 0, 0.0)
+    row = 0.0, 0.0, 0.0, 0.0
+    return Notes(idle, 0, 0.0, uint32(0), uint32(0), 0.0, 0.0, 0.0, row, row, 0, uint32(0), 0, 0.0)
