@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QHeaderView,
     QLineEdit,
+    QMenu,
     QScrollBar,
     QTabBar,
     QToolButton,
@@ -50,6 +51,13 @@ def whereabouts(widget):
     return f"{whereabouts(widget.parent())} > {widget.objectName() or type(widget).__name__}" if widget else ""
 
 
+def clashing_mnemonics(menu):
+    letters = Counter(QKeySequence.mnemonic(action.text()).toString() for action in menu.actions())
+    yield from (key for key, count in letters.items() if key and count > 1)
+    for inner in filter(None, map(QMenu.menuInAction, menu.actions())):
+        yield from clashing_mnemonics(inner)
+
+
 def test_names_keyboard_and_shortcuts(controls, window, user):
     def name(widget):
         return widget.accessibleName() or QAccessible.queryAccessibleInterface(widget).text(QAccessible.Text.Name)
@@ -70,4 +78,5 @@ def test_names_keyboard_and_shortcuts(controls, window, user):
     assert [whereabouts(widget) for widget in controls if not is_reached(widget)] == []
     keys = Counter(QKeySequence(key).toString() for action in in_menus for key in action.shortcuts())
     assert [key for key, count in keys.items() if count > 1] == []
+    assert list(clashing_mnemonics(window.menuBar())) == []
     assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 680

@@ -1,4 +1,4 @@
-"""Random use ends with no exception, hang or leaked thread.
+"""Random use ends with no exception, hang or leaked thread, and in a long run with no warning from Qt.
 
 For a long run: RELOCLAB_RANDOM_ACTIONS=20000 packaging/test -n0 -s tests/app/test_random_use.py
 """
@@ -32,7 +32,7 @@ def terminal(capfd):
         yield file
 
 
-def test_random_use(window, dialogs, qtbot, tmp_path, monkeypatch, terminal, request):
+def test_random_use(window, dialogs, qtbot, qtlog, tmp_path, monkeypatch, terminal, request):
     dialogs.timer.stop()
     Collector(window)
     request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
@@ -53,6 +53,8 @@ def test_random_use(window, dialogs, qtbot, tmp_path, monkeypatch, terminal, req
 
         def look():
             busy.update({"training": watch.controls.playing, "a study": study.job.running})
+            for record in qtlog.records if LONG_RUN else ():
+                failures.setdefault(record.message, "\n".join([record.message, "after:", *user.history]))
             while raised:
                 _, error, trace = raised.pop()
                 story = "".join([*traceback.format_exception(error), "\nafter:\n", "\n".join(user.history)])

@@ -59,7 +59,7 @@ class Commands(QObject):
         self.redo = action("&Redo", lab.history.redo, "redo", keys.Redo)
         self.notes = action("&Notes", None, "note-text-outline", "Ctrl+L", "Show the lesson's notes", True)
         self.large_text = action("Lar&ge text", None, "format-size", "Ctrl+Shift+L", checkable=True)
-        self.full_screen = action("&Full screen", None, "fullscreen", "F11", "Full screen, with large text", True)
+        self.full_screen = action("F&ull screen", None, "fullscreen", "F11", "Full screen, with large text", True)
         self.leave_full_screen = action("Leave full screen", self.full_screen.toggle, "", "Esc")
         self.leave_full_screen.setEnabled(False)
         for name in ("gallery", "save", "undo", "redo", "large_text", "full_screen"):

@@ -34,8 +34,8 @@ class Saver(QObject):
         self.tasks = Tasks(self)
         self._writing = False
         tip = "Save the run in Watch too, as far as it has come. A run that was modified on the way always is"
-        self.with_run = make_action(self, "Include the ru&n", tip=tip, checkable=True)
-        self.with_results = make_action(self, "Include the re&sults", tip="Save Study's runs too", checkable=True)
+        self.with_run = make_action(self, "In&clude the run", tip=tip, checkable=True)
+        self.with_results = make_action(self, "Inc&lude the results", tip="Save Study's runs too", checkable=True)
         for option in (self.with_run, self.with_results):
             option.setChecked(True)
 

@@ -58,6 +58,7 @@ class Controls(QObject):
 
     def attach(self, trainer: Trainer | None, stage: Stage) -> None:
         self._trainer, self.stage, self._finished, self._resume = trainer, stage, False, self._train
+        self.speed.forget_pace()
         if trainer:
             trainer.state_changed.connect(self.refresh)
 

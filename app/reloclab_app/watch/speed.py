@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QSlider, QToolButton, QWidget
 
 from reloclab.numbers import format_short
 
+_SELF_PACED = "self-paced"
 _NOTCHES_A_DECADE = 10
 _FLAT_OUT = 7 * _NOTCHES_A_DECADE + 1
 
@@ -82,6 +83,12 @@ class SpeedControl(QWidget):
             self._move_slider(speed)
             self._label.setText(speed_text(speed))
 
+    def forget_pace(self) -> None:
+        """That of the last race says nothing about the next."""
+        if self.auto.isChecked():
+            self._move_slider(1)
+            self._label.setText(_SELF_PACED)
+
     def _move_slider(self, speed: float) -> None:
         self.slider.blockSignals(True)
         self.slider.setValue(round(min(math.log10(speed) * _NOTCHES_A_DECADE, _FLAT_OUT)))
@@ -92,5 +99,5 @@ class SpeedControl(QWidget):
         self._announce()
 
     def _announce(self) -> None:
-        self._label.setText("self-paced" if self.speed is None else speed_text(self.speed))
+        self._label.setText(_SELF_PACED if self.speed is None else speed_text(self.speed))
         self.changed.emit()

@@ -6,9 +6,10 @@ from string import Template
 from typing import Any, Literal, NamedTuple, cast
 
 import qtawesome
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainterPath, QPalette, QTransform
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPainterPath, QPalette, QPixmap, QTransform
 from PySide6.QtWidgets import QApplication
+from qtawesome.iconic_font import CharIconEngine
 
 from reloclab.experiments.export.style import METHOD_COLOURS
 from reloclab_resources import ROOT
@@ -86,12 +87,23 @@ def icon_outline(name: str) -> QPainterPath | None:
     return QTransform.fromScale(1 / 240, 1 / 240).map(path).translated(0, 0.875)
 
 
+class _IconEngine(CharIconEngine):  # type: ignore[misc]
+    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        """A button is squeezed for a moment while its panel grows, and Qt complains of painting on no pixels."""
+        return QPixmap() if size.isEmpty() else cast(QPixmap, super().pixmap(size, mode, state))
+
+
+class _IconFont(qtawesome.IconicFont):  # type: ignore[misc]
+    def _icon_by_painter(self, painter: object, options: object) -> QIcon:
+        return QIcon(_IconEngine(self, painter, options))
+
+
 @cache
 def _icon_font() -> Any:
     """One of qtawesome's dozen fonts: loading them all would slow the launch."""
     fonts = Path(qtawesome.__file__).parent / "fonts"
     font, names = (next(fonts.glob(f"materialdesignicons6-*.{suffix}")).name for suffix in ("ttf", "json"))
-    return qtawesome.IconicFont(("mdi6", font, names, str(fonts)))
+    return _IconFont(("mdi6", font, names, str(fonts)))
 
 
 def application_icon() -> QIcon:

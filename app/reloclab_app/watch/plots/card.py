@@ -103,5 +103,6 @@ class PlotCard(QFrame):
             self._range = x, y
             margin = 0.06 * (y[1] - y[0]) or 0.06 * abs(y[0]) or 0.5
             # pyqtgraph leaves out a number that would reach past the end of its axis.
-            across = x[0] - 0.02 * (x[1] - x[0]), x[1] + 0.06 * (x[1] - x[0])
+            spare = 0.06 * (x[1] - x[0])
+            across = x[0] - (spare if x[0] else spare / 3), x[1] + spare
             self.plot.setRange(xRange=across, yRange=(y[0] - margin, y[1] + margin), padding=0)

@@ -54,7 +54,7 @@ class RhoCard(PlotCard):
             action.setChecked(span == self._span)
         self._spans = dict(zip(_SPANS.values(), spans.actions(), strict=True))
         self.log = make_action(self, "Lo&g axis", lambda _: self.redraw(), checkable=True)
-        self.menu = self.offer("ρ &trace", [*spans.actions(), None, self.log])
+        self.menu = self.offer("ρ t&race", [*spans.actions(), None, self.log])
 
     def _set_span(self, span: int) -> None:
         self._span = span

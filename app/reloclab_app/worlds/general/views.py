@@ -54,7 +54,7 @@ class GeneralViews(Views):
     def makers(self) -> Sequence[Maker]:
         own = [kind for kind in DOMAINS.values() if not is_built_in(kind)]
         return [
-            Maker("&Table from a file…", "table", "A world given as the arrays P and R, in an .npz file", _table),
+            Maker("Table from a &file…", "table", "A world given as the arrays P and R, in an .npz file", _table),
             Maker("&Gymnasium environment…", "taxi", "Taxi, FrozenLake or another that has a table", _gymnasium),
             *(
                 Maker(kind.title.replace("&", "&&"), "puzzle-outline", "From a plugin", partial(_own, kind))

@@ -134,6 +134,4 @@ def _small_button(icon: str, name: str) -> QToolButton:
     button.setIcon(theme.icon(icon, "muted"))
     button.setToolTip(name)
     button.setAccessibleName(name)
-    # A card that has just been shown is squeezed for a moment, and an icon of no size makes Qt complain.
-    button.setMinimumSize(button.sizeHint())
     return button

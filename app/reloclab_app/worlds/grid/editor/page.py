@@ -83,7 +83,7 @@ class GridPage(EditorPage):
             self.action("Smaller brush", partial(self.grow_brush, -1), "", "["),
         ]
         self._panels = {
-            "tiles_panel": self._switch(self.side, "&Tiles panel", "dock-left", "T"),
+            "tiles_panel": self._switch(self.side, "Tiles &panel", "dock-left", "T"),
             "rules_panel": self._switch(self.rules, "&Rules panel", "dock-right", "Shift+T"),
         }
         self.planning.shown.toggled.connect(self._make_room_for_planning)
