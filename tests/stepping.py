@@ -18,8 +18,8 @@ def move(state, action, reward, next_state, terminal=False):
     return Transition(state, action, reward, next_state, terminal)
 
 
-def context(reading="literal", cost=0.0):
-    return Context(CORRIDOR, new_table(CORRIDOR), READINGS[reading], cost)
+def context(reading="literal", cost=0.0, initial_value=0.0):
+    return Context(CORRIDOR, new_table(CORRIDOR, initial_value), READINGS[reading], cost)
 
 
 def step(before=0.0, after=0.0, next_best=0.0, transition=None, number=1):

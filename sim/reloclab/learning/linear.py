@@ -1,13 +1,14 @@
 """A number for each action that is linear in a domain's continuous variables."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from reloclab.compiling import Array, part
 from reloclab.domains.domain import Domain, Dynamics, State
-from reloclab.learning.values import pick_member
-from reloclab.learning.variables import PERCEPT_BITS, Packing, new_packing, ranked
+from reloclab.learning.values import pick_member, rank
+from reloclab.learning.variables import PERCEPT_BITS, Packing, new_packing
 
 FEWEST_BITS, MOST_BITS = 4, 20
 """For each variable."""
@@ -36,11 +37,18 @@ class Linear(NamedTuple):
             total += self.q.flat[index * actions + action] * self.packing.share(percept, index)
         return float(total)
 
+    def ranked(self, percept: int) -> tuple[float, int]:
+        """The best value, and a bit mask of the actions that have it."""
+        best, tied = -math.inf, 0
+        for action in range(len(self.actions)):
+            best, tied = rank(best, tied, action, self.value(percept, action))
+        return best, tied
+
     def best(self, percept: int) -> float:
-        return ranked(self, percept)[0]
+        return self.ranked(percept)[0]
 
     def greedy(self, percept: int, bits: int) -> int:
-        return pick_member(ranked(self, percept)[1], len(self.actions), bits)
+        return pick_member(self.ranked(percept)[1], len(self.actions), bits)
 
     def add(self, percept: int, action: int, change: float) -> None:
         """The smallest change of the weights that does it."""

@@ -36,7 +36,7 @@ class PrioritizedSweeping(Exploring):
         return SweepingRule(
             new_model(domain),
             new_heap(states),
-            np.zeros(states),
+            np.full(states, self.initial_value),
             self.planning,
             self.threshold,
             self.explorer(),

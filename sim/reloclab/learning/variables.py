@@ -1,13 +1,11 @@
 """A domain's continuous variables, rounded and packed into one whole number to serve as a percept."""
 
-import math
 from typing import Any, NamedTuple
 
-from reloclab.compiling import inlined, int64, part
+from reloclab.compiling import int64, part
 from reloclab.compiling.hints import seldom
 from reloclab.domains.domain import Domain, State
 from reloclab.errors import InputError
-from reloclab.learning.values import Values, rank
 
 PERCEPT_BITS = 63
 
@@ -36,15 +34,6 @@ class Packing(NamedTuple):
         """One variable again, from −1 at the low end of its range to 1 at the high end."""
         level = percept >> self.bits * (len(self.middles) - 1 - index) & (1 << self.bits) - 1
         return (level + 0.5) * (2 / self.levels) - 1
-
-
-@inlined
-def ranked(values: Values, percept: int) -> tuple[float, int]:
-    """The best value, and a bit mask of the actions that have it, where no table keeps them ready."""
-    best, tied = -math.inf, 0
-    for action in range(len(values.actions)):
-        best, tied = rank(best, tied, action, values.value(percept, action))
-    return best, tied
 
 
 def new_packing(domain: Domain, levels: int, bits: int) -> Packing:

@@ -79,6 +79,14 @@ def test_prioritized_sweeping_spreads_the_largest_change_first_and_none_below_th
     assert values.q[[0, 2], RIGHT].tolist() == [2, 8]
 
 
+def test_prioritized_sweeping_measures_a_change_from_the_initial_value():
+    learner = LEARNERS["prioritized_sweeping"](initial_value=-16)
+    values, rule = learner.build_values(CORRIDOR), learner.build_rule(CORRIDOR)
+    moves = [move(2, RIGHT, -8.0, 3), move(3, RIGHT, -8.0, 4), move(4, RIGHT, 0.0, 5, terminal=True)]
+    assert [rule.learn(values, each, 1.0, 0.0, KEY) for each in moves] == [0, 0, 2]
+    assert values.q[2:5, RIGHT].tolist() == [-12, -8, 0]
+
+
 def test_a_faint_trace_is_dropped():
     values, _, updates = learn("sarsa_lambda", TO_THE_GOAL, trace_decay=0.1)
     assert (values.q[2:5, RIGHT].tolist(), updates) == ([0, pytest.approx(0.4), 8], [0, 1, 1])

@@ -47,6 +47,16 @@ def test_a_value_that_came_from_a_slip_is_put_right_before_it_spreads():
     assert agent.choice()[:2] == (1, RIGHT)
 
 
+def test_a_value_that_rises_from_the_initial_value_to_zero_is_passed_back():
+    agent = Visitor(LargestUpdate(), initial_value=-16.0)
+    for action in range(4):
+        agent.visit(1, action, -16.0, reward=-8.0, next_state=2 if action == RIGHT else 1)
+    agent.visit(2, RIGHT, 0.0, terminal=True)
+    for action in (UP, DOWN, LEFT):
+        agent.visit(2, action, -16.0, reward=-16.0, next_state=2)
+    assert agent.choice() == (1, RIGHT, 8)
+
+
 def test_a_wrong_value_is_worth_a_jump_only_if_its_action_could_become_the_best():
     agent = visitor(LargestGain())
     settle(agent, 1, 8.0)

@@ -39,7 +39,7 @@ class LargestUpdate(Target):
             snapshots=new_snapshots(domain, states),
             model=new_model(domain),
             heap=new_heap(context.values.q.size),
-            ranked_with=np.zeros(states),
+            ranked_with=np.full(states, context.values.best(0)),
             offer=records(1, pairs=int),
             cost=context.cost,
             worth=self.worth(),
