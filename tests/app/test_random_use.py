@@ -22,6 +22,8 @@ from reloclab_app.services.tasks import favour_the_interface
 LONG_RUN = int(os.environ.get("RELOCLAB_RANDOM_ACTIONS", "0"))
 SEED = int(os.environ.get("RELOCLAB_RANDOM_SEED", "1"))
 
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="a drag and drop there waits for the real mouse")
+
 
 @pytest.fixture
 def terminal(capfd):
