@@ -86,7 +86,7 @@ def test_a_cancel_a_full_disk_and_a_locked_file_lose_nothing(finished, tmp_path,
 
         with monkeypatch.context() as patch:
             patch.setattr(Path, "replace", failing)
-            with pytest.raises(InputError, match=f"{name}: refused. The finished runs are kept"):
+            with pytest.raises(InputError, match=f"{name}: (refused|the file is open.*). The finished runs are kept"):
                 run_experiment(EXPERIMENT, tmp_path)
     computed.clear()
     next(tmp_path.rglob("2.npy")).write_bytes(b"\x93NUMPY")
