@@ -9,7 +9,7 @@ METHODS = [
     {"name": "Baseline"},
     {"name": "In Trouble", "when": "in_trouble"},
     {"name": "Bored", "when": "bored"},
-    {"name": "Largest update", "when": "always", "where": "largest_update"},
+    {"name": "Largest gain", "when": "always", "where": "largest_gain"},
 ]
 
 for name in sys.argv[1:] or WORLDS:

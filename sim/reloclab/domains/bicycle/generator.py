@@ -16,7 +16,7 @@ ROOM = 6.0
 class Recipe(Settings):
     seed: int = setting(1, "Seed", "Each number gives another track.", ge=0, le=2**63 - 1)
     closed: bool = setting(True, "Circuit", "A closed loop, or else a winding road.")
-    radius: float = setting(8.0, "Tightest bend", "The radius of the tightest bend, in metres.", ge=4, le=100)
+    radius: float = setting(8.0, "Tightest bend (m)", "The radius of the tightest bend, in metres.", ge=4, le=100)
 
     def points(self) -> Points:
         """They start at the origin and along +y, as the straight lane does."""

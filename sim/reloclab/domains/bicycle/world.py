@@ -61,7 +61,7 @@ def _read_points(given: Any) -> Points | None:
 class Bicycle(Settings, Domain):
     """A rider must keep a bicycle upright and in its lane, by turning the handlebars and shifting their weight."""
 
-    lane_width: float = setting(4.0, "Lane width", "The width of the lane in metres.", gt=0, le=1e6)
+    lane_width: float = setting(4.0, "Lane width (m)", "The width of the lane in metres.", gt=0, le=1e6)
     gamma: float = discount_setting(0.999)
     points: Annotated[Points | None, BeforeValidator(_read_points)] = None
     """The lane's centre passes through these. Without any, it is the paper's straight lane."""

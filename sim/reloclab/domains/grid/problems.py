@@ -77,9 +77,10 @@ def _check_kinds(layout: Layout) -> Iterator[Problem]:
     enterable = [kind for kind in layout.used if not kind.blocks]
     for kind in enterable:
         destinations = [other for other in enterable if other.symbol == kind.sends_to]
+        aim = next((other.name for other in layout.kinds if other.symbol == kind.sends_to), "") or kind.sends_to
         complaints = {
             f"needs “{kind.needs}”, which no tile gives": kind.needs and kind.needs not in layout.items,
-            f"sends to “{kind.sends_to}”, and the map has no such tile to stand on": kind.sends_to and not destinations,
+            f"sends to “{aim}”, and the map has no such tile to stand on": kind.sends_to and not destinations,
             "holds the agent for ever: it takes effect on leaving, but neither ends the episode nor sends anywhere": (
                 kind.on_exit and not kind.ends and not kind.sends_to
             ),
