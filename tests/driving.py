@@ -3,7 +3,7 @@
 from collections import deque
 
 from PySide6.QtCore import QDeadlineTimer, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QKeySequence, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -81,7 +81,9 @@ class User:
         widget.selectAll()
         QTest.keyClick(widget, Qt.Key.Key_Delete)
         for character in str(text):
-            QTest.sendKeyEvent(QTest.KeyAction.Click, widget, Qt.Key.Key_unknown, character, PLAIN)
+            # QTest in PySide6 6.8 keeps only the first byte of a character.
+            for kind in (QKeyEvent.Type.KeyPress, QKeyEvent.Type.KeyRelease):
+                QApplication.sendEvent(widget, QKeyEvent(kind, Qt.Key.Key_unknown, PLAIN, character))
         QTest.keyClick(widget, Qt.Key.Key_Return)
 
     def pick(self, combo, text):
