@@ -73,6 +73,7 @@ class RandomUser(User):
         A hang ends the process, and writes every thread's stack to `terminal`.
         """
         loop, left, next_trip = QEventLoop(), count, count - TRIP_ACTIONS
+        mishaps = []
 
         def tick():
             nonlocal left, next_trip
@@ -82,9 +83,15 @@ class RandomUser(User):
                 QTimer.singleShot(5, tick)
                 return
             faulthandler.dump_traceback_later(HANG_SECONDS, exit=True, file=terminal)
-            self.stalls.beat("".join(list(self.history)[-1:]))
-            after_each()
-            surface = self._surface()
+            try:
+                self.stalls.beat("".join(list(self.history)[-1:]))
+                after_each()
+                surface = self._surface()
+            except Exception as error:
+                # With no next action on its way, this would look like a hang.
+                mishaps.append(error)
+                loop.quit()
+                return
             if left <= 0 and surface is self.window:
                 loop.quit()
                 return
@@ -109,6 +116,8 @@ class RandomUser(User):
                 loop.exec()
         finally:
             faulthandler.cancel_dump_traceback_later()
+        if mishaps:
+            raise mishaps[0]
 
     def _travel(self, trip):
         """Nothing is asked on the way. A study is stopped, since the largest would take hours."""

@@ -10,7 +10,7 @@ from collections import Counter
 from functools import partial
 
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, qInstallMessageHandler
 from PySide6.QtGui import QDrag
 
 from random_trips import TRIPS
@@ -34,7 +34,7 @@ def terminal(capfd):
         yield file
 
 
-def test_random_use(window, dialogs, qtbot, qtlog, tmp_path, monkeypatch, terminal, request):
+def test_random_use(window, dialogs, qtbot, tmp_path, monkeypatch, terminal, request):
     dialogs.timer.stop()
     Collector(window)
     request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
@@ -51,12 +51,18 @@ def test_random_use(window, dialogs, qtbot, qtlog, tmp_path, monkeypatch, termin
     watch.controls.start()
     study.run()
 
+    def note_warning(kind, context, text):
+        # QTest complains of pointing at what is scrolled out of the window.
+        if "outside target window" not in text:
+            failures.setdefault(text, "\n".join([text, "after:", *user.history]))
+
+    if LONG_RUN:
+        request.addfinalizer(partial(qInstallMessageHandler, qInstallMessageHandler(note_warning)))
+
     with qtbot.captureExceptions() as raised:
 
         def look():
             busy.update({"training": watch.controls.playing, "a study": study.job.running})
-            for record in qtlog.records if LONG_RUN else ():
-                failures.setdefault(record.message, "\n".join([record.message, "after:", *user.history]))
             while raised:
                 _, error, trace = raised.pop()
                 story = "".join([*traceback.format_exception(error), "\nafter:\n", "\n".join(user.history)])

@@ -37,7 +37,8 @@ _CARD = QSize(460, 144)
 class GalleryDialog(QDialog):
     """After `exec`, `chosen` names a built-in experiment."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self, parent: QWidget, tasks: Tasks) -> None:
+        """`tasks` outlive it, so that closing need not wait for a large experiment to load."""
         super().__init__(parent)
         self.setWindowTitle("Gallery")
         self.chosen = ""
@@ -80,10 +81,9 @@ class GalleryDialog(QDialog):
         self.cards.itemActivated.connect(self.accept)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self._tasks = Tasks(self)
         draw = partial(_draw, list(self._items), _PICTURE * self.devicePixelRatioF(), self.palette())
-        self._tasks.start(draw, progress=self._show_picture)
-        self.finished.connect(self._tasks.shut_down)
+        drawing = tasks.start(draw, progress=self._show_picture)
+        self.finished.connect(lambda: drawing.cancel())
 
     def accept(self) -> None:
         if self._open.isEnabled():

@@ -146,7 +146,7 @@ class Commands(QObject):
     def _browse(self) -> None:
         from reloclab_app.map.gallery import GalleryDialog
 
-        gallery = GalleryDialog(self._window)
+        gallery = GalleryDialog(self._window, self._opener.tasks)
         if gallery.exec() and gallery.chosen:
             self._opener.open_built_in(gallery.chosen)
         gallery.deleteLater()

@@ -30,6 +30,8 @@ class ShortcutPasser(QObject):
         # On Linux, a box takes this for the end of its line.
         return QKeySequence(event.keyCombination()) == QKeySequence("Ctrl+E")
 
-    def _follow(self, _: QWidget | None, focused: QWidget | None) -> None:
+    def _follow(self, left: QWidget | None, focused: QWidget | None) -> None:
+        if left:
+            left.removeEventFilter(self)
         if isinstance(focused, QAbstractSpinBox | QLineEdit) and focused.window() is self.parent():
             focused.installEventFilter(self)

@@ -10,6 +10,9 @@ def label(text: str = "", role: str = "") -> QLabel:
     """A plain-text label that wraps. The role is "muted", "heading", "title" or "error"."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
     widget.setProperty("role", role)
+    if role == "error":
+        # It may quote a word or number that cannot wrap, which must not widen the window.
+        widget.setMinimumWidth(1)
     return widget
 
 

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -110,3 +112,12 @@ def test_the_gallery_has_a_picture_of_every_world_and_finds_one_by_a_word(window
     dialogs.handle(answer)
     user.press("Ctrl+G")
     assert window.lab.name == "russell-norvig"
+
+
+def test_the_gallery_closes_without_waiting_for_its_pictures(window, user, dialogs, monkeypatch):
+    closed, drawn = threading.Event(), threading.Event()
+    monkeypatch.setattr("reloclab_app.map.gallery._draw", lambda *_: (closed.wait(30), drawn.set()))
+    dialogs.press("Cancel")
+    user.press("Ctrl+G")
+    assert not dialogs.answers and not drawn.is_set()
+    closed.set()

@@ -1,5 +1,5 @@
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QApplication, QToolButton
 
 from reloclab import GridWorld, load_lesson
 from reloclab.experiments.storage.identity import key_of
@@ -99,6 +99,14 @@ def test_changed_settings_are_not_given_up_unasked(researcher, user, dialogs):
     dialogs.press("Cancel")
     assert not researcher.window.open_built_in("paper-maze")
     assert researcher.experiment.seed == 5
+
+
+def test_a_refusal_that_quotes_a_long_word_leaves_the_panel_as_wide(researcher, user):
+    form, width = researcher.setup.size_form, researcher.setup.width()
+    user.enter(form.field("runs"), "W" * 90)
+    for _ in range(5):
+        QApplication.processEvents()
+    assert form.problem.isVisible() and researcher.setup.width() == width
 
 
 def test_undo_works_from_the_box_in_which_a_value_was_entered(researcher, user):
