@@ -11,6 +11,7 @@ from PySide6.QtCore import qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from reloclab.engine.condition import Condition
+from reloclab.engine.driver import leave_impossible_states
 from reloclab.engine.group import Group, group_size
 from reloclab.engine.parts import build_parts, members
 from reloclab.engine.run import Run
@@ -123,7 +124,7 @@ def _settle(window: MainWindow, act: Callable[[], object]) -> None:
 
 
 def _train_once(experiment: Experiment, trained: set[object]) -> None:
-    """Each method for a moment: watched, saved and reopened, alone, and side by side as in a study."""
+    """Each method for a moment: watched, edited, saved and reopened, alone, and side by side as in a study."""
     for method in experiment.methods:
         whole = experiment.condition(method)
         condition, together = _brief(whole), group_size(whole)
@@ -132,6 +133,7 @@ def _train_once(experiment: Experiment, trained: set[object]) -> None:
             race = Race([condition])
             race.advance()
             race.watched.play()
+            leave_impossible_states(race.watched)
             pack_race(race).race()
             Run(condition).advance()
             # Whether runs go side by side depends on how often they are tested.

@@ -45,7 +45,7 @@ class Driver:
                 run.parts = copy
         for run in runs:
             run.progress["training_key"], run.progress["testing_key"] = run_keys(condition.seed, run.number)
-            run.progress["must_restart"] = not run.episodes or (edited and _leave_impossible_states(run))
+            run.progress["must_restart"] = not run.episodes or (edited and leave_impossible_states(run))
 
         parts, test = runs[0].parts, condition.test
         tests = len(runs) * parts.frozen.batch
@@ -103,12 +103,11 @@ class Driver:
             stop_if(cancelled)
 
 
-def _leave_impossible_states(run: RunState) -> bool:
+def leave_impossible_states(run: RunState) -> bool:
     """Drop the places that the target can no longer go to. Returns whether the agent stands in one itself."""
     if (target := run.parts.target) is not None:
         used = np.flatnonzero(target.snapshots.moments["number"])
-        if len(lost := used[~run.domain.playable(target.snapshots.states[used])]):
-            _drop(target, lost)
+        _drop(target, used[~run.domain.playable(target.snapshots.states[used])])
     return not run.domain.playable(run.parts.snapshot[None])[0]
 
 

@@ -8,12 +8,14 @@ from reloclab_app.shell import preparing
 
 ONE_LESSON = """
 import sys
+from dataclasses import replace
 from pathlib import Path
-from reloclab import Run, load_lesson
+from reloclab import GridWorld, Run, load_lesson
+from reloclab.domains.grid.tiles import Tile
 from reloclab_app.shell import application, preparing, rehearsal
 from reloclab_resources import built_in
 
-lesson = load_lesson(built_in("lessons")["04-q-learning"])
+lesson = load_lesson(built_in("lessons")["09-relocation"])
 rehearsal._lessons, rehearsal._every_algorithm = lambda: [lesson], lambda: lesson.experiment
 preparing.stamp = lambda: Path(sys.argv[1])
 rehearsal.rehearse()
@@ -21,14 +23,18 @@ rehearsal.rehearse()
 from reloclab.compiling.cache import KernelCache
 load, loaded = KernelCache.load_overload, []
 KernelCache.load_overload = lambda *given: loaded.append(given[0]._kernel) or load(*given)
-run = Run(lesson.experiment.conditions()[0], watched=True)
-run.advance()
+run = Run(lesson.experiment.conditions()[-1], watched=True)
+run.advance(5000)
 run.play()
+tiles = run.domain.tiles.copy()
+tiles[2:-2, 2:-2] = Tile.WALL
+run.change(replace(run.condition, domain=GridWorld(tiles, run.domain.rules)))
+run.advance()
 print(loaded)
 """
 
 
-def test_after_preparing_with_no_screen_a_lesson_needs_no_further_kernel(tmp_path):
+def test_after_preparing_with_no_screen_a_lesson_needs_no_further_kernel_even_if_edited(tmp_path):
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
     environment["PYTHONPATH"] = os.pathsep.join(sys.path)
     command = [sys.executable, "-c", ONE_LESSON, str(tmp_path / "stamp")]
