@@ -101,9 +101,9 @@ def test_changed_settings_are_not_given_up_unasked(researcher, user, dialogs):
     assert researcher.experiment.seed == 5
 
 
-def test_a_refusal_that_quotes_a_long_word_leaves_the_panel_as_wide(researcher, user):
+def test_a_refusal_that_quotes_a_long_number_leaves_the_panel_as_wide(researcher, user):
     form, width = researcher.setup.size_form, researcher.setup.width()
-    user.enter(form.field("runs"), "W" * 90)
+    user.enter(form.field("runs"), "1e300")
     for _ in range(5):
         QApplication.processEvents()
     assert form.problem.isVisible() and researcher.setup.width() == width
