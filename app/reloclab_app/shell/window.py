@@ -111,6 +111,8 @@ class MainWindow(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
+        if self.height() < 720:  # Its title bar would push its foot under the task bar.
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.restoreGeometry(preferences.recall("geometry", QByteArray()))
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
 
