@@ -1,12 +1,14 @@
 """Builds this system's packages in dist/."""
 
 import argparse
+import compileall
 import os
 import platform
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from py_compile import PycInvalidationMode
 from string import Template
 
 from contents import UNSTRIPPED
@@ -45,14 +47,24 @@ def freeze() -> None:
         call("strip", "--strip-unneeded", *libraries)
 
 
+def simulation_folders() -> set[Path]:
+    """On macOS there is a second copy, inside the application, with links to it."""
+    return {path.parents[1].resolve() for path in FOLDER.parent.rglob("reloclab/compiling/cache.py")}
+
+
+def ship_bytecode() -> None:
+    """The simulation ships as source, which every launch would parse anew. Installers do not keep files' times."""
+    for folder in simulation_folders():
+        compileall.compile_dir(folder, ddir=folder.name, quiet=1, invalidation_mode=PycInvalidationMode.UNCHECKED_HASH)
+
+
 def ship_kernels() -> None:
     """The frozen program compiles them itself, so they are the very ones that it will look for."""
     program, scratch = FOLDER / "reloclab-app", fresh(WORK / "kernels")
     # On Windows a failure shows a dialog, which nobody is there to close.
     subprocess.run([program, "--prepare"], env=os.environ | shipping_variables(scratch), check=True, timeout=3600)
-    # On macOS there is a second copy, inside the application, with links to it.
-    for package in {path.parent.resolve() for path in FOLDER.parent.rglob("reloclab/compiling/cache.py")}:
-        shutil.copytree(scratch / "kernels", package / SHIPPED.name, dirs_exist_ok=True)
+    for folder in simulation_folders():
+        shutil.copytree(scratch / "kernels", folder / "compiling" / SHIPPED.name, dirs_exist_ok=True)
     if sys.platform == "darwin":
         call("codesign", "--force", "--deep", "--sign", "-", MAC_APPLICATION)
 
@@ -134,6 +146,7 @@ if __name__ == "__main__":
     for folder in (WORK, DIST):
         folder.mkdir(exist_ok=True)
     freeze()
+    ship_bytecode()
     ship_kernels()
     for name, make in PACKAGES.items():
         if only in (None, name):
