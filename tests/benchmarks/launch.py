@@ -1,4 +1,7 @@
-"""How soon the window shows. Needs a screen and xdotool: xvfb-run python tests/benchmarks/launch.py [PROGRAM]"""
+"""How soon the first step shows. Needs xdotool and a bare screen of at least 1280 × 720, such as Xvfb's.
+
+Usage: launch.py [PROGRAM]
+"""
 
 import os
 import statistics
@@ -10,7 +13,13 @@ import time
 from PIL import ImageGrab
 
 LAUNCHES = 5
-TARGET_SECONDS = 2
+STEP_BUTTON = ("585", "48")
+COLOUR_SCALE = (425, 540, 435, 610)
+
+
+def window_is_shown():
+    search = ["xdotool", "search", "--onlyvisible", "--name", "Relocation Lab"]
+    return subprocess.run(search, capture_output=True).stdout
 
 
 def workspace_is_drawn():
@@ -18,16 +27,24 @@ def workspace_is_drawn():
     return len(ImageGrab.grab((0, 160, 640, 480)).getcolors(2**24)) > 20
 
 
+def step_is_drawn():
+    """It clicks until then. The first value brings the colour scale, in a place that was grey."""
+    subprocess.run(["xdotool", "mousemove", *STEP_BUTTON, "mousedown", "1", "mouseup", "1"], check=True)
+    return any(max(colour) - min(colour) > 80 for _, colour in ImageGrab.grab(COLOUR_SCALE).getcolors(2**24))
+
+
+STAGES = {"Window shown": window_is_shown, "Workspace drawn": workspace_is_drawn, "First step drawn": step_is_drawn}
+
+
 def launch(command):
     with tempfile.TemporaryDirectory() as home:
         start = time.perf_counter()
         with subprocess.Popen(command, env=os.environ | {"RELOCLAB_HOME": home}) as program:
             try:
-                search = ["xdotool", "search", "--onlyvisible", "--name", "Relocation Lab"]
                 times = []
-                for reached in (lambda: subprocess.run(search, capture_output=True).stdout, workspace_is_drawn):
+                for reached in STAGES.values():
                     while not reached():
-                        assert program.poll() is None and time.perf_counter() - start < 60, "no window appeared"
+                        assert program.poll() is None and time.perf_counter() - start < 60, f"never: {reached.__name__}"
                         time.sleep(0.03)
                     times.append(time.perf_counter() - start)
             finally:
@@ -38,6 +55,6 @@ def launch(command):
 if __name__ == "__main__":
     command = sys.argv[1:] or [sys.executable, "-m", "reloclab_app"]
     results = zip(*(launch(command) for _ in range(LAUNCHES)), strict=True)
-    print(f"{'':24}{'median':>8}{'slowest':>9}{'target':>8}")
-    for title, times in zip(("Window shown", "First workspace drawn"), results, strict=True):
-        print(f"{title:24}{statistics.median(times):7.2f}s{max(times):8.2f}s{TARGET_SECONDS:7}s")
+    print(f"{'':24}{'median':>8}{'slowest':>9}")
+    for title, times in zip(STAGES, results, strict=True):
+        print(f"{title:24}{statistics.median(times):7.2f}s{max(times):8.2f}s")
