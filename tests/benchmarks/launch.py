@@ -10,11 +10,19 @@ import sys
 import tempfile
 import time
 
-from PIL import ImageGrab
+from PIL import Image
+from PySide6.QtGui import QGuiApplication
 
 LAUNCHES = 5
 STEP_BUTTON = ("585", "48")
-COLOUR_SCALE = (425, 540, 435, 610)
+COLOUR_SCALE = (425, 540, 10, 70)
+
+
+def colours(*area):
+    """Pillow's own grab takes the whole screen, and a third of a second."""
+    image = QGuiApplication.primaryScreen().grabWindow(0, *area).toImage()
+    pixels = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")
+    return [colour for _, colour in pixels.getcolors(2**16)]
 
 
 def window_is_shown():
@@ -24,13 +32,13 @@ def window_is_shown():
 
 def workspace_is_drawn():
     """An empty frame is one colour below the toolbar and the welcome panel."""
-    return len(ImageGrab.grab((0, 160, 640, 480)).getcolors(2**24)) > 20
+    return len(colours(0, 160, 320, 160)) > 20
 
 
 def step_is_drawn():
     """It clicks until then. The first value brings the colour scale, in a place that was grey."""
     subprocess.run(["xdotool", "mousemove", *STEP_BUTTON, "mousedown", "1", "mouseup", "1"], check=True)
-    return any(max(colour) - min(colour) > 80 for _, colour in ImageGrab.grab(COLOUR_SCALE).getcolors(2**24))
+    return any(max(colour) - min(colour) > 80 for colour in colours(*COLOUR_SCALE))
 
 
 STAGES = {"Window shown": window_is_shown, "Workspace drawn": workspace_is_drawn, "First step drawn": step_is_drawn}
@@ -53,6 +61,7 @@ def launch(command):
 
 
 if __name__ == "__main__":
+    application = QGuiApplication([])
     command = sys.argv[1:] or [sys.executable, "-m", "reloclab_app"]
     results = zip(*(launch(command) for _ in range(LAUNCHES)), strict=True)
     print(f"{'':24}{'median':>8}{'slowest':>9}")
