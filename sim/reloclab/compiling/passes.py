@@ -1,7 +1,6 @@
 """A shorter way through numba for the lab's own kernels, whose parts are large tuples that are passed around a lot."""
 
 from collections import Counter
-from types import SimpleNamespace
 from typing import Any, ClassVar
 
 from numba import types
@@ -138,9 +137,9 @@ class _WholeTuple(models.TupleModel):  # type: ignore[misc]
     from_argument = as_argument
 
 
-# numba prepares an error message for every instruction, and colouring each would ask the terminal about itself.
-_uncoloured = SimpleNamespace(code=str, errmsg=str, filename=str, indicate=str, highlight=str, reset=str)
-errors._termcolor_inst = ir._termcolor = _uncoloured
+# numba prepares many error messages that it never shows. Colouring each would ask the terminal about itself, and swap
+# the standard streams while other threads use them.
+errors.termcolor()._markup = lambda message, *_: message
 default_manager.register(
     types.NamedTuple,
     lambda manager, kind: (_WholeTuple if is_built_in(kind.instance_class) else models.TupleModel)(manager, kind),
